@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(opweave VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(OPWEAVE_TESTS "Build the tests" ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+find_package(TBB REQUIRED)
+
+# What every target of the project is compiled with.
+add_library(opweave_base INTERFACE)
+target_include_directories(opweave_base INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(opweave_base INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-sign-compare>)

@@ -1,0 +1,177 @@
+// What a layout is given and what it returns. It sees topology, sizes, ports and groups, and no text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/ids.h"
+#include "core/progress.h"
+
+namespace opweave {
+
+// Thousandths of an inch. x points right and y points down.
+using Length = std::int32_t;
+inline constexpr Length kInch = 1000;
+
+struct Point {
+  Length x = 0, y = 0;
+  bool operator==(const Point&) const = default;
+};
+
+struct Size {
+  Length width = 0, height = 0;
+  bool operator==(const Size&) const = default;
+};
+
+struct Box {
+  Point low, high;
+  bool operator==(const Box&) const = default;
+};
+
+// The curve on which a node's edges end.
+enum class Outline : std::uint8_t { kBox, kEllipse, kDiamond };
+
+// Where an edge meets its node: a rectangle relative to the node's centre. A record field is the
+// field's box; a compass point is a box without area.
+struct Port {
+  bool present = false;
+  Box area;
+};
+
+enum class RankKind : std::uint8_t { kSame, kMin, kSource, kMax, kSink };
+
+struct RankSet {
+  RankKind kind = RankKind::kSame;
+  std::vector<NodeId> nodes;
+};
+
+// Bits of LayoutInput::ordering: keep a node's edges left to right in the order of their `sequence`.
+inline constexpr std::uint8_t kOrderOut = 1, kOrderIn = 2;
+
+enum class Direction : std::uint8_t { kDown, kRight, kUp, kLeft };
+enum class EdgeShape : std::uint8_t { kCurved, kPolyline, kOrthogonal, kStraight };
+
+// Columns marked optional may be left empty.
+struct LayoutInput {
+  // Per node. Source order matters: it breaks cycles and finds the fold.
+  std::vector<Size> size;
+  std::vector<Outline> outline;        // Optional.
+  std::vector<GroupId> group;          // Optional.
+  std::vector<std::uint8_t> ordering;  // Optional.
+
+  // Per edge. The edges into one node come in operand order.
+  std::vector<NodeId> tail;
+  std::vector<NodeId> head;
+  // Optional. Edges share a trunk only if these are equal: give different results of one op, and edges
+  // that look different, different numbers.
+  std::vector<std::int32_t> trunk_class;
+  std::vector<std::int32_t> weight;      // Optional; 1.
+  std::vector<std::int32_t> min_length;  // Optional; 1 layer.
+  std::vector<std::uint8_t> constraint;  // Optional; 0 leaves the edge out of the choice of layers.
+  std::vector<std::int32_t> sequence;    // Optional; the edge's id. See kOrderOut.
+  std::vector<Size> label_size;          // Optional; no area means no label.
+  std::vector<Port> tail_port;           // Optional.
+  std::vector<Port> head_port;           // Optional.
+
+  // Per group. A parent comes before its children.
+  std::vector<GroupId> group_parent;
+  std::vector<Size> group_title;  // Room kept free along the top of the box.
+  // Puts a group wholly after the sibling that feeds it, as if both were nodes.
+  bool stack_groups = true;
+
+  std::vector<RankSet> rank_sets;
+  Direction direction = Direction::kDown;
+  EdgeShape edge_shape = EdgeShape::kCurved;
+  Length node_gap = kInch / 4;
+  Length layer_gap = kInch / 2;
+};
+
+enum class Choice : std::uint8_t { kAuto, kOn, kOff };
+enum class Effort : std::uint8_t { kFast, kNormal, kBest };
+enum class Backend : std::uint8_t { kAuto, kCpu, kCuda };
+
+struct LayoutOptions {
+  Choice fold = Choice::kAuto;
+  Choice wrap = Choice::kAuto;
+  Effort effort = Effort::kNormal;
+  Backend backend = Backend::kAuto;
+  std::uint32_t seed = 0;
+  Size aspect{16, 9};  // The shape that wrapping and packing aim for.
+  Progress progress;
+};
+
+// How a path reaches a point, in the low bits of Layout::step.
+enum Step : std::uint8_t {
+  kStart = 0,    // The first point of an edge.
+  kLine = 1,     // A straight line.
+  kControl = 2,  // A control point: two of these come before each kCurve.
+  kCurve = 3,    // The end of a cubic Bezier piece.
+  kJump = 4,     // From one connector to the other. Not drawn.
+  kStepMask = 7,
+  // Another edge's path inks this step too (a trunk), so a picture of all edges can leave it out.
+  kShared = 8,
+};
+
+// A tag that stands for the far end of the edges that leave a column.
+struct Connector {
+  Box box;
+  NodeId node = kNone;    // The node that all of its edges have in common.
+  EdgeId edge = kNone;    // One of its edges.
+  std::int32_t tag = 0;   // From 1. Connectors that continue one another have the same tag.
+  bool outgoing = false;  // Its edges end here, and go on from another connector.
+};
+
+// A group has one box in each column that it reaches, and none if it is empty. Parents come first.
+struct GroupBox {
+  GroupId group = kNone;
+  Box box;
+};
+
+struct PassTime {
+  std::string name;
+  double seconds = 0;
+};
+
+// How a layout was made.
+struct LayoutReport {
+  std::string backend;  // "cpu" or "cuda".
+  std::string device;   // The card's name; empty on the CPU.
+  std::vector<PassTime> passes;
+  std::vector<std::string> notices;  // For the user, such as a fallback to the CPU.
+};
+
+// Everything lies between (0, 0) and `extent`.
+struct Layout {
+  Size extent;
+  std::vector<Point> centre;          // Per node.
+  std::vector<std::uint8_t> returns;  // Per node if folded, else empty: 1 in the half that climbs back.
+
+  // Edge e runs through points[first_point[e] .. first_point[e + 1]], from its tail's outline to its
+  // head's. Arrowheads are the drawer's business; both ends of a path run clear for an arrow's length.
+  std::vector<std::uint32_t> first_point{0};
+  std::vector<Point> points;
+  std::vector<std::uint8_t> step;   // Per point.
+  std::vector<Point> label_centre;  // Per edge if the input has label sizes, else empty.
+
+  std::vector<GroupBox> group_boxes;
+  std::vector<Connector> connectors;
+  std::vector<Box> columns;  // One if the drawing is not wrapped.
+
+  LayoutReport report;
+};
+
+// The same input, options and seed give the same geometry on every back end and at any thread count.
+// Throws MachineError if Backend::kCuda cannot run, and InputError if the drawing outgrows Length.
+Layout layered_layout(const LayoutInput& input, const LayoutOptions& options = {});
+
+struct CudaStatus {
+  bool usable = false;
+  std::string device;   // The card's name, if usable.
+  std::string problem;  // Why not, otherwise.
+};
+
+// Starts the CUDA runtime, which can take a good part of a second.
+CudaStatus cuda_status();
+
+}  // namespace opweave
