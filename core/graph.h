@@ -18,6 +18,7 @@ struct Attr {
   StringId key = kEmptyString;
   StringId value = kEmptyString;
   bool html = false;  // The value was written as a DOT <...> string.
+  bool operator==(const Attr&) const = default;
 };
 
 // Names a list of attributes. Many nodes may share one list; list 0 is empty.
@@ -51,6 +52,8 @@ struct Graph {
   std::vector<NodeId> head;
   std::vector<std::int32_t> result;  // Which of the tail's results.
   std::vector<AttrListId> edge_attrs;
+  // The edge's place in the source, counted from 0. Empty if that is the edge's id throughout.
+  std::vector<std::int32_t> edge_sequence;
 
   // The operands of node v are the edges first_operand[v] .. first_operand[v + 1];
   // its uses are the edges uses[first_use[v] .. first_use[v + 1]], ascending.

@@ -22,9 +22,13 @@ class StringTable {
   }
 
  private:
+  // The slot that holds `text`, or the free one where it belongs.
+  [[nodiscard]] std::size_t probe(std::string_view text, std::uint32_t hash) const;
+  void grow();
+
   std::string bytes_;
   std::vector<std::size_t> ends_{0, 0};
-  std::vector<std::uint64_t> slots_;
+  std::vector<std::uint64_t> slots_;  // Open addressing: a hash above an id, or 0 if free.
 };
 
 }  // namespace opweave

@@ -1,0 +1,52 @@
+# Decides whether and for which GPU the CUDA back end is built, and finds Thrust.
+#
+# Defines the option OPWEAVE_CUDA and the target opweave_thrust (Thrust's headers for the host compiler).
+
+find_program(OPWEAVE_NVCC NAMES ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc PATHS $ENV{CUDA_HOME}/bin /usr/local/cuda/bin)
+if(OPWEAVE_NVCC)
+  set(has_nvcc ON)
+else()
+  set(has_nvcc OFF)
+endif()
+option(OPWEAVE_CUDA "Build the CUDA back end" ${has_nvcc})
+
+# Each architecture costs minutes, so a local build compiles one: the first GPU's if this nvcc knows it,
+# else PTX that any driver compiles on first use.
+function(opweave_local_architecture result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE capability ERROR_QUIET)
+  execute_process(COMMAND ${OPWEAVE_NVCC} --list-gpu-arch OUTPUT_VARIABLE known ERROR_QUIET)
+  set(${result} 75-virtual PARENT_SCOPE)
+  if(capability MATCHES "^([0-9]+)\\.([0-9])")
+    set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+    if(known MATCHES "compute_${architecture}\n")
+      set(${result} ${architecture} PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+add_library(opweave_thrust INTERFACE)
+
+if(OPWEAVE_CUDA)
+  if(NOT OPWEAVE_NVCC)
+    message(FATAL_ERROR "nvcc was not found: put it on PATH, or configure with -DOPWEAVE_CUDA=OFF")
+  endif()
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER ${OPWEAVE_NVCC})
+  endif()
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    opweave_local_architecture(CMAKE_CUDA_ARCHITECTURES)
+  endif()
+  enable_language(CUDA)
+  # CMake 3.25.0 and 3.25.1 cannot select C++20 for nvcc, and would pass an older standard in its place.
+  if(CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+    set(CMAKE_CUDA_STANDARD 20)
+  else()
+    string(APPEND CMAKE_CUDA_FLAGS " -std=c++20")
+  endif()
+  find_path(OPWEAVE_THRUST_DIR thrust/version.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
+            PATH_SUFFIXES cccl REQUIRED)
+else()
+  find_path(OPWEAVE_THRUST_DIR thrust/version.h REQUIRED)
+endif()
+target_include_directories(opweave_thrust SYSTEM INTERFACE ${OPWEAVE_THRUST_DIR})

@@ -1,0 +1,95 @@
+#include "core/graph_builder.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/limits.h"
+
+namespace opweave {
+namespace {
+
+// Where each node's run starts once edges are sorted by `end_of_edge`.
+std::vector<EdgeId> run_starts(const std::vector<NodeId>& end_of_edge, NodeId node_count) {
+  std::vector<EdgeId> first(node_count + 1);
+  for (const NodeId v : end_of_edge) ++first[v + 1];
+  std::partial_sum(first.begin(), first.end(), first.begin());
+  return first;
+}
+
+// The edges, stably sorted by `end_of_edge`.
+std::vector<EdgeId> sorted_edges(const std::vector<NodeId>& end_of_edge, std::vector<EdgeId> next) {
+  std::vector<EdgeId> order(end_of_edge.size());
+  for (EdgeId e = 0; e < std::ssize(order); ++e) order[next[end_of_edge[e]]++] = e;
+  return order;
+}
+
+template <typename T>
+void permute(std::vector<T>& column, const std::vector<EdgeId>& order) {
+  std::vector<T> permuted(order.size());
+  std::ranges::transform(order, permuted.begin(), [&](EdgeId e) { return column[e]; });
+  column = std::move(permuted);
+}
+
+}  // namespace
+
+AttrListId GraphBuilder::add_attrs(std::span<const Attr> attrs) {
+  list_words_.clear();
+  for (const Attr& entry : attrs) {
+    list_words_.push_back(entry.key << 1 | (entry.html ? 1 : 0));
+    list_words_.push_back(entry.value);
+  }
+  const AttrListId list = attr_lists_.intern(
+      {reinterpret_cast<const char*>(list_words_.data()), list_words_.size() * sizeof(std::uint32_t)});
+  if (list + 1 == graph_.first_attr.size()) {
+    if (std::ssize(graph_.attr_pool) + std::ssize(attrs) > kMaxAttrs)
+      throw LimitError("the graph passes the limit of 100,000,000 attributes; export it with fewer");
+    graph_.attr_pool.insert(graph_.attr_pool.end(), attrs.begin(), attrs.end());
+    graph_.first_attr.push_back(static_cast<std::uint32_t>(graph_.attr_pool.size()));
+  }
+  return list;
+}
+
+GroupId GraphBuilder::add_group(StringId name, GroupId parent, AttrListId attrs) {
+  if (graph_.group_count() == kMaxGroups)
+    throw LimitError("the graph passes the limit of 20,000,000 groups; export a part of it");
+  graph_.group_parent.push_back(parent);
+  graph_.group_name.push_back(name);
+  graph_.group_attrs.push_back(attrs);
+  return graph_.group_count() - 1;
+}
+
+NodeId GraphBuilder::add_node(const NodeRecord& node) {
+  check_node_count(graph_.node_count() + 1);
+  graph_.op.push_back(node.op);
+  graph_.name.push_back(node.name);
+  graph_.type.push_back(node.type);
+  graph_.kind.push_back(node.kind);
+  graph_.group.push_back(node.group);
+  graph_.node_attrs.push_back(node.attrs);
+  return graph_.node_count() - 1;
+}
+
+void GraphBuilder::add_edge(NodeId tail, NodeId head, std::int32_t result, AttrListId attrs) {
+  check_edge_count(graph_.edge_count() + 1);
+  graph_.tail.push_back(tail);
+  graph_.head.push_back(head);
+  graph_.result.push_back(result);
+  graph_.edge_attrs.push_back(attrs);
+}
+
+Graph GraphBuilder::finish() && {
+  Graph& g = graph_;
+  g.first_operand = run_starts(g.head, g.node_count());
+  if (!std::ranges::is_sorted(g.head)) {
+    g.edge_sequence = sorted_edges(g.head, g.first_operand);
+    permute(g.tail, g.edge_sequence);
+    permute(g.head, g.edge_sequence);
+    permute(g.result, g.edge_sequence);
+    permute(g.edge_attrs, g.edge_sequence);
+  }
+  g.first_use = run_starts(g.tail, g.node_count());
+  g.uses = sorted_edges(g.tail, g.first_use);
+  return std::move(g);
+}
+
+}  // namespace opweave

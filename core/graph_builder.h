@@ -1,0 +1,48 @@
+// Assembles a Graph from nodes, edges and groups given in source order.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/graph.h"
+
+namespace opweave {
+
+struct NodeRecord {
+  StringId op = kEmptyString;
+  StringId name = kEmptyString;
+  StringId type = kEmptyString;
+  NodeKind kind = NodeKind::kOp;
+  GroupId group = kNone;
+  AttrListId attrs = 0;
+};
+
+// The `add_` functions throw LimitError past a limit of core/limits.h.
+class GraphBuilder {
+ public:
+  StringId intern(std::string_view text) { return graph_.strings.intern(text); }
+  Attr attr(std::string_view key, std::string_view value) { return {intern(key), intern(value)}; }
+
+  // Equal lists get equal ids. `attrs` must not point into the graph.
+  AttrListId add_attrs(std::span<const Attr> attrs);
+  GroupId add_group(StringId name, GroupId parent = kNone, AttrListId attrs = 0);
+  NodeId add_node(const NodeRecord& node);
+  // Gives `head` its next operand. Edges may come in any order of heads, and before their nodes.
+  void add_edge(NodeId tail, NodeId head, std::int32_t result = 0, AttrListId attrs = 0);
+
+  // The graph so far, to read or to amend. It has no adjacency yet, and its edges are in the order added.
+  Graph& graph() { return graph_; }
+
+  // Requires: both ends of every edge have been added.
+  // Ensures:  edges are sorted by head, stably, and the adjacency columns are filled. O(nodes + edges).
+  Graph finish() &&;
+
+ private:
+  Graph graph_;
+  StringTable attr_lists_;  // The bytes of each list, so that its id there is its AttrListId.
+  std::vector<std::uint32_t> list_words_;
+};
+
+}  // namespace opweave

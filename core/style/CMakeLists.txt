@@ -1,0 +1,1 @@
+# From a graph to what is laid out and drawn.

@@ -1,0 +1,34 @@
+// Reads a graph in any supported format, which is told from the content.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph.h"
+#include "core/progress.h"
+
+namespace opweave {
+
+struct Setting {
+  std::string key;
+  std::string value;
+};
+
+struct LoadOptions {
+  // Graphviz's -G, -N and -E: attributes that hold wherever the input sets no other value.
+  std::vector<Setting> graph_defaults, node_defaults, edge_defaults;
+  // Told about input that was read, but perhaps not as its author meant. May be empty.
+  std::function<void(const std::string& message)> warn;
+  Progress progress;
+};
+
+// `path` may be "-" for standard input, and the content may be compressed with zstd or gzip.
+// Throws InputError, and never returns part of a graph.
+Graph load(const std::string& path, const LoadOptions& options = {});
+
+// The same for content in memory. `name` stands for the file in messages.
+Graph load_bytes(std::string_view bytes, const std::string& name, const LoadOptions& options = {});
+
+}  // namespace opweave
