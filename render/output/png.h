@@ -1,0 +1,43 @@
+// Headless drawing to pixels.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/progress.h"
+#include "render/output/sink.h"
+#include "render/scene/camera.h"
+#include "render/scene/scene.h"
+#include "render/text/fonts.h"
+
+namespace opweave {
+
+inline constexpr std::int64_t kMaxPixels = 400'000'000;
+
+struct Image {
+  int width = 0, height = 0;
+  std::vector<std::uint8_t> rgb;  // Rows from the top.
+  std::string renderer;           // OpenGL's name for what drew it.
+  std::vector<std::string> notices;
+
+  [[nodiscard]] Color at(int x, int y) const {
+    const std::uint8_t* pixel = &rgb[3 * (static_cast<std::size_t>(y) * width + x)];
+    return {pixel[0], pixel[1], pixel[2], 255};
+  }
+};
+
+struct ImageOptions {
+  int width = 0, height = 0;   // In pixels. 0: a size that suits the drawing.
+  std::optional<Camera> view;  // Draws this view, at its size, in place of the whole drawing.
+  int tile_px = 4096;          // Larger images are drawn in pieces.
+  Progress progress;
+};
+
+// Needs no display. Throws MachineError without OpenGL 3.3, and UsageError past kMaxPixels.
+Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options = {});
+
+void write_png(const Image& image, const Sink& sink);
+
+}  // namespace opweave

@@ -1,0 +1,57 @@
+// A styled, laid-out graph, indexed by place.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/graph.h"
+#include "core/layout/layout.h"
+#include "core/style/styled.h"
+#include "render/scene/box_index.h"
+#include "render/scene/camera.h"
+
+namespace opweave {
+
+// A stretch of an edge that no other edge inks: Layout::points[first .. last], both included.
+struct Strand {
+  EdgeId edge = kNone;
+  std::uint32_t first = 0, last = 0;
+};
+
+struct Item {
+  enum class Kind : std::uint8_t { kNothing, kNode, kEdge, kConnector, kGroupBox };
+  Kind kind = Kind::kNothing;
+  std::int32_t id = kNone;
+  bool operator==(const Item&) const = default;
+};
+
+// Refers to its three sources, which must outlive it. Never changes, so threads may share it.
+struct Scene {
+  Scene(const Graph& graph, const Styled& styled, const Layout& layout);
+
+  const Graph& graph;
+  const Styled& styled;
+  const Layout& layout;
+
+  Rect bounds;                 // All that is drawn, with a small margin.
+  Vec caption_centre;          // Of Styled::caption.
+  double node_height = kInch;  // The median, by which detail is chosen.
+  std::vector<LegendEntry> legend;
+  std::vector<Strand> strands;
+  std::vector<EdgeId> labelled_edges;
+  BoxIndex node_index, strand_index, label_index, group_index, connector_index;
+
+  [[nodiscard]] Rect node_rect(NodeId v) const {
+    return rect_around(to_vec(layout.centre[v]), {styled.size[v].width / 2.0, styled.size[v].height / 2.0});
+  }
+  [[nodiscard]] Color edge_color(EdgeId e, const EdgeLook& look) const {
+    if (look.own_color || layout.returns.empty()) return look.color;
+    const int ends_in_return = layout.returns[graph.tail[e]] + layout.returns[graph.head[e]];
+    if (ends_in_return == 0) return look.color;
+    return ends_in_return == 2 ? styled.theme.return_edge : styled.theme.fold_edge;
+  }
+  // The node, else connector, else edge within a few pixels of `screen`; else the innermost group there.
+  [[nodiscard]] Item pick(const Camera& camera, Vec screen) const;
+};
+
+}  // namespace opweave

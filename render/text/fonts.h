@@ -1,0 +1,62 @@
+// Finds fonts with fontconfig, shapes text with HarfBuzz and rasterises glyphs with FreeType.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/style/text_measurer.h"
+
+namespace opweave {
+
+using FaceId = std::uint16_t;
+
+struct Glyph {
+  FaceId face = 0;
+  std::uint32_t index = 0;
+  std::uint32_t cluster = 0;  // The byte of the text at which its character begins.
+  float x_em = 0, y_em = 0;   // From the start of the baseline, y down.
+};
+
+struct ShapedText {
+  std::vector<Glyph> glyphs;
+  float width_em = 0;
+};
+
+struct GlyphBitmap {
+  int left = 0, top = 0;  // From the pen to the first pixel, y down.
+  int width = 0, height = 0;
+  std::vector<std::uint8_t> coverage;
+};
+
+struct FaceFile {
+  std::string path;
+  int index = 0;
+};
+
+// Characters that a font lacks come from whichever installed font has them. Nothing is loaded before the
+// first use. One thread at a time.
+class Fonts final : public TextMeasurer {
+ public:
+  Fonts();
+  ~Fonts() override;
+  Fonts(const Fonts&) = delete;
+  Fonts& operator=(const Fonts&) = delete;
+
+  // On a machine without fonts, text has an estimated width and no glyphs.
+  bool any_installed();
+  double width_em(std::string_view text, const Font& font) override;
+  // Cached; valid until the next call.
+  const ShapedText& shape(std::string_view text, const Font& font);
+  // `shift_px` moves the glyph right by a fraction of a pixel.
+  GlyphBitmap rasterise(FaceId face, std::uint32_t glyph, double size_px, double shift_px);
+  [[nodiscard]] FaceFile file_of(FaceId face) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace opweave
