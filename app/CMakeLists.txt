@@ -1,1 +1,3 @@
-# The command line.
+add_executable(opweave main.cpp)
+target_link_libraries(opweave PRIVATE opweave_importers)
+set_target_properties(opweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

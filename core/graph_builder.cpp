@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 #include "core/limits.h"
 
@@ -32,11 +33,44 @@ void permute(std::vector<T>& column, const std::vector<EdgeId>& order) {
 
 }  // namespace
 
+GraphBuilder::GraphBuilder(const Graph& source) {
+  graph_.format = source.format;
+  graph_.title = source.title;
+  graph_.directed = source.directed;
+  graph_.graph_attrs = source.graph_attrs;
+  graph_.ops_top_level = source.ops_top_level;
+  graph_.ops_total = source.ops_total;
+  graph_.strings = source.strings;
+  for (AttrListId list = 1; list + 1 < source.first_attr.size(); ++list) add_attrs(source.attrs(list));
+}
+
+AttrListId GraphBuilder::merge_attrs(AttrListId base, std::span<const Attr> changes) {
+  if (changes.empty()) return base;
+  const std::span<const Attr> kept = graph_.attrs(base);
+  merged_.assign(kept.begin(), kept.end());
+  constexpr std::size_t kFewChanges = 32;
+  if (changes.size() <= kFewChanges) {
+    for (const Attr& change : changes) {
+      const auto same_key = std::ranges::find(merged_, change.key, &Attr::key);
+      (same_key == merged_.end() ? merged_.emplace_back() : *same_key) = change;
+    }
+  } else {
+    std::unordered_map<StringId, std::size_t> place_of_key;
+    for (std::size_t i = 0; i < merged_.size(); ++i) place_of_key.emplace(merged_[i].key, i);
+    for (const Attr& change : changes) {
+      const auto [place, is_new] = place_of_key.emplace(change.key, merged_.size());
+      (is_new ? merged_.emplace_back() : merged_[place->second]) = change;
+    }
+  }
+  return add_attrs(merged_);
+}
+
 AttrListId GraphBuilder::add_attrs(std::span<const Attr> attrs) {
-  list_words_.clear();
-  for (const Attr& entry : attrs) {
-    list_words_.push_back(entry.key << 1 | (entry.html ? 1 : 0));
-    list_words_.push_back(entry.value);
+  if (attrs.empty()) return 0;
+  list_words_.resize(2 * attrs.size());
+  for (std::size_t i = 0; i < attrs.size(); ++i) {
+    list_words_[2 * i] = attrs[i].key << 1 | (attrs[i].html ? 1 : 0);
+    list_words_[2 * i + 1] = attrs[i].value;
   }
   const AttrListId list = attr_lists_.intern(
       {reinterpret_cast<const char*>(list_words_.data()), list_words_.size() * sizeof(std::uint32_t)});

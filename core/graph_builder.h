@@ -22,11 +22,18 @@ struct NodeRecord {
 // The `add_` functions throw LimitError past a limit of core/limits.h.
 class GraphBuilder {
  public:
+  GraphBuilder() = default;
+  // Starts with everything of `source` but its nodes, edges, groups and node sets, so that its string and
+  // attribute ids hold in the new graph too.
+  explicit GraphBuilder(const Graph& source);
+
   StringId intern(std::string_view text) { return graph_.strings.intern(text); }
   Attr attr(std::string_view key, std::string_view value) { return {intern(key), intern(value)}; }
 
   // Equal lists get equal ids. `attrs` must not point into the graph.
   AttrListId add_attrs(std::span<const Attr> attrs);
+  // The list `base` with each of `changes` set: in place if its key is there, else at the end.
+  AttrListId merge_attrs(AttrListId base, std::span<const Attr> changes);
   GroupId add_group(StringId name, GroupId parent = kNone, AttrListId attrs = 0);
   NodeId add_node(const NodeRecord& node);
   // Gives `head` its next operand. Edges may come in any order of heads, and before their nodes.
@@ -43,6 +50,7 @@ class GraphBuilder {
   Graph graph_;
   StringTable attr_lists_;  // The bytes of each list, so that its id there is its AttrListId.
   std::vector<std::uint32_t> list_words_;
+  std::vector<Attr> merged_;
 };
 
 }  // namespace opweave

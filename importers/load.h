@@ -28,7 +28,10 @@ struct LoadOptions {
 // Throws InputError, and never returns part of a graph.
 Graph load(const std::string& path, const LoadOptions& options = {});
 
-// The same for content in memory. `name` stands for the file in messages.
+// Every graph of the file: DOT can hold several, of which `load` gives the first.
+std::vector<Graph> load_all(const std::string& path, const LoadOptions& options = {});
+
+// As `load`, for content in memory. `name` stands for the file in messages.
 Graph load_bytes(std::string_view bytes, const std::string& name, const LoadOptions& options = {});
 
 }  // namespace opweave

@@ -1,0 +1,54 @@
+// The tokens of the DOT language.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "importers/text/scanner.h"
+
+namespace opweave::dot {
+
+enum class TokenKind : std::uint8_t {
+  kEnd,
+  kId,
+  kSymbol,  // Any one other character.
+  kArrow,   // ->
+  kDashes,  // --
+  kStrict,
+  kGraph,
+  kDigraph,
+  kSubgraph,
+  kNode,
+  kEdge,
+};
+
+struct Token {
+  TokenKind kind = TokenKind::kEnd;
+  bool html = false;
+  std::string_view text;  // Without quotes. Valid until the next token is read.
+  std::size_t offset = 0;
+
+  [[nodiscard]] bool is(char symbol) const { return kind == TokenKind::kSymbol && text[0] == symbol; }
+};
+
+class Lexer {
+ public:
+  explicit Lexer(const Text& text) : scanner_(text, {.hash = true, .slash = true}) {}
+
+  [[nodiscard]] const Token& token() const { return token_; }
+  void advance();
+  Scanner& scanner() { return scanner_; }
+
+ private:
+  void read_numeral();
+  void read_string();
+  std::string_view take_html();
+  void append_unquoted(std::string_view text);
+
+  Scanner scanner_;
+  Token token_;
+  std::string joined_;
+};
+
+}  // namespace opweave::dot

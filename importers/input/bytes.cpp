@@ -1,0 +1,88 @@
+#include "importers/input/bytes.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "core/limits.h"
+
+namespace opweave {
+namespace {
+
+constexpr std::size_t kReadBytes = 1 << 20;
+
+[[noreturn]] void fail_to_read(const std::string& path) {
+  throw InputError(display_name(path) + ": cannot read: " + std::strerror(errno) + "; check the path");
+}
+
+struct OpenFile {
+  explicit OpenFile(const std::string& path)
+      : descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor < 0) fail_to_read(path);
+  }
+  ~OpenFile() { close(descriptor); }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  int descriptor;
+};
+
+}  // namespace
+
+Bytes::Bytes(Bytes&& other) noexcept { *this = std::move(other); }
+
+Bytes& Bytes::operator=(Bytes&& other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  std::swap(capacity_, other.capacity_);
+  return *this;
+}
+
+Bytes::~Bytes() {
+  if (data_ != nullptr) munmap(data_, capacity_);
+}
+
+char* Bytes::room(std::size_t bytes) {
+  if (size_ + bytes > capacity_) {
+    const std::size_t capacity = std::max(size_ + bytes, capacity_ + capacity_ / 2);
+    void* memory = data_ == nullptr
+                       ? mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                       : mremap(data_, capacity_, capacity, MREMAP_MAYMOVE);
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+    madvise(memory, capacity, MADV_HUGEPAGE);
+    data_ = static_cast<char*>(memory);
+    capacity_ = capacity;
+  }
+  return data_ + size_;
+}
+
+Bytes Bytes::read(const std::string& path) {
+  const OpenFile file(path);
+  Bytes bytes;
+  struct stat status {};
+  if (path != "-" && fstat(file.descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
+    void* memory = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
+    if (memory != MAP_FAILED) {
+      bytes.data_ = static_cast<char*>(memory);
+      bytes.size_ = bytes.capacity_ = status.st_size;
+      return bytes;
+    }
+  }
+  while (true) {
+    const ssize_t count = ::read(file.descriptor, bytes.room(kReadBytes), kReadBytes);
+    if (count == 0) return bytes;
+    if (count < 0 && errno != EINTR) fail_to_read(path);
+    if (count > 0) bytes.extend(count);
+    if (bytes.size_ > kMaxTextBytes)
+      throw InputError(display_name(path) + ": the input passes the limit of 8 GiB; export a part of it");
+  }
+}
+
+}  // namespace opweave

@@ -1,0 +1,41 @@
+// Small operations on UTF-8 text that importers share.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace opweave {
+
+inline bool is_utf8_continuation(char c) { return (static_cast<unsigned char>(c) & 0xc0) == 0x80; }
+
+void append_utf8(std::string& text, char32_t code_point);
+
+// Keeps valid UTF-8, and reads every other byte as Windows-1252, a superset of Latin-1.
+std::string repair_utf8(std::string_view bytes);
+bool is_utf8(std::string_view bytes);
+
+std::string_view trim(std::string_view text);
+
+// At most `bytes` of `text`, cut between characters, with "..." if any is left out.
+std::string shortened(std::string_view text, std::size_t bytes);
+
+// 'text' for a message: shortened, and with control characters spelled out.
+std::string quoted(std::string_view text);
+
+// Each run of white space as one blank.
+std::string on_one_line(std::string_view text);
+
+// Nothing unless all of `digits` is a number from 0 to 2^31 - 1.
+std::optional<std::int32_t> parse_count(std::string_view digits);
+
+enum class ByteEscapes : std::uint8_t {
+  kC,     // \303 and \xC3
+  kMlir,  // \C3
+};
+
+// Resolves backslash escapes. The result is valid UTF-8.
+std::string unescape(std::string_view text, ByteEscapes escapes);
+
+}  // namespace opweave
