@@ -44,6 +44,12 @@ GraphBuilder::GraphBuilder(const Graph& source) {
   for (AttrListId list = 1; list + 1 < source.first_attr.size(); ++list) add_attrs(source.attrs(list));
 }
 
+void GraphBuilder::reserve(std::size_t nodes, std::size_t edges) {
+  const auto reserve_all = [](std::size_t size, auto&... columns) { (columns.reserve(size), ...); };
+  reserve_all(nodes, graph_.op, graph_.name, graph_.type, graph_.kind, graph_.group, graph_.node_attrs);
+  reserve_all(edges, graph_.tail, graph_.head, graph_.result, graph_.edge_attrs);
+}
+
 AttrListId GraphBuilder::merge_attrs(AttrListId base, std::span<const Attr> changes) {
   if (changes.empty()) return base;
   const std::span<const Attr> kept = graph_.attrs(base);
@@ -124,6 +130,14 @@ Graph GraphBuilder::finish() && {
   g.first_use = run_starts(g.tail, g.node_count());
   g.uses = sorted_edges(g.tail, g.first_use);
   return std::move(g);
+}
+
+void rank_edge_sequence(std::vector<std::int32_t>& sequence) {
+  if (std::ranges::is_sorted(sequence)) return sequence.clear();
+  std::vector<EdgeId> order(sequence.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](EdgeId e) { return sequence[e]; });
+  for (std::int32_t rank = 0; rank < std::ssize(order); ++rank) sequence[order[rank]] = rank;
 }
 
 }  // namespace opweave

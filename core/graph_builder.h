@@ -30,6 +30,9 @@ class GraphBuilder {
   StringId intern(std::string_view text) { return graph_.strings.intern(text); }
   Attr attr(std::string_view key, std::string_view value) { return {intern(key), intern(value)}; }
 
+  // Saves the columns from growing step by step.
+  void reserve(std::size_t nodes, std::size_t edges);
+
   // Equal lists get equal ids. `attrs` must not point into the graph.
   AttrListId add_attrs(std::span<const Attr> attrs);
   // The list `base` with each of `changes` set: in place if its key is there, else at the end.
@@ -52,5 +55,8 @@ class GraphBuilder {
   std::vector<std::uint32_t> list_words_;
   std::vector<Attr> merged_;
 };
+
+// Turns numbers that order a graph's edges into a valid Graph::edge_sequence. Ties keep their order.
+void rank_edge_sequence(std::vector<std::int32_t>& sequence);
 
 }  // namespace opweave

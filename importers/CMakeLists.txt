@@ -1,5 +1,7 @@
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 find_package(ZLIB REQUIRED)
+find_path(OPWEAVE_PROTOZERO_DIR protozero/pbf_reader.hpp REQUIRED)
+find_path(OPWEAVE_RAPIDJSON_DIR rapidjson/document.h REQUIRED)
 
 add_library(opweave_importers STATIC
   dot/dot.cpp
@@ -10,8 +12,22 @@ add_library(opweave_importers STATIC
   input/bytes.cpp
   input/decompress.cpp
   input/encoding.cpp
+  jaxpr/jaxpr.cpp
+  jaxpr/lookahead.cpp
+  jaxpr/passing.cpp
+  json/document.cpp
+  json/graph_json.cpp
+  json/json_formats.cpp
   load.cpp
+  onnx/onnx.cpp
+  onnx/values.cpp
+  program/expand.cpp
+  program/program.cpp
+  program/scopes.cpp
+  program/settle_scopes.cpp
+  proto/wire.cpp
   text/scanner.cpp
   text/strings.cpp
   text/trailer.cpp)
+target_include_directories(opweave_importers SYSTEM PRIVATE ${OPWEAVE_PROTOZERO_DIR} ${OPWEAVE_RAPIDJSON_DIR})
 target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::ZSTD ZLIB::ZLIB)

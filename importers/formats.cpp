@@ -1,16 +1,94 @@
 #include "importers/formats.h"
 
+#include <array>
+#include <optional>
+
 #include "importers/dot/dot.h"
 #include "importers/input/encoding.h"
+#include "importers/jaxpr/jaxpr.h"
+#include "importers/json/json_formats.h"
+#include "importers/onnx/onnx.h"
+#include "importers/text/strings.h"
 
 namespace opweave {
+namespace {
+
+constexpr std::string_view kKnownFormats = "jaxpr, ONNX, DOT and graph JSON";
+
+// How much of a line, and of what follows it, may decide that a graph begins there.
+constexpr std::size_t kWindowBytes = 4096;
+// How much log text may precede a graph.
+constexpr std::size_t kPreambleBytes = 16 << 20;
+
+std::vector<Graph> only(Graph graph) {
+  std::vector<Graph> graphs;
+  graphs.push_back(std::move(graph));
+  return graphs;
+}
+
+struct BinaryFormat {
+  bool (*starts)(std::string_view bytes);
+  Graph (*read)(std::string_view bytes, const std::string& name);
+};
+
+constexpr std::array kBinaryFormats{
+    BinaryFormat{starts_onnx, read_onnx},
+};
+
+struct TextFormat {
+  bool (*starts)(std::string_view text);
+  Graph (*read)(const Text& text, const LoadOptions& options);
+};
+
+bool starts_json_graph(std::string_view text) {
+  return starts_json(text) && (text.find("\"nodes\"") != std::string_view::npos ||
+                               text.find("opweave-graph") != std::string_view::npos);
+}
+
+constexpr std::array kTextFormats{
+    TextFormat{starts_json_graph, read_json},
+};
+
+// The graph that begins on the line at `text.start`, if one does.
+std::optional<std::vector<Graph>> read_from_line(Text text, const LoadOptions& options) {
+  const std::string_view window = text.bytes.substr(text.start, kWindowBytes);
+  if (kLetter(window.front()) && starts_dot(window, true)) return read_dot(text, options);
+  for (const TextFormat& format : kTextFormats)
+    if (format.starts(window)) return only(format.read(text, options));
+  const std::optional<std::size_t> column = find_jaxpr(window.substr(0, window.find('\n')));
+  if (!column) return std::nullopt;
+  text.start += *column;
+  return only(read_jaxpr(text, options));
+}
+
+[[noreturn]] void fail_unknown(const Text& text) {
+  const Scanner scanner(text, {});
+  if (trim(text.bytes).empty()) scanner.fail("the file is empty; check the command that wrote it");
+  if (text.bytes.starts_with("version https://git-lfs"))
+    scanner.fail("this is a Git LFS pointer, not the file itself; run 'git lfs pull'");
+  scanner.fail("this is not a graph in a known format; opweave reads " + std::string(kKnownFormats));
+}
+
+}  // namespace
 
 std::vector<Graph> read_any_format(std::string_view bytes, const std::string& name,
                                    const LoadOptions& options) {
+  for (const BinaryFormat& format : kBinaryFormats)
+    if (format.starts(bytes)) return only(format.read(bytes, name));
+
   std::string storage;
-  const std::string_view text = clean_text(bytes, storage);
-  if (starts_dot(text, false)) return read_dot({name, text}, options);
-  throw InputError(name + ":1:1: this is not a graph in a known format; opweave reads DOT");
+  const Text text{name, clean_text(bytes, storage)};
+  // DOT may begin with comments that hold anything.
+  if (starts_dot(text.bytes, true)) return read_dot(text, options);
+  const std::string_view preamble = text.bytes.substr(0, kPreambleBytes);
+  for (std::size_t at = 0; (at = preamble.find_first_not_of(" \t\n", at)) != std::string_view::npos;
+       at = preamble.find('\n', at))
+    if (auto graphs = read_from_line({name, text.bytes, at}, options)) return std::move(*graphs);
+
+  // Nothing is certain. The likeliest reader can say what is wrong.
+  if (starts_dot(text.bytes, false)) return read_dot(text, options);
+  if (starts_json(text.bytes)) return only(read_json(text, options));
+  fail_unknown(text);
 }
 
 }  // namespace opweave

@@ -1,0 +1,26 @@
+// What a stretch of printed jaxpr begins with. The printer quotes nothing and reserves no words (variables
+// are called `in`, `inf` and `add` in any long program), so the parser has to look ahead.
+#pragma once
+
+#include <string_view>
+
+#include "importers/text/scanner.h"
+
+namespace opweave::jaxpr {
+
+// `{ lambda`
+bool starts_body(std::string_view text);
+// `let name = { lambda`
+bool starts_definition(std::string_view text);
+// `in (a, b)`, which closes a body's equations.
+bool starts_results(std::string_view text);
+// `name=`
+bool starts_parameter(std::string_view text);
+// `a b:f32[2] =` on one line.
+bool starts_binders(std::string_view text);
+// A line such as `a[0] <- b`, which reads or writes a mutable array.
+bool starts_reference_access(std::string_view text);
+// A literal that is spelled like a variable.
+bool is_named_literal(std::string_view word);
+
+}  // namespace opweave::jaxpr

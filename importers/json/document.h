@@ -1,0 +1,53 @@
+// A parsed JSON text whose errors have a line and a column.
+#pragma once
+
+#include <rapidjson/document.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "importers/text/scanner.h"
+
+namespace opweave::json {
+
+using Json = rapidjson::Value;
+
+inline std::string_view text_of(const Json& string) { return {string.GetString(), string.GetStringLength()}; }
+
+// Null unless `object` is an object with this key.
+const Json& member(const Json& object, std::string_view key);
+
+// A string as itself, and anything else as JSON.
+std::string spell(const Json& value, int depth = 0);
+
+// The getters take an object and a key. A missing or null member gives the fallback, or nothing; one of
+// another type throws InputError at the member.
+class Document {
+ public:
+  // Reads one value, and leaves `scanner` behind it.
+  explicit Document(Scanner& scanner);
+
+  [[nodiscard]] const Json& root() const { return document_; }
+  [[nodiscard]] std::string_view string(const Json& object, std::string_view key) const;
+  [[nodiscard]] std::int64_t integer(const Json& object, std::string_view key, std::int64_t fallback) const;
+  [[nodiscard]] bool boolean(const Json& object, std::string_view key, bool fallback) const;
+  [[nodiscard]] std::span<const Json> array(const Json& object, std::string_view key) const;
+  [[nodiscard]] std::span<const Json> objects(const Json& object, std::string_view key) const;
+  [[nodiscard]] std::span<const Json::Member> members(const Json& object, std::string_view key) const;
+
+  // Points at the member `key` of `object`, or failing that at the object.
+  [[noreturn]] void fail(const Json& object, std::string_view key, const std::string& problem) const;
+
+ private:
+  const Json& typed(const Json& object, std::string_view key, bool (Json::*has_type)() const,
+                    const char* type) const;
+
+  const Scanner& scanner_;
+  std::size_t start_;
+  std::string buffer_;  // Parsed in place, so that the address of a key tells its offset.
+  rapidjson::Document document_;
+};
+
+}  // namespace opweave::json

@@ -1,0 +1,13 @@
+// The formats that are JSON: opweave's own graph JSON.
+#pragma once
+
+#include "core/graph.h"
+#include "importers/load.h"
+#include "importers/text/scanner.h"
+
+namespace opweave {
+
+bool starts_json(std::string_view text);
+Graph read_json(const Text& text, const LoadOptions& options);
+
+}  // namespace opweave

@@ -1,0 +1,61 @@
+#include "importers/program/scopes.h"
+
+#include <algorithm>
+
+#include "core/limits.h"
+
+namespace opweave {
+namespace {
+
+std::size_t first_part_length(std::string_view path) {
+  int depth = 0;
+  for (std::size_t at = 0; at < path.size(); ++at) {
+    const char c = path[at];
+    if (c == '/' && depth <= 0) return at;
+    if (c == '(' || c == '[') ++depth;
+    if (c == ')' || c == ']') --depth;
+  }
+  return path.size();
+}
+
+}  // namespace
+
+ScopeId Scopes::child(ScopeId parent, StringId name) {
+  if (name == kEmptyString) return parent;
+  const auto [found, is_new] =
+      by_parent_and_name_.try_emplace(static_cast<std::uint64_t>(parent) << 32 | name, scopes_.size());
+  if (is_new) {
+    const int depth = scopes_[parent].depth + 1;
+    check_nesting(depth);
+    check_node_count(std::ssize(scopes_));
+    scopes_.push_back({parent, name, depth});
+  }
+  return found->second;
+}
+
+ScopeId Scopes::of_path(std::string_view path, GraphBuilder& builder) {
+  ScopeId scope = kOutermostScope;
+  while (!path.empty()) {
+    const std::size_t length = first_part_length(path);
+    scope = child(scope, builder.intern(path.substr(0, length)));
+    path.remove_prefix(std::min(length + 1, path.size()));
+  }
+  return scope;
+}
+
+ScopeId Scopes::around(std::string_view path, GraphBuilder& builder) {
+  std::size_t last_part = 0;
+  for (std::size_t at = 0; at < path.size(); at += first_part_length(path.substr(at)) + 1) last_part = at;
+  return of_path(path.substr(0, last_part), builder);
+}
+
+ScopeId Scopes::common(ScopeId a, ScopeId b) const {
+  if (a == kNone || b == kNone) return std::max(a, b);
+  while (a != b) {
+    ScopeId& later = a > b ? a : b;
+    later = parent(later);
+  }
+  return a;
+}
+
+}  // namespace opweave

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "importers/program/program.h"
+
+namespace opweave {
+
+// Decides which scopes deserve a box.
+//
+// Ensures: every op has a scope, relative to its own body. An op without one has joined the scope that its
+//          users share; scopes that hold all of a body, or only one op, are gone; and a scope whose only
+//          content is another scope is one with it, named "outer/inner".
+void settle_scopes(Program& program);
+
+}  // namespace opweave
