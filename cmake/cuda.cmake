@@ -38,12 +38,12 @@ if(OPWEAVE_CUDA)
     opweave_local_architecture(CMAKE_CUDA_ARCHITECTURES)
   endif()
   enable_language(CUDA)
-  # CMake 3.25.0 and 3.25.1 cannot select C++20 for nvcc, and would pass an older standard in its place.
-  if(CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
-    set(CMAKE_CUDA_STANDARD 20)
-  else()
-    string(APPEND CMAKE_CUDA_FLAGS " -std=c++20")
+  # CMake 3.25.0 and 3.25.1 do not know nvcc's flag for C++20.
+  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   endif()
+  set(CMAKE_CUDA_STANDARD 20)
   find_path(OPWEAVE_THRUST_DIR thrust/version.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
             PATH_SUFFIXES cccl REQUIRED)
 else()

@@ -1,1 +1,12 @@
-# The CUDA back end.
+# The CUDA back end. It is part of opweave_layout, whose passes it compiles for the device.
+target_sources(opweave_layout PRIVATE layered.cu runtime.cpp)
+target_include_directories(opweave_layout SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_compile_options(opweave_layout PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+
+# Programs that are all C++ must still link the runtime: shared for a simulator, else static.
+find_package(CUDAToolkit REQUIRED)
+if(CMAKE_CUDA_RUNTIME_LIBRARY STREQUAL "Shared")
+  target_link_libraries(opweave_layout PRIVATE CUDA::cudart)
+else()
+  target_link_libraries(opweave_layout PRIVATE CUDA::cudart_static)
+endif()

@@ -122,7 +122,8 @@ struct Connector {
   bool outgoing = false;  // Its edges end here, and go on from another connector.
 };
 
-// A group has one box in each column that it reaches, and none if it is empty. Parents come first.
+// A group has one box in each column and each half of a fold that it reaches, and none if it is empty.
+// Parents come first.
 struct GroupBox {
   GroupId group = kNone;
   Box box;

@@ -1,0 +1,126 @@
+#include "core/layout/columns.h"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "core/layout/chart.h"
+
+namespace opweave::layered {
+namespace {
+
+// Choice::kAuto wraps a drawing taller than this, if the nodes then show this much larger.
+constexpr double kEasyHeight = 40.0 * kInch, kWorthwhileGain = 1.5;
+constexpr int kFewestLayers = 3;
+// A cut may move this share of a column's height to find a thin place.
+constexpr double kCutFreedom = 0.07;
+// Placement leaves gaps: a column is this much wider than its fullest layer.
+constexpr double kLooseness = 1.45;
+constexpr double kLaneRoom = 0.1 * kInch, kBoxRoom = 0.4 * kInch;
+// A longer edge is likely to leave its column, and then takes no lane.
+constexpr int kLocalSpan = 64;
+
+}  // namespace
+
+ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Layering& layering)
+    : depth_(layering.layer_count + 1), width_(layering.layer_count) {
+  const int nodes = count_of(input.size), groups = count_of(input.group_parent);
+  const std::vector<int>& layer = layering.layer;
+  std::vector<int> top(layer), bottom(layer), group_top(groups, INT_MAX), group_bottom(groups, kNone);
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+    const NodeId tail = input.tail[e];
+    const int far = layer[input.head[e]];
+    if (std::abs(far - layer[tail]) > kLocalSpan) continue;
+    top[tail] = std::min(top[tail], far);
+    bottom[tail] = std::max(bottom[tail], far);
+  }
+  Coverage<> severed(layering.layer_count);
+  Coverage<double> passing(layering.layer_count);
+  for (NodeId v = 0; v < nodes; ++v) {
+    const Size size = upright(input.size[v], input.direction);
+    width_[layer[v]] += size.width + input.node_gap;
+    depth_[layer[v] + 1] = std::max<double>(depth_[layer[v] + 1], size.height);
+    severed.add(top[v] + 1, bottom[v] + 1);
+    passing.add(top[v] + 1, bottom[v], kLaneRoom);
+    if (const GroupId g = value_or(input.group, v, kNone); g != kNone) {
+      group_top[g] = std::min(group_top[g], layer[v]);
+      group_bottom[g] = std::max(group_bottom[g], layer[v]);
+    }
+  }
+  std::vector<double> titles(layering.layer_count);
+  for (GroupId g = groups - 1; g >= 0; --g) {
+    if (group_bottom[g] == kNone) continue;
+    severed.add(group_top[g] + 1, group_bottom[g] + 1, 2);
+    passing.add(group_top[g], group_bottom[g] + 1, kBoxRoom);
+    titles[group_top[g]] = std::min(titles[group_top[g]] + kBoxRoom / 2, 2 * kBoxRoom);
+    if (const GroupId parent = input.group_parent[g]; parent != kNone) {
+      group_top[parent] = std::min(group_top[parent], group_top[g]);
+      group_bottom[parent] = std::max(group_bottom[parent], group_bottom[g]);
+    }
+  }
+  severed_ = severed.totals();
+  const std::vector<double> lanes = passing.totals();
+  for (int l = 0; l < layering.layer_count; ++l) {
+    width_[l] += lanes[l];
+    depth_[l + 1] += depth_[l] + input.layer_gap + titles[l];
+  }
+}
+
+int ColumnPlanner::layer_at(double depth) const {
+  return std::min(static_cast<int>(std::ranges::lower_bound(depth_, depth) - depth_.begin()),
+                  count_of(width_));
+}
+
+ColumnPlanner::Extent ColumnPlanner::predict(int count) const {
+  const double height = depth_.back() / count;
+  double width = 0;
+  for (int c = 0, first = 0, end = 0; c < count; ++c, first = end) {
+    end = layer_at(height * (c + 1));
+    if (first < end)
+      width += *std::max_element(width_.begin() + first, width_.begin() + end) * kLooseness + kGutter;
+  }
+  return {width * correction_.width, (height + (count > 1 ? 2 * kInch : 0)) * correction_.height};
+}
+
+int ColumnPlanner::best_count(Choice choice, Size aspect) const {
+  if (choice == Choice::kOff || (choice == Choice::kAuto && depth_.back() <= kEasyHeight)) return 1;
+  const auto scale = [&](int count) {
+    const Extent extent = predict(count);
+    return std::min(aspect.width / extent.width, aspect.height / extent.height);
+  };
+  int best = 1;
+  double best_scale = scale(1) * (choice == Choice::kAuto ? kWorthwhileGain : 1);
+  for (int count = 2; count * kFewestLayers <= count_of(width_); count += 1 + count / 32) {
+    const Extent extent = predict(count);
+    if (const double s = std::min(aspect.width / extent.width, aspect.height / extent.height);
+        s > best_scale) {
+      best = count;
+      best_scale = s;
+    }
+    if (extent.width * aspect.height > 1.5 * extent.height * aspect.width) break;
+  }
+  return best;
+}
+
+void ColumnPlanner::calibrate(int count, Size actual) {
+  const Extent predicted = predict(count);
+  correction_.width *= actual.width / predicted.width;
+  correction_.height *= actual.height / predicted.height;
+}
+
+std::vector<int> ColumnPlanner::cut(int count) const {
+  std::vector<int> firsts{0};
+  const double height = depth_.back() / count;
+  for (int c = 1; c < count; ++c) {
+    const int low = std::max(layer_at(height * (c - kCutFreedom)), firsts.back() + 1);
+    const int high = std::min(layer_at(height * (c + kCutFreedom)), count_of(width_) - 1);
+    const auto cost = [&](int l) { return std::pair{severed_[l], std::abs(depth_[l] - height * c)}; };
+    int best = low;
+    for (int l = low + 1; l <= high; ++l)
+      if (cost(l) < cost(best)) best = l;
+    if (best < count_of(width_)) firsts.push_back(best);
+  }
+  return firsts;
+}
+
+}  // namespace opweave::layered

@@ -1,0 +1,135 @@
+// Index structures that the host's layout passes share.
+#pragma once
+
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "core/ids.h"
+
+namespace opweave::layered {
+
+template <class Container>
+int count_of(const Container& container) {
+  return static_cast<int>(container.size());
+}
+
+// Entry `index` of a column that may have been left empty.
+template <class T>
+T value_or(const std::vector<T>& column, int index, std::type_identity_t<T> otherwise) {
+  return column.empty() ? otherwise : column[index];
+}
+
+// The greatest length for which all of `lengths` that are no greater sum to at most `budget`, or INT_MAX
+// if all of them do.
+inline int longest_within(const std::vector<int>& lengths, std::int64_t budget) {
+  if (std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0}) <= budget) return INT_MAX;
+  std::vector<std::int64_t> total(std::ranges::max(lengths) + 1);
+  for (const int length : lengths) total[length] += length;
+  int longest = 0;
+  while ((budget -= total[longest + 1]) >= 0) ++longest;
+  return longest;
+}
+
+// The numbers 0 .. count, sorted into buckets and ascending in each. Bucket kNone is left out.
+class Buckets {
+ public:
+  template <class BucketOf>
+  Buckets(int bucket_count, int count, BucketOf bucket_of) : first_(bucket_count + 2) {
+    for (int i = 0; i < count; ++i)
+      if (const int bucket = bucket_of(i); bucket != kNone) ++first_[bucket + 2];
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    members_.resize(first_.back());
+    for (int i = 0; i < count; ++i)
+      if (const int bucket = bucket_of(i); bucket != kNone) members_[first_[bucket + 1]++] = i;
+  }
+
+  std::span<const int> operator[](int bucket) const {
+    return {members_.data() + first_[bucket], members_.data() + first_[bucket + 1]};
+  }
+  [[nodiscard]] const std::vector<int>& members() const { return members_; }
+
+ private:
+  std::vector<int> first_;
+  std::vector<int> members_;
+};
+
+// Each set is named by its smallest member.
+class DisjointSets {
+ public:
+  explicit DisjointSets(int count) : parent_(count) { std::iota(parent_.begin(), parent_.end(), 0); }
+
+  int find(int member) {
+    while (parent_[member] != member) member = parent_[member] = parent_[parent_[member]];
+    return member;
+  }
+  void join(int a, int b) {
+    a = find(a);
+    b = find(b);
+    parent_[std::max(a, b)] = std::min(a, b);
+  }
+
+ private:
+  std::vector<int> parent_;
+};
+
+// A forest in which parents come before their children, under a common root kNone.
+class Nesting {
+ public:
+  explicit Nesting(std::vector<int> parent) : parent_(std::move(parent)), depth_(parent_.size()) {
+    for (int i = 0; i < size(); ++i) depth_[i] = depth(parent_[i]) + 1;
+  }
+
+  [[nodiscard]] int size() const { return count_of(parent_); }
+  [[nodiscard]] int parent(int member) const { return parent_[member]; }
+  [[nodiscard]] int depth(int member) const { return member == kNone ? 0 : depth_[member]; }
+
+  // The deepest member that holds both, and its children on the way to each (kNone if it is that one).
+  struct Meeting {
+    int common, towards_a, towards_b;
+  };
+  [[nodiscard]] Meeting meet(int a, int b) const {
+    int towards_a = kNone, towards_b = kNone;
+    while (a != b) {
+      if (depth(a) >= depth(b)) {
+        towards_a = a;
+        a = parent_[a];
+      } else {
+        towards_b = b;
+        b = parent_[b];
+      }
+    }
+    return {a, towards_a, towards_b};
+  }
+
+ private:
+  std::vector<int> parent_;
+  std::vector<int> depth_;
+};
+
+// How many intervals cover each position: add them all, then read.
+template <class T = int>
+class Coverage {
+ public:
+  explicit Coverage(int positions) : steps_(positions + 1) {}
+
+  // Covers first .. end, the end excluded.
+  void add(int first, int end, T amount = 1) {
+    if (first >= end) return;
+    steps_[first] += amount;
+    steps_[end] -= amount;
+  }
+  [[nodiscard]] std::vector<T> totals() const {
+    std::vector<T> sums(steps_.size() - 1);
+    std::partial_sum(steps_.begin(), steps_.end() - 1, sums.begin());
+    return sums;
+  }
+
+ private:
+  std::vector<T> steps_;
+};
+
+}  // namespace opweave::layered

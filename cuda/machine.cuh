@@ -1,0 +1,109 @@
+// Runs passes on the GPU. See core/layout/passes/run.h for what a Machine does.
+#pragma once
+
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/scan.h>
+#include <thrust/system_error.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "core/error.h"
+#include "core/layout/portable.h"
+#include "cuda/ordering.cuh"
+#include "cuda/runtime.h"
+
+namespace opweave::layered {
+
+// Tasks that branch at every step get a warp each, so that none waits for another's branches.
+template <class Task>
+__global__ void run_alone(Task task, int count, char* scratch, std::size_t bytes_each) {
+  for (int i = static_cast<int>(blockIdx.x); i < count; i += static_cast<int>(gridDim.x))
+    task(i, Scratch{scratch + blockIdx.x * bytes_each});
+}
+
+class CudaMachine {
+ public:
+  template <class T>
+  T* make(std::size_t count) {
+    return static_cast<T*>(arena_.allocate(count * sizeof(T)));
+  }
+  template <class T>
+  const T* share(const std::vector<T>& values) {
+    T* const room = make<T>(values.size());
+    if (!values.empty())
+      device::check(cudaMemcpy(room, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+    return room;
+  }
+  template <class T>
+  T* lend(std::vector<T>& values) {
+    return make<T>(values.size());
+  }
+  template <class T>
+  static void fetch(std::vector<T>& values, const T* room) {
+    if (!values.empty())
+      device::check(cudaMemcpy(values.data(), room, values.size() * sizeof(T), cudaMemcpyDeviceToHost));
+  }
+  static void finish() { device::check(cudaDeviceSynchronize()); }
+
+  template <class Functor>
+  void for_each(int count, const Functor& functor) {
+    with_thrust(
+        [&](auto policy) { thrust::for_each_n(policy, thrust::counting_iterator<int>(0), count, functor); });
+  }
+  template <class Task>
+  void for_each_task(int count, const Task& task) {
+    launch(run_alone<Task>, 1, count, task);
+  }
+  template <class Task>
+  void for_each_team(int count, const Task& task) {
+    launch(run_in_warps<Task>, Warp::kSize, count, task);
+  }
+  void exclusive_scan(std::uint32_t* values, int count) {
+    with_thrust([&](auto policy) { thrust::exclusive_scan(policy, values, values + count, values); });
+  }
+
+ private:
+  // Gives Thrust its temporary memory from the arena.
+  struct Allocator {
+    using value_type = char;
+    device::Arena* arena;
+
+    char* allocate(std::size_t bytes) const { return static_cast<char*>(arena->allocate(bytes)); }
+    void deallocate(char* /*memory*/, std::size_t /*bytes*/) const {}
+  };
+
+  template <class Call>
+  void with_thrust(Call call) {
+    try {
+      call(thrust::cuda::par_nosync(Allocator{&arena_}));
+    } catch (const thrust::system_error& error) {
+      device::check(static_cast<cudaError_t>(error.code().value()));
+      throw;
+    }
+  }
+
+  template <class Kernel, class Task>
+  void launch(Kernel kernel, int threads, int count, const Task& task) {
+    constexpr std::size_t kMostWorkers = 4096, kScratchBytes = std::size_t{1} << 30U;
+    if (count == 0) return;
+    Scratch need;
+    task.carve(need);
+    const std::size_t workers = std::clamp<std::size_t>(kScratchBytes / (need.used + 1), 1,
+                                                        std::min<std::size_t>(count, kMostWorkers));
+    if (workers * need.used > scratch_bytes_) {
+      scratch_bytes_ = workers * need.used;
+      scratch_ = make<char>(scratch_bytes_);
+    }
+    kernel<<<static_cast<unsigned>(workers), threads>>>(task, count, scratch_, need.used);
+    device::check(cudaGetLastError());
+  }
+
+  device::Arena arena_;
+  char* scratch_ = nullptr;
+  std::size_t scratch_bytes_ = 0;
+};
+
+}  // namespace opweave::layered

@@ -1,0 +1,84 @@
+// The ordering's kernel: one warp for each strip or start. The layers of a sweep depend on one another,
+// so the warp shares out the items of one layer, which it keeps and sorts in shared memory. In sifting
+// and counting it shares out the layers.
+#pragma once
+
+#include <cstdint>
+
+#include "core/layout/passes/order.h"
+
+namespace opweave::layered {
+
+// The widest layer that fits: 7 KB a warp leaves room for 32 warps on a multiprocessor with 228 KB.
+inline constexpr int kSharedWidth = 224;
+
+struct SharedLayer {
+  std::int64_t keys[kSharedWidth], spare[kSharedWidth];
+  int items[kSharedWidth], owner[kSharedWidth], offset[kSharedWidth], filled[kSharedWidth];
+};
+
+// A Team. Solo in core/layout/passes/order.h is its portable twin.
+struct Warp {
+  static constexpr int kSize = 32;
+  static constexpr unsigned kAll = 0xffffffffU;
+
+  SharedLayer* layer;
+
+  __device__ int member() const { return static_cast<int>(threadIdx.x); }
+  __device__ void wait() const { __syncwarp(); }
+
+  __device__ bool any(bool mine) const {
+    wait();
+    return __any_sync(kAll, mine);
+  }
+
+  __device__ std::int64_t greatest(std::int64_t mine) const {
+    for (int distance = kSize / 2; distance > 0; distance /= 2)
+      mine = most(mine, __shfl_xor_sync(kAll, mine, distance));
+    return mine;
+  }
+
+  __device__ SweepScratch nearest(const SweepScratch& scratch, int width) const {
+    if (width > kSharedWidth) return scratch;
+    return {layer->keys, layer->spare, layer->items, layer->owner, layer->offset, layer->filled};
+  }
+
+  // Keys are distinct. Each finds its place in a run of 32 by shuffles; runs then merge pairwise, each
+  // key searching the other run.
+  __device__ const std::int64_t* sort(std::int64_t* keys, std::int64_t* spare, int count) const {
+    wait();
+    for (int base = 0; base < count; base += kSize) {
+      const int run = least(+kSize, count - base);
+      const std::int64_t mine = member() < run ? keys[base + member()] : 0;
+      int place = 0;
+      for (int other = 0; other < run; ++other) place += __shfl_sync(kAll, mine, other) < mine;
+      if (member() < run) spare[base + place] = mine;
+    }
+    for (int run = kSize; run < count; run *= 2) {
+      wait();
+      exchange(keys, spare);
+      for (int i = member(); i < count; i += kSize) {
+        const int other = least((i / run ^ 1) * run, count);
+        int low = other, high = least(other + run, count);
+        while (low < high) {
+          const int middle = (low + high) / 2;
+          keys[middle] < keys[i] ? low = middle + 1 : high = middle;
+        }
+        spare[i / (2 * run) * (2 * run) + i % run + low - other] = keys[i];
+      }
+    }
+    wait();
+    return spare;
+  }
+};
+
+// Launched with blocks of one warp. Each takes every gridDim.x-th task.
+template <class Task>
+__global__ void __launch_bounds__(Warp::kSize)
+    run_in_warps(Task task, int count, char* scratch, std::size_t bytes_each) {
+  __shared__ SharedLayer layer;
+  for (int i = static_cast<int>(blockIdx.x); i < count; i += static_cast<int>(gridDim.x))
+    task.run(Warp{&layer}, i, Scratch{scratch + blockIdx.x * bytes_each});
+}
+
+}  // namespace opweave::layered
