@@ -1,1 +1,23 @@
-# From a graph to what is laid out and drawn.
+find_package(fmt REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+
+add_library(opweave_query STATIC
+  ../query/fields.cpp ../query/op_class.cpp ../query/parse_query.cpp ../query/pattern.cpp ../query/query.cpp
+  ../query/reach.cpp)
+target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConfig::RE2)
+
+# The built-in styles are compiled in, the default first.
+set(styles "")
+foreach(name default dark mono size types)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS styles/${name}.toml)
+  file(READ styles/${name}.toml text)
+  string(APPEND styles "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT built_in_styles.inc CONTENT "@styles@" @ONLY)
+
+add_library(opweave_style STATIC
+  cascade.cpp color.cpp dot_attrs.cpp label_maker.cpp label_template.cpp layout_input.cpp rich_text.cpp shapes.cpp
+  sheet.cpp style_graph.cpp table_label.cpp typesetter.cpp)
+target_include_directories(opweave_style PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(opweave_style PUBLIC opweave_query PRIVATE fmt::fmt PkgConfig::TOML)

@@ -15,6 +15,8 @@
 namespace opweave {
 
 inline constexpr double kPoint = kInch / 72.0;
+// Between the outlines of a shape that has several.
+inline constexpr double kOutlineGap = 4 * kPoint;
 
 enum class Dash : std::uint8_t { kSolid, kDashed, kDotted };
 enum class Align : std::uint8_t { kLeft, kCentre, kRight };
@@ -35,8 +37,16 @@ struct Field {
   Box box;
 };
 
+// A table or one of its cells, relative to the label's centre.
+struct Panel {
+  Box box;
+  Color fill, border;  // A transparent border is that of its node.
+  float border_width = 0;
+};
+
 struct Label {
   Size size;
+  std::vector<Panel> panels;
   std::vector<TextRun> runs;
   std::vector<Box> dividers;  // Lines between a record's fields, from `low` to `high`.
   std::vector<Field> fields;
@@ -134,7 +144,10 @@ struct Styled {
   std::vector<ZoomBand> bands;  // At least one, by ascending zoom.
   std::vector<LookId> group_look;  // Into node_looks.
   std::vector<LabelId> group_label;
+  std::vector<Align> group_align;
   LabelId caption = 0;  // The graph's own label.
+  bool caption_on_top = false;
+  Color caption_color;
 
   std::vector<NodeId> marked;  // Nodes that stay visible from any distance.
   std::vector<LegendEntry> legend;
@@ -148,7 +161,7 @@ struct Styled {
 };
 
 struct StyleSheet;
-class DataTable;
+struct DataTable;
 
 struct StyleOptions {
   // Applied in order, after the default style and after the attributes of a DOT file.

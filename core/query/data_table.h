@@ -1,0 +1,22 @@
+// Values that a user brings to a graph's nodes, such as time, memory or error.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/string_table.h"
+
+namespace opweave {
+
+struct DataColumn {
+  std::string name;
+  std::vector<StringId> text;  // Per node, as written; empty if it has no value.
+  std::vector<double> number;  // Per node; NaN if it has no value or the value is not a number.
+};
+
+struct DataTable {
+  StringTable strings;
+  std::vector<DataColumn> columns;
+};
+
+}  // namespace opweave

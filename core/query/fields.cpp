@@ -1,0 +1,182 @@
+#include "core/query/fields.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace opweave {
+namespace {
+
+using Kind = FieldRef::Kind;
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+// In the order of FieldRef::Kind.
+constexpr std::array<std::string_view, 10> kBuiltIn{"op",    "name",   "type",      "kind",       "class",
+                                                    "group", "degree", "in_degree", "out_degree", "elements"};
+
+double product_of(std::string_view dimensions, char separator) {
+  double product = 1;
+  while (!dimensions.empty()) {
+    const std::size_t end = std::min(dimensions.find(separator), dimensions.size());
+    product *= parse_number(dimensions.substr(0, end));
+    dimensions.remove_prefix(std::min(end + 1, dimensions.size()));
+  }
+  return product;
+}
+
+// The dimensions in `8x16xf32>`: all that comes before the element type.
+std::string_view mlir_dimensions(std::string_view rest) {
+  return rest.substr(0, rest.substr(0, rest.find_first_not_of("0123456789?*x")).rfind('x') + 1);
+}
+
+}  // namespace
+
+FieldRef NodeFields::find(std::string_view name) const {
+  if (const auto* found = std::find(kBuiltIn.begin(), kBuiltIn.end(), name); found != kBuiltIn.end())
+    return {static_cast<Kind>(found - kBuiltIn.begin())};
+  const bool only_data = name.starts_with("data."), only_attr = name.starts_with("attr.");
+  if (only_data || only_attr) name.remove_prefix(5);
+  if (data_ != nullptr && !only_attr)
+    for (std::uint32_t column = 0; column < data_->columns.size(); ++column)
+      if (data_->columns[column].name == name) return {Kind::kData, column};
+  const StringId key = only_data ? kEmptyString : graph_.strings.find(name);
+  const auto has_key = [&](const Attr& attr) { return attr.key == key; };
+  if (key != kEmptyString && std::any_of(graph_.attr_pool.begin(), graph_.attr_pool.end(), has_key))
+    return {Kind::kAttr, key};
+  return {};
+}
+
+std::vector<std::string> NodeFields::names() const {
+  std::vector<std::string> names(kBuiltIn.begin(), kBuiltIn.end());
+  if (data_ != nullptr)
+    for (const DataColumn& column : data_->columns) names.push_back(column.name);
+  std::vector<bool> seen(graph_.strings.size());
+  for (const Attr& attr : graph_.attr_pool) {
+    if (!seen[attr.key]) names.emplace_back(graph_.strings[attr.key]);
+    seen[attr.key] = true;
+  }
+  return names;
+}
+
+StringId NodeFields::interned(FieldRef field, NodeId v) const {
+  switch (field.kind) {
+    case Kind::kOp: return graph_.op[v];
+    case Kind::kName: return graph_.name[v];
+    case Kind::kType: return graph_.type[v];
+    case Kind::kGroup: return graph_.group[v] == kNone ? kEmptyString : graph_.group_name[graph_.group[v]];
+    case Kind::kAttr:
+      for (const Attr& attr : graph_.attrs(graph_.node_attrs[v]))
+        if (attr.key == field.index) return attr.value;
+      return kEmptyString;
+    default: return kEmptyString;
+  }
+}
+
+std::string_view NodeFields::text(FieldRef field, NodeId v) {
+  switch (field.kind) {
+    case Kind::kKind: return kind_name(graph_.kind[v]);
+    case Kind::kClass: return name_of(classes()[v]);
+    case Kind::kData: return data_->strings[data_->columns[field.index].text[v]];
+    case Kind::kDegree:
+    case Kind::kInDegree:
+    case Kind::kOutDegree:
+    case Kind::kElements: {
+      const double value = number(field, v);
+      scratch_ = std::isnan(value) ? "" : fmt::format("{:.0f}", value);
+      return scratch_;
+    }
+    default: return graph_.strings[interned(field, v)];
+  }
+}
+
+double NodeFields::number(FieldRef field, NodeId v) {
+  const auto operands = [&] { return graph_.first_operand[v + 1] - graph_.first_operand[v]; };
+  const auto uses = [&] { return graph_.first_use[v + 1] - graph_.first_use[v]; };
+  switch (field.kind) {
+    case Kind::kDegree: return operands() + uses();
+    case Kind::kInDegree: return operands();
+    case Kind::kOutDegree: return uses();
+    case Kind::kData: return data_->columns[field.index].number[v];
+    case Kind::kElements: {
+      if (elements_of_type_.empty()) elements_of_type_.assign(graph_.strings.size(), -1);
+      double& known = elements_of_type_[graph_.type[v]];
+      if (known < 0) known = element_count(graph_.strings[graph_.type[v]]);
+      return known;
+    }
+    default: return parse_number(graph_.strings[interned(field, v)]);
+  }
+}
+
+const std::vector<OpClass>& NodeFields::classes() {
+  if (classes_.empty()) classes_ = classify_nodes(graph_);
+  return classes_;
+}
+
+std::string_view kind_name(NodeKind kind) {
+  constexpr std::array<std::string_view, 6> kNames{"op", "input", "parameter", "constant", "output", "value"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+std::string group_path(const Graph& graph, GroupId group) {
+  std::vector<std::string_view> names;
+  for (; group != kNone; group = graph.group_parent[group]) names.push_back(graph.strings[graph.group_name[group]]);
+  return fmt::format("{}", fmt::join(names.rbegin(), names.rend(), "/"));
+}
+
+double element_count(std::string_view type) {
+  constexpr std::string_view kTensor = "tensor<";
+  double sum = 0;
+  bool found = false;
+  for (std::size_t at = 0; at < type.size(); ++at) {
+    if (type[at] == '[') {
+      const std::size_t end = std::min(type.find(']', at), type.size());
+      sum += product_of(type.substr(at + 1, end - at - 1), ',');
+      at = end;
+      found = true;
+    } else if (type.substr(at).starts_with(kTensor)) {
+      sum += product_of(mlir_dimensions(type.substr(at + kTensor.size())), 'x');
+      found = true;
+    }
+  }
+  return found ? sum : kNaN;
+}
+
+double parse_number(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '+')) text.remove_prefix(1);
+  while (!text.empty() && text.back() == ' ') text.remove_suffix(1);
+  double value = 0;
+  const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
+  return read.ec == std::errc() && read.ptr == text.data() + text.size() && std::isfinite(value) ? value : kNaN;
+}
+
+std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates) {
+  constexpr std::size_t kLongest = 64;
+  word = word.substr(0, kLongest);
+  std::string nearest;
+  std::size_t fewest = std::numeric_limits<std::size_t>::max();
+  for (const std::string& candidate : candidates) {
+    // Levenshtein's distance, but a substitution counts as two edits, which favours shared letters.
+    std::vector<std::size_t> row(word.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char c : std::string_view(candidate).substr(0, kLongest)) {
+      std::size_t diagonal = row[0]++;
+      for (std::size_t i = 1; i < row.size(); ++i) {
+        const std::size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (word[i - 1] == c ? 0 : 2)});
+        diagonal = row[i];
+        row[i] = best;
+      }
+    }
+    if (row.back() < fewest) {
+      fewest = row.back();
+      nearest = candidate;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace opweave

@@ -1,0 +1,155 @@
+#include "core/query/query.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace opweave {
+namespace {
+
+using Kind = QueryStep::Kind;
+
+// Tests each distinct string once.
+class InternedMatcher {
+ public:
+  InternedMatcher(const Pattern& pattern, const StringTable& strings)
+      : pattern_(pattern), strings_(strings), known_(strings.size(), kUntested) {
+    known_[kEmptyString] = pattern.kind() == Pattern::Kind::kWhole && pattern.text().empty();
+  }
+  bool operator()(StringId id) {
+    if (known_[id] == kUntested) known_[id] = pattern_.matches(strings_[id]);
+    return known_[id];
+  }
+
+ private:
+  static constexpr std::uint8_t kUntested = 2;
+  const Pattern& pattern_;
+  const StringTable& strings_;
+  std::vector<std::uint8_t> known_;
+};
+
+template <class Test>
+Selection where(const Graph& graph, Test test) {
+  Selection selection(graph.node_count());
+  for (std::size_t v = 0; v < selection.size(); ++v) selection[v] = test(static_cast<NodeId>(v));
+  return selection;
+}
+
+// A node is in every group around it. A pattern with a slash is tried on whole paths too.
+Selection match_groups(const Pattern& pattern, const Graph& graph) {
+  const bool by_path = pattern.text().find('/') != std::string::npos;
+  InternedMatcher matches(pattern, graph.strings);
+  Selection groups(graph.group_count());
+  for (GroupId g = 0; g < graph.group_count(); ++g) {
+    const GroupId parent = graph.group_parent[g];
+    groups[g] = (parent != kNone && groups[parent]) || matches(graph.group_name[g]) ||
+                (by_path && pattern.matches(group_path(graph, g)));
+  }
+  return where(graph, [&](NodeId v) { return graph.group[v] != kNone && groups[graph.group[v]]; });
+}
+
+template <class Enum, class Name>
+Selection match_enum(const Pattern& pattern, const Graph& graph, const std::vector<Enum>& column, Enum last,
+                     Name name) {
+  std::array<bool, 256> wanted{};
+  for (int i = 0; i <= static_cast<int>(last); ++i) wanted[i] = pattern.matches(name(static_cast<Enum>(i)));
+  return where(graph, [&](NodeId v) { return wanted[static_cast<std::size_t>(column[v])]; });
+}
+
+Selection match_field(const QueryStep& step, NodeFields& fields) {
+  using FieldKind = FieldRef::Kind;
+  const Graph& graph = fields.graph();
+  const FieldRef field = fields.find(step.field);
+  switch (field.kind) {
+    case FieldKind::kUnknown: return Selection(graph.node_count());
+    case FieldKind::kGroup: return match_groups(step.pattern, graph);
+    case FieldKind::kKind: return match_enum(step.pattern, graph, graph.kind, NodeKind::kValue, kind_name);
+    case FieldKind::kClass:
+      return match_enum(step.pattern, graph, fields.classes(), OpClass::kControl, name_of);
+    case FieldKind::kOp:
+    case FieldKind::kName:
+    case FieldKind::kType:
+    case FieldKind::kAttr: {
+      InternedMatcher matches(step.pattern, graph.strings);
+      return where(graph, [&](NodeId v) { return matches(fields.interned(field, v)); });
+    }
+    default:
+      return where(graph, [&](NodeId v) {
+        const std::string_view text = fields.text(field, v);
+        return !text.empty() && step.pattern.matches(text);
+      });
+  }
+}
+
+Selection match_word(const Pattern& pattern, const NodeFields& fields) {
+  const Graph& graph = fields.graph();
+  const FieldRef label = fields.find("attr.label");
+  InternedMatcher matches(pattern, graph.strings);
+  return where(graph, [&](NodeId v) {
+    return matches(graph.op[v]) || matches(graph.name[v]) || matches(graph.type[v]) ||
+           (label.kind == FieldRef::Kind::kAttr && matches(fields.interned(label, v)));
+  });
+}
+
+Selection compare(const QueryStep& step, NodeFields& fields) {
+  const FieldRef field = fields.find(step.field);
+  return where(fields.graph(), [&](NodeId v) {
+    const double value = fields.number(field, v);
+    switch (step.kind) {
+      case Kind::kLess: return value < step.number;
+      case Kind::kAtMost: return value <= step.number;
+      case Kind::kAtLeast: return value >= step.number;
+      case Kind::kGreater: return value > step.number;
+      default: return value == step.number;
+    }
+  });
+}
+
+void combine(Kind kind, const Graph& graph, Selection& left, const Selection& right) {
+  if (kind == Kind::kBetween) {
+    left = between(graph, left, right);
+    return;
+  }
+  for (std::size_t v = 0; v < left.size(); ++v) left[v] = kind == Kind::kAnd ? left[v] & right[v] : left[v] | right[v];
+}
+
+}  // namespace
+
+Selection select_nodes(const Query& query, NodeFields& fields) {
+  const Graph& graph = fields.graph();
+  std::vector<Selection> stack;
+  for (const QueryStep& step : query.steps) {
+    switch (step.kind) {
+      case Kind::kAll: stack.emplace_back(graph.node_count(), 1); break;
+      case Kind::kWord: stack.push_back(match_word(step.pattern, fields)); break;
+      case Kind::kMatch: stack.push_back(match_field(step, fields)); break;
+      case Kind::kNot:
+        for (std::uint8_t& selected : stack.back()) selected ^= 1;
+        break;
+      case Kind::kUpstream:
+      case Kind::kDownstream:
+        stack.back() = reach(graph, std::move(stack.back()),
+                             step.kind == Kind::kUpstream ? Along::kUpstream : Along::kDownstream,
+                             static_cast<int>(step.number));
+        break;
+      case Kind::kAnd:
+      case Kind::kOr:
+      case Kind::kBetween:
+        combine(step.kind, graph, stack[stack.size() - 2], stack.back());
+        stack.pop_back();
+        break;
+      default: stack.push_back(compare(step, fields));
+    }
+  }
+  return std::move(stack.back());
+}
+
+std::string missing_field(const Query& query, const NodeFields& fields) {
+  for (const QueryStep& step : query.steps)
+    if (!step.field.empty() && fields.find(step.field).kind == FieldRef::Kind::kUnknown)
+      return fmt::format("no node has a field '{}'; the nearest is '{}'", step.field,
+                         nearest_word(step.field, fields.names()));
+  return {};
+}
+
+}  // namespace opweave

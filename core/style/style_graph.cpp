@@ -1,0 +1,353 @@
+// A node's look is the default style, then its DOT attributes, then the user's rules.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_map>
+
+#include "core/style/cascade.h"
+#include "core/style/label_maker.h"
+#include "core/style/label_template.h"
+#include "core/style/shapes.h"
+#include "core/style/styled.h"
+
+namespace opweave {
+namespace {
+
+constexpr Sizing kOpSizing{{900, 400}, {200, 90}}, kValueSizing{{400, 280}, {160, 70}};
+constexpr double kEdgeLabelPoints = 10, kTitlePoints = 12;
+
+// What all nodes with the same rules and the same attributes, labels apart, have in common.
+struct NodeStyle {
+  LookId look = 0;
+  std::uint32_t format = 0;
+  const LabelTemplate* label = nullptr;  // Null: DOT's label.
+  const LabelTemplate* edge_label = nullptr;
+  std::size_t limit = 0;
+  bool record = false, labelled = true;
+  std::uint32_t user_outcome = 0;
+};
+
+// A colour that stands for the node when its fill and border merge.
+Color far_color(const NodeLook& look, const Theme& theme) {
+  const Color fill = over(look.fill, theme.background), ground = theme.background;
+  if (std::abs(fill.r - ground.r) + std::abs(fill.g - ground.g) + std::abs(fill.b - ground.b) > 240) return fill;
+  return mix(fill, look.border.a == 0 ? theme.edge : over(look.border, fill), 0.55);
+}
+
+class Styler {
+ public:
+  Styler(const Graph& graph, TextMeasurer& measurer, const StyleOptions& options)
+      : graph_(graph), dot_(graph.format == "dot"), fields_(graph, options.data), labels_(styled_, measurer) {
+    if (const auto ground = DotAttrs(graph, graph.graph_attrs).color("bgcolor"); ground && dot_)
+      styled_.theme.background = over(*ground, styled_.theme.background);
+    for (const Rule& rule : default_style_sheet().rules) default_rules_.push_back(bind_rule(rule, fields_));
+    for (const StyleSheet& sheet : options.sheets) {
+      for (const ThemeSetting& setting : sheet.theme) styled_.theme.*setting.member = setting.color;
+      for (const Rule& rule : sheet.rules) add_user_rule(rule);
+    }
+    defaults_ = cascade(default_rules_, graph.node_count(), 1);
+  }
+
+  Styled run() && {
+    styled_.size.resize(graph_.node_count());
+    for (const double zoom : zoom_steps(user_rules_)) {
+      user_ = cascade(user_rules_, graph_.node_count(), zoom);
+      styled_.bands.emplace_back().from_zoom = zoom;
+      style_nodes(styled_.bands.back());
+      style_edges(styled_.bands.back());
+    }
+    style_groups();
+    style_caption();
+    make_legend();
+    return std::move(styled_);
+  }
+
+ private:
+  void add_user_rule(const Rule& rule) {
+    user_rules_.push_back(bind_rule(rule, fields_));
+    const std::vector<NodeId>& marked = user_rules_.back().marked;
+    styled_.marked.insert(styled_.marked.end(), marked.begin(), marked.end());
+    if (const std::string problem = missing_field(rule.match, fields_); !problem.empty())
+      styled_.warnings.push_back(rule.place + ": " + problem);
+    for (const auto& text : {rule.properties.label, rule.properties.edge_label})
+      if (text && !template_of(text)->unknown_fields().empty())
+        styled_.warnings.push_back(rule.place + ": no node has a field '" + template_of(text)->unknown_fields()[0] + "'");
+  }
+
+  const LabelTemplate* template_of(const std::optional<std::string>& text) {
+    return text ? &templates_.try_emplace(*text, *text, fields_).first->second : nullptr;
+  }
+
+  template <class Value>
+  static std::uint32_t add_shared(std::vector<Value>& values, const Value& value) {
+    // Sharing only saves memory, so a short search will do.
+    constexpr std::size_t kSearched = 256;
+    for (std::size_t i = 0; i < std::min(values.size(), kSearched); ++i)
+      if (values[i] == value) return static_cast<std::uint32_t>(i);
+    values.push_back(value);
+    return static_cast<std::uint32_t>(values.size() - 1);
+  }
+
+  // The default style's pale fills would glare on a dark ground.
+  [[nodiscard]] Properties themed(Properties set) const {
+    if (!is_dark(styled_.theme.background) || !set.border) return set;
+    set.border = mix(*set.border, rgb(0xffffff), is_dark(set.fill.value_or(Color{})) ? 0.85 : 0.2);
+    set.fill = mix(styled_.theme.background, *set.border, 0.3);
+    return set;
+  }
+
+  [[nodiscard]] NodeLook look_of(const Properties& set, std::uint32_t shape) const {
+    const Theme& theme = styled_.theme;
+    NodeLook look;
+    look.shape = shape;
+    look.fill = set.fill.value_or(Color{});
+    const Color ground = over(look.fill, theme.background);
+    const Color contrast = is_dark(ground) != is_dark(theme.text) ? theme.text : is_dark(ground) ? rgb(0xffffff) : Theme{}.text;
+    look.border = set.border.value_or(look.fill.a == 0 ? theme.text : mix(ground, theme.text, 0.45));
+    look.text = set.font_color.value_or(contrast);
+    look.border_width = static_cast<float>(set.border_width.value_or(1) * kPoint);
+    look.dash = set.dash.value_or(Dash::kSolid);
+    look.rounded = set.rounded.value_or(false);
+    look.visible = set.visible.value_or(true);
+    look.far = far_color(look, theme);
+    return look;
+  }
+
+  NodeStyle make_node_style(NodeId v) {
+    const Cascade::Outcome& base = defaults_.outcomes[defaults_.outcome_of_node[v]];
+    const Cascade::Outcome& user = user_.outcomes[user_.outcome_of_node[v]];
+    Properties set = themed(base.properties);
+    const Rule* filled_by = base.filled_by;
+    Shape shape;
+    Sizing sizing = graph_.kind[v] == NodeKind::kOp ? kOpSizing : kValueSizing;
+    if (dot_) {
+      DotNode node = read_dot_node({graph_, graph_.node_attrs[v]});
+      if (node.own_colors) {
+        filled_by = nullptr;
+      } else {
+        node.properties.fill = set.fill;
+        node.properties.border = set.border;
+      }
+      set = std::move(node.properties);
+      shape = std::move(node.shape);
+      sizing = node.sizing;
+    }
+    set.apply(user.properties);
+    if (user.filled_by != nullptr) filled_by = user.filled_by;
+
+    NodeStyle style;
+    style.record = shape.name.ends_with("record");
+    if (set.shape) shape = find_shape(*set.shape).value_or(shape);
+    style.labelled = shape.name != "point";
+    style.look = add_shared(styled_.node_looks, look_of(set, add_shared(styled_.shapes, shape)));
+    const Direction direction = read_direction(graph_);
+    style.format = labels_.add_format({text_style_of(set, 14), static_cast<int>(set.wrap.value_or(0)), sizing,
+                                       room_for_label(shape), shape.regular, shape.outlines,
+                                       direction == Direction::kRight || direction == Direction::kLeft});
+    style.label = template_of(set.label);
+    style.edge_label = template_of(set.edge_label);
+    style.limit = static_cast<std::size_t>(set.limit.value_or(0));
+    style.user_outcome = user_.outcome_of_node[v];
+    if (filled_by != nullptr && styled_.node_looks[style.look].visible) look_of_rule_.try_emplace(filled_by, style.look);
+    return style;
+  }
+
+  // Equal for DOT attribute lists that differ only in their text.
+  std::uint32_t class_of_list(AttrListId list) {
+    if (!dot_) return 0;
+    if (class_of_list_.empty()) class_of_list_.resize(graph_.first_attr.size());
+    if (class_of_list_[list] != 0) return class_of_list_[list];
+    std::string key = ".";
+    for (const Attr& attr : graph_.attrs(list)) {
+      const std::string_view name = graph_.strings[attr.key];
+      if (!name.ends_with("label") && !name.ends_with("port") && name != "tooltip" && name != "pos" && name != "id")
+        append_bytes(key, attr.key, attr.value);
+    }
+    return class_of_list_[list] = list_classes_.intern(key);
+  }
+
+  LabelMaker::Made template_label(const LabelTemplate& label, NodeId v, std::size_t limit, std::uint32_t format) {
+    text_.clear();
+    label.expand(fields_, v, limit, text_);
+    return labels_.make(format, label.is_markup() ? Syntax::kMarkup : Syntax::kLiteral, text_);
+  }
+
+  LabelMaker::Made dot_label(const Attr* label, DotNames names, std::uint32_t format, Syntax syntax = Syntax::kDot,
+                             std::size_t limit = 0) {
+    if (label != nullptr && label->html) syntax = Syntax::kMarkup;
+    names.directed = graph_.directed;
+    if (names.graph.empty()) names.graph = graph_.title;
+    text_.clear();
+    substitute_names(label == nullptr ? "\\N" : graph_.strings[label->value], names, syntax == Syntax::kMarkup, text_);
+    if (limit > 0 && syntax == Syntax::kDot) text_ = shortened(text_, limit);
+    return labels_.make(format, syntax, text_);
+  }
+
+  LabelMaker::Made node_label(NodeId v, const NodeStyle& style) {
+    if (!style.labelled) return labels_.make(style.format, Syntax::kLiteral, "");
+    if (style.label != nullptr) return template_label(*style.label, v, style.limit, style.format);
+    return dot_label(DotAttrs(graph_, graph_.node_attrs[v]).find("label"), {.node = graph_.strings[graph_.name[v]]},
+                     style.format, style.record ? Syntax::kRecord : Syntax::kDot, style.limit);
+  }
+
+  void style_nodes(ZoomBand& band) {
+    band.node_look.resize(graph_.node_count());
+    band.node_label.resize(graph_.node_count());
+    style_of_node_.resize(graph_.node_count());
+    node_styles_.clear();
+    StringTable keys;
+    for (NodeId v = 0; v < graph_.node_count(); ++v) {
+      const std::array key{defaults_.outcome_of_node[v], user_.outcome_of_node[v], class_of_list(graph_.node_attrs[v])};
+      const std::uint32_t id = keys.intern({reinterpret_cast<const char*>(key.data()), sizeof key}) - 1;
+      if (id == node_styles_.size()) node_styles_.push_back(make_node_style(v));
+      style_of_node_[v] = id;
+      const LabelMaker::Made made = node_label(v, node_styles_[id]);
+      band.node_look[v] = node_styles_[id].look;
+      band.node_label[v] = made.label;
+      Size& size = styled_.size[v];
+      size = {std::max(size.width, made.node_size.width), std::max(size.height, made.node_size.height)};
+    }
+  }
+
+  LookId make_edge_look(AttrListId list, const Properties& user, bool ends_visible) {
+    EdgeLook look;
+    look.color = styled_.theme.edge;
+    look.text = styled_.theme.text;
+    look.head = {ArrowShape::kNormal};
+    look.arrow_length = 8 * kPoint;
+    if (dot_) look = read_dot_edge({graph_, list}, look, graph_.directed);
+    if (user.edge_color) look.color = *user.edge_color;
+    look.own_color |= user.edge_color.has_value();
+    if (user.edge_width) {
+      look.width = static_cast<float>(*user.edge_width * kPoint);
+      look.arrow_length = std::max(look.arrow_length, 3 * look.width);
+    }
+    look.dash = user.edge_dash.value_or(look.dash);
+    look.visible = user.edge_visible.value_or(look.visible) && ends_visible;
+    return add_shared(styled_.edge_looks, look);
+  }
+
+  std::uint32_t text_format(const Properties& set, double default_points) {
+    LabelFormat format;
+    format.text = text_style_of(set, default_points);
+    return labels_.add_format(format);
+  }
+
+  LabelId edge_label(EdgeId e, const NodeStyle& from) {
+    if (from.edge_label != nullptr)
+      return template_label(*from.edge_label, graph_.tail[e], from.limit, text_format({}, kEdgeLabelPoints)).label;
+    if (graph_.edge_attrs[e] == 0) return 0;
+    const DotAttrs attrs(graph_, graph_.edge_attrs[e]);
+    const Attr* label = attrs.find("label");
+    if (label == nullptr || label->value == kEmptyString) label = attrs.find("xlabel");
+    if (label == nullptr || label->value == kEmptyString) return 0;
+    if (!dot_) return labels_.make(text_format({}, kEdgeLabelPoints), Syntax::kLiteral, graph_.strings[label->value]).label;
+    return dot_label(label, {.tail = graph_.strings[graph_.name[graph_.tail[e]]], .head = graph_.strings[graph_.name[graph_.head[e]]]},
+                     text_format(read_dot_font(attrs), 14)).label;
+  }
+
+  void style_edges(ZoomBand& band) {
+    band.edge_look.resize(graph_.edge_count());
+    band.edge_label.resize(graph_.edge_count());
+    std::unordered_map<std::uint64_t, LookId> looks;
+    std::uint64_t last_key = ~std::uint64_t{0};
+    LookId look = 0;
+    const auto shown = [&](NodeId v) { return user_.outcomes[user_.outcome_of_node[v]].properties.visible.value_or(true); };
+    for (EdgeId e = 0; e < graph_.edge_count(); ++e) {
+      const NodeStyle& from = node_styles_[style_of_node_[graph_.tail[e]]];
+      const bool ends_visible = shown(graph_.tail[e]) && shown(graph_.head[e]);
+      const std::uint64_t key = std::uint64_t{class_of_list(graph_.edge_attrs[e])} << 32 | from.user_outcome << 1 | (ends_visible ? 1 : 0);
+      if (key != last_key) {
+        const auto [found, fresh] = looks.try_emplace(key);
+        if (fresh) found->second = make_edge_look(graph_.edge_attrs[e], user_.outcomes[from.user_outcome].properties, ends_visible);
+        look = found->second;
+        last_key = key;
+      }
+      band.edge_look[e] = look;
+      band.edge_label[e] = edge_label(e, from);
+    }
+  }
+
+  void style_groups() {
+    const Theme& theme = styled_.theme;
+    Properties plain;
+    plain.fill = faded(theme.group, 0.055);
+    plain.border = faded(theme.group, 0.55);
+    plain.font_color = mix(theme.group, theme.text, 0.35);
+    plain.rounded = plain.bold = true;
+    const LookId plain_look = add_shared(styled_.node_looks, look_of(plain, 0));
+    const std::uint32_t plain_format = text_format(plain, kTitlePoints);
+    for (GroupId g = 0; g < graph_.group_count(); ++g) {
+      const std::string_view name = graph_.strings[graph_.group_name[g]];
+      if (!dot_) {
+        styled_.group_look.push_back(plain_look);
+        styled_.group_label.push_back(labels_.make(plain_format, Syntax::kLiteral, shortened(name, 40)).label);
+        styled_.group_align.push_back(Align::kLeft);
+        continue;
+      }
+      const DotAttrs attrs(graph_, graph_.group_attrs[g]);
+      Properties set = read_dot_cluster(attrs);
+      if (!set.fill && !set.border) set.fill = plain.fill;
+      if (!set.border) set.border = theme.group;
+      const Attr* label = attrs.find("label");
+      const std::string_view side = attrs.text("labeljust");
+      styled_.group_look.push_back(add_shared(styled_.node_looks, look_of(set, 0)));
+      styled_.group_label.push_back(label == nullptr ? 0 : dot_label(label, {.graph = name}, text_format(set, 14)).label);
+      styled_.group_align.push_back(side.starts_with('l') ? Align::kLeft : side.starts_with('r') ? Align::kRight : Align::kCentre);
+    }
+  }
+
+  void style_caption() {
+    const DotAttrs attrs(graph_, graph_.graph_attrs);
+    const Attr* label = attrs.find("label");
+    if (!dot_ || label == nullptr) return;
+    const Properties set = read_dot_font(attrs);
+    styled_.caption = dot_label(label, {}, text_format(set, 14)).label;
+    styled_.caption_on_top = attrs.text("labelloc").starts_with('t');
+    styled_.caption_color = set.font_color.value_or(styled_.theme.text);
+  }
+
+  void add_to_legend(const BoundRule& bound) {
+    const Rule& rule = *bound.rule;
+    const Properties& set = rule.properties;
+    styled_.legend.insert(styled_.legend.end(), bound.scale_legend.begin(), bound.scale_legend.end());
+    if (rule.legend.empty() || !bound.scale_legend.empty()) return;
+    if (const auto found = look_of_rule_.find(&rule); found != look_of_rule_.end()) {
+      const NodeLook& look = styled_.node_looks[found->second];
+      styled_.legend.push_back({LegendEntry::Kind::kSwatch, rule.legend, {look.fill, look.border}, "", ""});
+    } else if (!set.fill && std::count(bound.selected.begin(), bound.selected.end(), 1) > 0) {
+      if (set.border) styled_.legend.push_back({LegendEntry::Kind::kSwatch, rule.legend, {Color{}, *set.border}, "", ""});
+      else if (set.edge_color) styled_.legend.push_back({LegendEntry::Kind::kLine, rule.legend, {*set.edge_color}, "", ""});
+    }
+  }
+
+  void make_legend() {
+    for (const BoundRule& bound : default_rules_) add_to_legend(bound);
+    for (const BoundRule& bound : user_rules_) add_to_legend(bound);
+    std::sort(styled_.marked.begin(), styled_.marked.end());
+    styled_.marked.erase(std::unique(styled_.marked.begin(), styled_.marked.end()), styled_.marked.end());
+  }
+
+  const Graph& graph_;
+  const bool dot_;
+  Styled styled_;
+  NodeFields fields_;
+  LabelMaker labels_;
+  std::vector<BoundRule> default_rules_, user_rules_;
+  Cascade defaults_, user_;
+  std::map<std::string, LabelTemplate> templates_;
+  std::map<const Rule*, LookId> look_of_rule_;  // Of the rules whose fill shows.
+  std::vector<std::uint32_t> class_of_list_;
+  StringTable list_classes_;
+  std::vector<NodeStyle> node_styles_;  // Of the current band.
+  std::vector<std::uint32_t> style_of_node_;
+  std::string text_;
+};
+
+}  // namespace
+
+Styled style_graph(const Graph& graph, TextMeasurer& measurer, const StyleOptions& options) {
+  return Styler(graph, measurer, options).run();
+}
+
+}  // namespace opweave
