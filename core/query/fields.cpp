@@ -65,23 +65,31 @@ std::vector<std::string> NodeFields::names() const {
 
 StringId NodeFields::interned(FieldRef field, NodeId v) const {
   switch (field.kind) {
-    case Kind::kOp: return graph_.op[v];
-    case Kind::kName: return graph_.name[v];
-    case Kind::kType: return graph_.type[v];
-    case Kind::kGroup: return graph_.group[v] == kNone ? kEmptyString : graph_.group_name[graph_.group[v]];
+    case Kind::kOp:
+      return graph_.op[v];
+    case Kind::kName:
+      return graph_.name[v];
+    case Kind::kType:
+      return graph_.type[v];
+    case Kind::kGroup:
+      return graph_.group[v] == kNone ? kEmptyString : graph_.group_name[graph_.group[v]];
     case Kind::kAttr:
       for (const Attr& attr : graph_.attrs(graph_.node_attrs[v]))
         if (attr.key == field.index) return attr.value;
       return kEmptyString;
-    default: return kEmptyString;
+    default:
+      return kEmptyString;
   }
 }
 
 std::string_view NodeFields::text(FieldRef field, NodeId v) {
   switch (field.kind) {
-    case Kind::kKind: return kind_name(graph_.kind[v]);
-    case Kind::kClass: return name_of(classes()[v]);
-    case Kind::kData: return data_->strings[data_->columns[field.index].text[v]];
+    case Kind::kKind:
+      return kind_name(graph_.kind[v]);
+    case Kind::kClass:
+      return name_of(classes()[v]);
+    case Kind::kData:
+      return data_->strings[data_->columns[field.index].text[v]];
     case Kind::kDegree:
     case Kind::kInDegree:
     case Kind::kOutDegree:
@@ -90,7 +98,8 @@ std::string_view NodeFields::text(FieldRef field, NodeId v) {
       scratch_ = std::isnan(value) ? "" : fmt::format("{:.0f}", value);
       return scratch_;
     }
-    default: return graph_.strings[interned(field, v)];
+    default:
+      return graph_.strings[interned(field, v)];
   }
 }
 
@@ -98,17 +107,22 @@ double NodeFields::number(FieldRef field, NodeId v) {
   const auto operands = [&] { return graph_.first_operand[v + 1] - graph_.first_operand[v]; };
   const auto uses = [&] { return graph_.first_use[v + 1] - graph_.first_use[v]; };
   switch (field.kind) {
-    case Kind::kDegree: return operands() + uses();
-    case Kind::kInDegree: return operands();
-    case Kind::kOutDegree: return uses();
-    case Kind::kData: return data_->columns[field.index].number[v];
+    case Kind::kDegree:
+      return operands() + uses();
+    case Kind::kInDegree:
+      return operands();
+    case Kind::kOutDegree:
+      return uses();
+    case Kind::kData:
+      return data_->columns[field.index].number[v];
     case Kind::kElements: {
       if (elements_of_type_.empty()) elements_of_type_.assign(graph_.strings.size(), -1);
       double& known = elements_of_type_[graph_.type[v]];
       if (known < 0) known = element_count(graph_.strings[graph_.type[v]]);
       return known;
     }
-    default: return parse_number(graph_.strings[interned(field, v)]);
+    default:
+      return parse_number(graph_.strings[interned(field, v)]);
   }
 }
 
@@ -124,7 +138,8 @@ std::string_view kind_name(NodeKind kind) {
 
 std::string group_path(const Graph& graph, GroupId group) {
   std::vector<std::string_view> names;
-  for (; group != kNone; group = graph.group_parent[group]) names.push_back(graph.strings[graph.group_name[group]]);
+  for (; group != kNone; group = graph.group_parent[group])
+    names.push_back(graph.strings[graph.group_name[group]]);
   return fmt::format("{}", fmt::join(names.rbegin(), names.rend(), "/"));
 }
 
@@ -151,7 +166,8 @@ double parse_number(std::string_view text) {
   while (!text.empty() && text.back() == ' ') text.remove_suffix(1);
   double value = 0;
   const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
-  return read.ec == std::errc() && read.ptr == text.data() + text.size() && std::isfinite(value) ? value : kNaN;
+  return read.ec == std::errc() && read.ptr == text.data() + text.size() && std::isfinite(value) ? value
+                                                                                                 : kNaN;
 }
 
 std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates) {
@@ -166,7 +182,8 @@ std::string nearest_word(std::string_view word, const std::vector<std::string>& 
     for (const char c : std::string_view(candidate).substr(0, kLongest)) {
       std::size_t diagonal = row[0]++;
       for (std::size_t i = 1; i < row.size(); ++i) {
-        const std::size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (word[i - 1] == c ? 0 : 2)});
+        const std::size_t best =
+            std::min({row[i] + 1, row[i - 1] + 1, diagonal + (word[i - 1] == c ? 0 : 2)});
         diagonal = row[i];
         row[i] = best;
       }

@@ -14,7 +14,19 @@ namespace opweave {
 
 struct FieldRef {
   enum class Kind : std::uint8_t {
-    kOp, kName, kType, kKind, kClass, kGroup, kDegree, kInDegree, kOutDegree, kElements, kData, kAttr, kUnknown
+    kOp,
+    kName,
+    kType,
+    kKind,
+    kClass,
+    kGroup,
+    kDegree,
+    kInDegree,
+    kOutDegree,
+    kElements,
+    kData,
+    kAttr,
+    kUnknown
   };
   Kind kind = Kind::kUnknown;
   std::uint32_t index = 0;  // A column of the data, or the StringId of an attribute's key.

@@ -119,7 +119,8 @@ std::vector<OpClass> classify_nodes(const Graph& graph) {
     if (known == kUnknown) known = classify_op(graph.strings[graph.op[v]]);
     classes[v] = known;
   }
-  if (graph.format == "dot" && 2 * std::count(classes.begin(), classes.end(), OpClass::kOther) > classes.size())
+  if (graph.format == "dot" &&
+      2 * std::count(classes.begin(), classes.end(), OpClass::kOther) > classes.size())
     classes.assign(classes.size(), OpClass::kOther);
   return classes;
 }

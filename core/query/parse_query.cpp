@@ -19,7 +19,8 @@ bool is_space(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; 
 
 // Allows the suffixes k, M and G.
 double parse_amount(std::string_view text) {
-  const std::size_t suffix = text.empty() ? std::string_view::npos : std::string_view("kMG").find(text.back());
+  const std::size_t suffix =
+      text.empty() ? std::string_view::npos : std::string_view("kMG").find(text.back());
   if (suffix == std::string_view::npos) return parse_number(text);
   return parse_number(text.substr(0, text.size() - 1)) * std::pow(1000.0, static_cast<double>(suffix + 1));
 }
@@ -212,7 +213,8 @@ class Parser {
     if (text_[at_] == '"') return {plain, quoted()};
     if (Pattern pattern; regex(pattern)) return pattern;
     const std::string_view word = bare();
-    return {word.find_first_of("*?") == std::string_view::npos ? plain : Pattern::Kind::kGlob, std::string(word)};
+    return {word.find_first_of("*?") == std::string_view::npos ? plain : Pattern::Kind::kGlob,
+            std::string(word)};
   }
 
   std::string_view text_;

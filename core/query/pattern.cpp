@@ -44,9 +44,12 @@ Pattern::Pattern(Kind kind, std::string text) : kind_(kind), text_(std::move(tex
 
 bool Pattern::matches(std::string_view subject) const {
   switch (kind_) {
-    case Kind::kWhole: return subject == text_;
-    case Kind::kGlob: return glob_matches(text_, subject);
-    case Kind::kRegex: return RE2::PartialMatch({subject.data(), subject.size()}, *regex_);
+    case Kind::kWhole:
+      return subject == text_;
+    case Kind::kGlob:
+      return glob_matches(text_, subject);
+    case Kind::kRegex:
+      return RE2::PartialMatch({subject.data(), subject.size()}, *regex_);
     case Kind::kContains:
       return std::search(subject.begin(), subject.end(), text_.begin(), text_.end(),
                          [](char a, char b) { return lower(a) == b; }) != subject.end();

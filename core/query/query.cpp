@@ -61,9 +61,12 @@ Selection match_field(const QueryStep& step, NodeFields& fields) {
   const Graph& graph = fields.graph();
   const FieldRef field = fields.find(step.field);
   switch (field.kind) {
-    case FieldKind::kUnknown: return Selection(graph.node_count());
-    case FieldKind::kGroup: return match_groups(step.pattern, graph);
-    case FieldKind::kKind: return match_enum(step.pattern, graph, graph.kind, NodeKind::kValue, kind_name);
+    case FieldKind::kUnknown:
+      return Selection(graph.node_count());
+    case FieldKind::kGroup:
+      return match_groups(step.pattern, graph);
+    case FieldKind::kKind:
+      return match_enum(step.pattern, graph, graph.kind, NodeKind::kValue, kind_name);
     case FieldKind::kClass:
       return match_enum(step.pattern, graph, fields.classes(), OpClass::kControl, name_of);
     case FieldKind::kOp:
@@ -96,11 +99,16 @@ Selection compare(const QueryStep& step, NodeFields& fields) {
   return where(fields.graph(), [&](NodeId v) {
     const double value = fields.number(field, v);
     switch (step.kind) {
-      case Kind::kLess: return value < step.number;
-      case Kind::kAtMost: return value <= step.number;
-      case Kind::kAtLeast: return value >= step.number;
-      case Kind::kGreater: return value > step.number;
-      default: return value == step.number;
+      case Kind::kLess:
+        return value < step.number;
+      case Kind::kAtMost:
+        return value <= step.number;
+      case Kind::kAtLeast:
+        return value >= step.number;
+      case Kind::kGreater:
+        return value > step.number;
+      default:
+        return value == step.number;
     }
   });
 }
@@ -110,7 +118,8 @@ void combine(Kind kind, const Graph& graph, Selection& left, const Selection& ri
     left = between(graph, left, right);
     return;
   }
-  for (std::size_t v = 0; v < left.size(); ++v) left[v] = kind == Kind::kAnd ? left[v] & right[v] : left[v] | right[v];
+  for (std::size_t v = 0; v < left.size(); ++v)
+    left[v] = kind == Kind::kAnd ? left[v] & right[v] : left[v] | right[v];
 }
 
 }  // namespace
@@ -120,9 +129,15 @@ Selection select_nodes(const Query& query, NodeFields& fields) {
   std::vector<Selection> stack;
   for (const QueryStep& step : query.steps) {
     switch (step.kind) {
-      case Kind::kAll: stack.emplace_back(graph.node_count(), 1); break;
-      case Kind::kWord: stack.push_back(match_word(step.pattern, fields)); break;
-      case Kind::kMatch: stack.push_back(match_field(step, fields)); break;
+      case Kind::kAll:
+        stack.emplace_back(graph.node_count(), 1);
+        break;
+      case Kind::kWord:
+        stack.push_back(match_word(step.pattern, fields));
+        break;
+      case Kind::kMatch:
+        stack.push_back(match_field(step, fields));
+        break;
       case Kind::kNot:
         for (std::uint8_t& selected : stack.back()) selected ^= 1;
         break;
@@ -138,7 +153,8 @@ Selection select_nodes(const Query& query, NodeFields& fields) {
         combine(step.kind, graph, stack[stack.size() - 2], stack.back());
         stack.pop_back();
         break;
-      default: stack.push_back(compare(step, fields));
+      default:
+        stack.push_back(compare(step, fields));
     }
   }
   return std::move(stack.back());

@@ -20,8 +20,20 @@ struct QueryError : InputError {
 
 struct QueryStep {
   enum class Kind : std::uint8_t {
-    kAll, kWord, kMatch, kLess, kAtMost, kEqual, kAtLeast, kGreater,
-    kNot, kAnd, kOr, kUpstream, kDownstream, kBetween
+    kAll,
+    kWord,
+    kMatch,
+    kLess,
+    kAtMost,
+    kEqual,
+    kAtLeast,
+    kGreater,
+    kNot,
+    kAnd,
+    kOr,
+    kUpstream,
+    kDownstream,
+    kBetween
   };
   Kind kind = Kind::kAll;
   std::string field{};

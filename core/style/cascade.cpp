@@ -19,8 +19,9 @@ struct Range {
 std::vector<double> scale_values(const BoundRule& bound, const std::string& name, NodeFields& fields) {
   const FieldRef field = fields.find(name);
   if (field.kind == FieldRef::Kind::kUnknown)
-    throw InputError(fmt::format("{}: no node has a field '{}'; the nearest is '{}', and --data FILE adds more",
-                                 bound.rule->place, name, nearest_word(name, fields.names())));
+    throw InputError(
+        fmt::format("{}: no node has a field '{}'; the nearest is '{}', and --data FILE adds more",
+                    bound.rule->place, name, nearest_word(name, fields.names())));
   std::vector<double> values(bound.selected.size(), std::nan(""));
   for (NodeId v = 0; v < values.size(); ++v)
     if (bound.selected[v]) values[v] = fields.number(field, v);
@@ -138,7 +139,8 @@ Cascade cascade(std::span<const BoundRule> rules, NodeId node_count, double zoom
     refine(result, rule, bound.selected, 1, [&](int) { return rule.properties; });
     for (std::size_t scale = 0; scale < bound.levels.size(); ++scale)
       if (!bound.levels[scale].empty())
-        refine(result, rule, bound.levels[scale], kScaleLevels, [&](int level) { return scaled(rule, scale, level); });
+        refine(result, rule, bound.levels[scale], kScaleLevels,
+               [&](int level) { return scaled(rule, scale, level); });
   }
   return result;
 }

@@ -23,7 +23,8 @@ std::optional<Color> parse_hex(std::string_view digits) {
   std::uint32_t value = 0;
   const char* end = digits.data() + digits.size();
   if (std::from_chars(digits.data(), end, value, 16).ptr != end) return std::nullopt;
-  if (digits.size() == 3) return rgb((value >> 8) * 0x110000 + (value >> 4 & 15) * 0x1100 + (value & 15) * 0x11);
+  if (digits.size() == 3)
+    return rgb((value >> 8) * 0x110000 + (value >> 4 & 15) * 0x1100 + (value & 15) * 0x11);
   if (digits.size() == 6) return rgb(value);
   if (digits.size() != 8) return std::nullopt;
   Color color = rgb(value >> 8);

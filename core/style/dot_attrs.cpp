@@ -16,12 +16,15 @@ constexpr double kLargestInches = 1000;
 std::optional<double> leading_number(std::string_view text) {
   while (!text.empty() && (text.front() == ' ' || text.front() == '+')) text.remove_prefix(1);
   double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc() || !std::isfinite(value))
+  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc() ||
+      !std::isfinite(value))
     return std::nullopt;
   return value;
 }
 
-Length inches(double value) { return static_cast<Length>(std::lround(std::clamp(value, 0.0, kLargestInches) * kInch)); }
+Length inches(double value) {
+  return static_cast<Length>(std::lround(std::clamp(value, 0.0, kLargestInches) * kInch));
+}
 
 std::optional<Dash> dash_of(const DotAttrs& attrs) {
   if (attrs.has_style("dashed")) return Dash::kDashed;
@@ -39,7 +42,8 @@ std::optional<double> pen_width(const DotAttrs& attrs) {
 }
 
 bool is_filled(const DotAttrs& attrs) {
-  return attrs.has_style("filled") || attrs.has_style("radial") || attrs.has_style("striped") || attrs.has_style("wedged");
+  return attrs.has_style("filled") || attrs.has_style("radial") || attrs.has_style("striped") ||
+         attrs.has_style("wedged");
 }
 
 Color fill_color(const DotAttrs& attrs, Color otherwise) {
@@ -61,8 +65,8 @@ Shape read_shape(const DotAttrs& attrs) {
   Shape shape = find_shape(name.empty() ? "ellipse" : name).value_or(Shape{});
   const double degrees = attrs.number("orientation", -360, 360).value_or(0);
   if (shape.name == "polygon") {
-    shape.corners = polygon_corners(std::max(3, static_cast<int>(attrs.number("sides", 0, 100).value_or(4))), degrees,
-                                    attrs.number("distortion", -1.9, 1.9).value_or(0),
+    shape.corners = polygon_corners(std::max(3, static_cast<int>(attrs.number("sides", 0, 100).value_or(4))),
+                                    degrees, attrs.number("distortion", -1.9, 1.9).value_or(0),
                                     attrs.number("skew", -100, 100).value_or(0));
   } else if (shape.figure == Figure::kPolygon && degrees != 0) {
     shape.corners = turned(shape.corners, degrees);
@@ -76,16 +80,19 @@ Sizing read_sizing(const DotAttrs& attrs, const Shape& shape) {
   Sizing sizing;
   if (shape.name == "plain") sizing = {{1, 1}, {0, 0}};
   if (shape.name == "point") sizing = {{50, 50}, {0, 0}, true};
-  const auto width = attrs.number("width", 0.01, kLargestInches), height = attrs.number("height", 0.02, kLargestInches);
+  const auto width = attrs.number("width", 0.01, kLargestInches),
+             height = attrs.number("height", 0.02, kLargestInches);
   if (width) sizing.least.width = inches(*width);
   if (height) sizing.least.height = inches(*height);
   if (shape.regular) {
-    const Length side = width || height ? inches(std::max(width.value_or(0), height.value_or(0))) : sizing.least.height;
+    const Length side =
+        width || height ? inches(std::max(width.value_or(0), height.value_or(0))) : sizing.least.height;
     sizing.least = {side, side};
   }
   const std::string_view margin = attrs.text("margin");
   if (const auto across = leading_number(margin))
-    sizing.padding = {2 * inches(*across), 2 * inches(leading_number(margin.substr(margin.find(',') + 1)).value_or(*across))};
+    sizing.padding = {2 * inches(*across),
+                      2 * inches(leading_number(margin.substr(margin.find(',') + 1)).value_or(*across))};
   sizing.shrinks_label = attrs.flag("fixedsize").value_or(false);
   sizing.fixed |= sizing.shrinks_label || attrs.text("fixedsize") == "shape";
   return sizing;
@@ -117,7 +124,9 @@ std::optional<Color> DotAttrs::color(std::string_view key) const {
   return parse_color(list.substr(0, list.find_first_of(":;")));
 }
 
-bool DotAttrs::has_style(std::string_view word) const { return text("style").find(word) != std::string_view::npos; }
+bool DotAttrs::has_style(std::string_view word) const {
+  return text("style").find(word) != std::string_view::npos;
+}
 
 Properties read_dot_font(const DotAttrs& attrs) {
   Properties set;
@@ -137,8 +146,10 @@ DotNode read_dot_node(const DotAttrs& attrs) {
   node.sizing = read_sizing(attrs, node.shape);
   Properties& set = node.properties;
   if (node.shape.name == "Mrecord") set.rounded = true;
-  if (node.shape.name == "point") set.fill = fill_color(attrs, rgb(0x000000));
-  else if (is_filled(attrs)) set.fill = fill_color(attrs, rgb(0xd3d3d3));
+  if (node.shape.name == "point")
+    set.fill = fill_color(attrs, rgb(0x000000));
+  else if (is_filled(attrs))
+    set.fill = fill_color(attrs, rgb(0xd3d3d3));
   node.own_colors = set.fill || set.border || set.font_color || node.shape.figure == Figure::kNone ||
                     node.shape.figure == Figure::kUnderline;
   return node;
@@ -179,17 +190,28 @@ Direction read_direction(const Graph& graph) {
 
 void substitute_names(std::string_view label, const DotNames& names, bool markup, std::string& out) {
   const auto put = [&](std::string_view name) { out += markup ? escape_markup(name) : std::string(name); };
-  for (std::size_t at = label.find('\\'); at != std::string_view::npos && at + 1 < label.size(); at = label.find('\\')) {
+  for (std::size_t at = label.find('\\'); at != std::string_view::npos && at + 1 < label.size();
+       at = label.find('\\')) {
     out += label.substr(0, at);
     switch (label[at + 1]) {
-      case 'N': put(names.node); break;
-      case 'G': put(names.graph); break;
-      case 'T': put(names.tail); break;
-      case 'H': put(names.head); break;
-      case 'E':
-        if (!names.tail.empty()) put(std::string(names.tail).append(names.directed ? "->" : "--").append(names.head));
+      case 'N':
+        put(names.node);
         break;
-      default: out += label.substr(at, 2);
+      case 'G':
+        put(names.graph);
+        break;
+      case 'T':
+        put(names.tail);
+        break;
+      case 'H':
+        put(names.head);
+        break;
+      case 'E':
+        if (!names.tail.empty())
+          put(std::string(names.tail).append(names.directed ? "->" : "--").append(names.head));
+        break;
+      default:
+        out += label.substr(at, 2);
     }
     label.remove_prefix(at + 2);
   }

@@ -14,8 +14,10 @@ Size size_around(Size label, const LabelFormat& format) {
     const double width = label.width + sizing.padding.width, height = label.height + sizing.padding.height;
     // An ellipse with height to spare needs less width.
     const bool spare = format.room == std::numbers::sqrt2 && size.height > height * format.room;
-    const double across = spare ? 1 / std::sqrt(1 - height * height / size.height / size.height) : format.room;
-    size = {std::max(size.width, to_length(width * across)), std::max(size.height, to_length(height * format.room))};
+    const double across =
+        spare ? 1 / std::sqrt(1 - height * height / size.height / size.height) : format.room;
+    size = {std::max(size.width, to_length(width * across)),
+            std::max(size.height, to_length(height * format.room))};
   }
   if (format.regular) size.width = size.height = std::max(size.width, size.height);
   const Length rings = to_length(2 * kOutlineGap * std::max(format.outlines - 1, 0));
@@ -24,14 +26,16 @@ Size size_around(Size label, const LabelFormat& format) {
 
 void shrink_to_fit(Label& label, Size box) {
   constexpr double kRoom = 0.94, kSmallest = 0.4;
-  const double factor = kRoom * std::min(box.width / (label.size.width + 1.0), box.height / (label.size.height + 1.0));
+  const double factor =
+      kRoom * std::min(box.width / (label.size.width + 1.0), box.height / (label.size.height + 1.0));
   if (factor < 1) scale_label(label, std::max(factor, kSmallest));
 }
 
 }  // namespace
 
 TextStyle text_style_of(const Properties& properties, double default_points) {
-  return {{properties.font.value_or(Font{}.family), properties.bold.value_or(false), properties.italic.value_or(false)},
+  return {{properties.font.value_or(Font{}.family), properties.bold.value_or(false),
+           properties.italic.value_or(false)},
           properties.font_size.value_or(default_points) * kPoint,
           {}};
 }
@@ -39,9 +43,9 @@ TextStyle text_style_of(const Properties& properties, double default_points) {
 std::uint32_t LabelMaker::add_format(const LabelFormat& format) {
   const Sizing& sizing = format.sizing;
   key_ = format.text.font.family;
-  append_bytes(key_, format.text.font.bold, format.text.font.italic, format.text.size, format.wrap, sizing.least,
-               sizing.padding, sizing.fixed, sizing.shrinks_label, format.room, format.regular, format.outlines,
-               format.vertical);
+  append_bytes(key_, format.text.font.bold, format.text.font.italic, format.text.size, format.wrap,
+               sizing.least, sizing.padding, sizing.fixed, sizing.shrinks_label, format.room, format.regular,
+               format.outlines, format.vertical);
   const std::uint32_t id = format_keys_.intern(key_) - 1;
   if (id == formats_.size()) formats_.push_back(format);
   return id;
@@ -62,22 +66,27 @@ LabelMaker::Made LabelMaker::make_new(const LabelFormat& format, Syntax syntax, 
   Size size;
   if (syntax == Syntax::kRecord) {
     label = typesetter_.set_record(text, format.text, format.vertical, format.sizing.least);
-    if (label) size = format.sizing.fixed ? format.sizing.least : label->size;
+    if (label)
+      size = format.sizing.fixed ? format.sizing.least : label->size;
     else if (styled_.warnings.size() < kMostWarnings)
-      styled_.warnings.push_back("the record label '" + shortened(text, 60) + "' has unbalanced braces and is drawn as plain text");
+      styled_.warnings.push_back("the record label '" + shortened(text, 60) +
+                                 "' has unbalanced braces and is drawn as plain text");
   }
   if (!label) {
     if (syntax == Syntax::kMarkup && format.wrap == 0) {
       label = typesetter_.set_markup(text, format.text);
     } else {
-      const auto read = syntax == Syntax::kLiteral ? read_literal_text : syntax == Syntax::kMarkup ? read_markup : read_dot_text;
+      const auto read = syntax == Syntax::kLiteral  ? read_literal_text
+                        : syntax == Syntax::kMarkup ? read_markup
+                                                    : read_dot_text;
       const RichText lines = read(text, format.text);
       label = typesetter_.set(format.wrap > 0 ? wrapped(lines, format.wrap) : lines);
     }
     size = size_around(label->size, format);
   }
   if (format.sizing.shrinks_label && label->size != size) shrink_to_fit(*label, size);
-  if (label->runs.empty() && label->panels.empty() && label->dividers.empty() && label->fields.empty()) return {0, size};
+  if (label->runs.empty() && label->panels.empty() && label->dividers.empty() && label->fields.empty())
+    return {0, size};
   styled_.labels.push_back(std::move(*label));
   return {static_cast<LabelId>(styled_.labels.size() - 1), size};
 }

@@ -20,8 +20,10 @@ LabelTemplate::LabelTemplate(std::string_view text, const NodeFields& fields)
       const std::size_t to = std::min(rest.find('|', from), end);
       const std::string_view name = rest.substr(from, to - from);
       const FieldRef field = fields.find(name);
-      if (field.kind == FieldRef::Kind::kUnknown) unknown_.emplace_back(name);
-      else parts_.back().choices.push_back(field);
+      if (field.kind == FieldRef::Kind::kUnknown)
+        unknown_.emplace_back(name);
+      else
+        parts_.back().choices.push_back(field);
       from = to + 1;
     }
     parts_.emplace_back();
@@ -35,9 +37,12 @@ void LabelTemplate::expand(NodeFields& fields, NodeId v, std::size_t limit, std:
     for (const FieldRef field : part.choices) {
       const std::string_view value = fields.text(field, v);
       if (value.empty()) continue;
-      if (markup_) out += escape_markup(shortened(value, limit));
-      else if (limit == 0 || value.size() <= limit) out += value;
-      else out += shortened(value, limit);
+      if (markup_)
+        out += escape_markup(shortened(value, limit));
+      else if (limit == 0 || value.size() <= limit)
+        out += value;
+      else
+        out += shortened(value, limit);
       break;
     }
   }

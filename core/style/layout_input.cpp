@@ -16,8 +16,12 @@ Size larger(Size a, Size b) { return {std::max(a.width, b.width), std::max(a.hei
 bool narrow_to_compass(std::string_view word, Box& area) {
   constexpr std::array<std::string_view, 8> kPoints{"n", "ne", "e", "se", "s", "sw", "w", "nw"};
   if (std::find(kPoints.begin(), kPoints.end(), word) == kPoints.end()) return false;
-  const Point point{word.ends_with('e') ? area.high.x : word.ends_with('w') ? area.low.x : (area.low.x + area.high.x) / 2,
-                    word[0] == 's' ? area.high.y : word[0] == 'n' ? area.low.y : (area.low.y + area.high.y) / 2};
+  const Point point{word.ends_with('e')   ? area.high.x
+                    : word.ends_with('w') ? area.low.x
+                                          : (area.low.x + area.high.x) / 2,
+                    word[0] == 's'   ? area.high.y
+                    : word[0] == 'n' ? area.low.y
+                                     : (area.low.y + area.high.y) / 2};
   area = {point, point};
   return true;
 }
@@ -62,7 +66,8 @@ void read_ordering(const Graph& graph, LayoutInput& input) {
   if (graph.strings.find("ordering") == kEmptyString) return;
   const std::string_view everywhere = graph.attr(graph.graph_attrs, "ordering");
   for (NodeId v = 0; v < graph.node_count(); ++v) {
-    const std::string_view word = everywhere.empty() ? graph.attr(graph.node_attrs[v], "ordering") : everywhere;
+    const std::string_view word =
+        everywhere.empty() ? graph.attr(graph.node_attrs[v], "ordering") : everywhere;
     if (word == "out" || word == "in")
       set_optional<std::uint8_t>(input.ordering, graph.op.size(), 0, v, word == "out" ? kOrderOut : kOrderIn);
   }
@@ -81,8 +86,10 @@ void read_rank_sets(const Graph& graph, LayoutInput& input) {
 void read_graph_attrs(const Graph& graph, LayoutInput& input) {
   const DotAttrs attrs(graph, graph.graph_attrs);
   input.direction = read_direction(graph);
-  if (const auto gap = attrs.number("nodesep", 0.02, 100)) input.node_gap = static_cast<Length>(std::lround(*gap * kInch));
-  if (const auto gap = attrs.number("ranksep", 0.02, 100)) input.layer_gap = static_cast<Length>(std::lround(*gap * kInch));
+  if (const auto gap = attrs.number("nodesep", 0.02, 100))
+    input.node_gap = static_cast<Length>(std::lround(*gap * kInch));
+  if (const auto gap = attrs.number("ranksep", 0.02, 100))
+    input.layer_gap = static_cast<Length>(std::lround(*gap * kInch));
   const std::string_view splines = attrs.text("splines");
   if (splines == "ortho") input.edge_shape = EdgeShape::kOrthogonal;
   if (splines == "polyline") input.edge_shape = EdgeShape::kPolyline;
@@ -96,7 +103,8 @@ LayoutInput make_layout_input(const Graph& graph, const Styled& styled) {
   const ZoomBand& nearest = styled.bands.back();
   input.size = styled.size;
   std::vector<Outline> outline_of_look;
-  for (const NodeLook& look : styled.node_looks) outline_of_look.push_back(outline_of(styled.shapes[look.shape]));
+  for (const NodeLook& look : styled.node_looks)
+    outline_of_look.push_back(outline_of(styled.shapes[look.shape]));
   for (NodeId v = 0; v < graph.node_count(); ++v)
     if (const Outline outline = outline_of_look[nearest.node_look[v]]; outline != Outline::kBox)
       set_optional(input.outline, graph.op.size(), Outline::kBox, v, outline);
@@ -104,7 +112,8 @@ LayoutInput make_layout_input(const Graph& graph, const Styled& styled) {
   input.tail = graph.tail;
   input.head = graph.head;
   for (EdgeId e = 0; e < graph.edge_count(); ++e) {
-    const auto trunk = static_cast<std::int32_t>((graph.result[e] * styled.edge_looks.size() + nearest.edge_look[e]) & 0x7fffffff);
+    const auto trunk = static_cast<std::int32_t>(
+        (graph.result[e] * styled.edge_looks.size() + nearest.edge_look[e]) & 0x7fffffff);
     if (trunk != 0) set_optional(input.trunk_class, graph.tail.size(), 0, e, trunk);
     Size label;
     for (const ZoomBand& band : styled.bands) label = larger(label, styled.labels[band.edge_label[e]].size);

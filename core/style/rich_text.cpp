@@ -38,10 +38,11 @@ std::string encode_utf8(std::uint32_t code) {
 // Decodes the entity at `at` and moves to its last byte. A bare ampersand stands for itself.
 std::string read_entity(std::string_view text, std::size_t& at) {
   constexpr std::array<std::pair<std::string_view, std::uint32_t>, 22> kNamed{
-      {{"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}, {"nbsp", 0xa0}, {"times", 0xd7},
-       {"middot", 0xb7}, {"deg", 0xb0}, {"plusmn", 0xb1}, {"copy", 0xa9}, {"micro", 0xb5}, {"larr", 0x2190},
-       {"rarr", 0x2192}, {"hellip", 0x2026}, {"ndash", 0x2013}, {"mdash", 0x2014}, {"le", 0x2264},
-       {"ge", 0x2265}, {"alpha", 0x3b1}, {"beta", 0x3b2}, {"sigma", 0x3c3}}};
+      {{"amp", '&'},      {"lt", '<'},       {"gt", '>'},      {"quot", '"'},    {"apos", '\''},
+       {"nbsp", 0xa0},    {"times", 0xd7},   {"middot", 0xb7}, {"deg", 0xb0},    {"plusmn", 0xb1},
+       {"copy", 0xa9},    {"micro", 0xb5},   {"larr", 0x2190}, {"rarr", 0x2192}, {"hellip", 0x2026},
+       {"ndash", 0x2013}, {"mdash", 0x2014}, {"le", 0x2264},   {"ge", 0x2265},   {"alpha", 0x3b1},
+       {"beta", 0x3b2},   {"sigma", 0x3c3}}};
   const std::size_t length = text.substr(at, 12).find(';');
   if (length == kNotFound) return "&";
   const std::string_view name = text.substr(at + 1, length - 1);
@@ -85,7 +86,8 @@ TextStyle style_within(std::string_view name, std::string_view tag, TextStyle st
   if (name == "i") style.font.italic = true;
   if (name == "sub" || name == "sup") style.size *= 0.75;
   if (name != "font") return style;
-  if (const auto face = tag_attribute(tag, "face"); !face.empty()) style.font.family = parse_font_name(face).family;
+  if (const auto face = tag_attribute(tag, "face"); !face.empty())
+    style.font.family = parse_font_name(face).family;
   if (const auto color = parse_color(tag_attribute(tag, "color"))) style.color = *color;
   if (const double size = parse_number(tag_attribute(tag, "point-size")); !std::isnan(size))
     style.size = std::clamp(size, 1.0, 1000.0) * kPoint;
@@ -98,7 +100,10 @@ void apply_tag(std::string_view tag, std::vector<TextStyle>& styles, LineWriter&
   const std::string_view name = tag.substr(0, tag.find_first_of(" /\t\r\n"));
   if (name == "br" && !closing) {
     const std::string_view align = tag_attribute(tag, "align");
-    writer.end_line(align == "left" ? Align::kLeft : align == "right" ? Align::kRight : Align::kCentre, styles.back());
+    writer.end_line(align == "left"    ? Align::kLeft
+                    : align == "right" ? Align::kRight
+                                       : Align::kCentre,
+                    styles.back());
   } else if (name == "tr" && !writer.line_is_empty()) {
     writer.end_line(Align::kCentre, styles.back());
   } else if (name == "td" && !closing && !writer.line_is_empty()) {
@@ -120,7 +125,8 @@ std::string lowered(std::string_view text) {
 std::string_view tag_attribute(std::string_view tag, std::string_view key) {
   for (std::size_t at = tag.find(key); at != kNotFound; at = tag.find(key, at + 1)) {
     const std::size_t equals = tag.find_first_not_of(' ', at + key.size());
-    if (at == 0 || !std::isspace(static_cast<unsigned char>(tag[at - 1])) || equals == kNotFound || tag[equals] != '=')
+    if (at == 0 || !std::isspace(static_cast<unsigned char>(tag[at - 1])) || equals == kNotFound ||
+        tag[equals] != '=')
       continue;
     const std::size_t quote = tag.find_first_of("\"'", equals);
     if (quote != kNotFound) return tag.substr(quote + 1, tag.find(tag[quote], quote + 1) - quote - 1);
@@ -136,7 +142,8 @@ Font parse_font_name(std::string_view name) {
     const std::string word = cut == kNotFound ? "" : lowered(name.substr(cut + 1));
     const bool bold = word.starts_with("bold") || word.starts_with("demi");
     const bool italic = word.ends_with("italic") || word.ends_with("oblique");
-    if (!bold && !italic && !(word == "roman" && name[cut] == '-') && word != "book" && word != "regular") break;
+    if (!bold && !italic && !(word == "roman" && name[cut] == '-') && word != "book" && word != "regular")
+      break;
     font.bold |= bold;
     font.italic |= italic;
     name = name.substr(0, cut);
@@ -220,18 +227,29 @@ std::string shortened(std::string_view text, std::size_t limit) {
   const std::size_t count = character_count(text);
   if (count <= limit) return std::string(text);
   const std::size_t front = limit / 2, back = limit - 1 - front;
-  return std::string(text.substr(0, offset_of(text, front))).append("…").append(text.substr(offset_of(text, count - back)));
+  return std::string(text.substr(0, offset_of(text, front)))
+      .append("…")
+      .append(text.substr(offset_of(text, count - back)));
 }
 
 std::string escape_markup(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
     switch (c) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '\n': escaped += "<br/>"; break;
-      default: escaped += c;
+      case '&':
+        escaped += "&amp;";
+        break;
+      case '<':
+        escaped += "&lt;";
+        break;
+      case '>':
+        escaped += "&gt;";
+        break;
+      case '\n':
+        escaped += "<br/>";
+        break;
+      default:
+        escaped += c;
     }
   }
   return escaped;

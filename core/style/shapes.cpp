@@ -17,7 +17,8 @@ const std::vector<Shape>& all_shapes() {
     const auto polygon = [&](const char* name, std::vector<Corner> corners, int outlines = 1) {
       all.push_back({name, Figure::kPolygon, std::move(corners), outlines, false});
     };
-    for (const char* name : {"box", "rect", "rectangle", "record", "Mrecord", "tab", "folder", "box3d", "component"})
+    for (const char* name :
+         {"box", "rect", "rectangle", "record", "Mrecord", "tab", "folder", "box3d", "component"})
       add(name, Figure::kBox);
     for (const char* name : {"square", "Msquare"}) add(name, Figure::kBox, 1, true);
     for (const char* name : {"ellipse", "oval", "egg"}) add(name, Figure::kEllipse);
@@ -43,13 +44,20 @@ const std::vector<Shape>& all_shapes() {
     polygon("octagon", polygon_corners(8, 0));
     polygon("doubleoctagon", polygon_corners(8, 0), 2);
     polygon("tripleoctagon", polygon_corners(8, 0), 3);
-    polygon("star", {{0, -1}, {0.24F, -0.24F}, {1, -0.24F}, {0.38F, 0.24F}, {0.62F, 1}, {0, 0.53F},
-                     {-0.62F, 1}, {-0.38F, 0.24F}, {-1, -0.24F}, {-0.24F, -0.24F}});
+    polygon("star", {{0, -1},
+                     {0.24F, -0.24F},
+                     {1, -0.24F},
+                     {0.38F, 0.24F},
+                     {0.62F, 1},
+                     {0, 0.53F},
+                     {-0.62F, 1},
+                     {-0.38F, 0.24F},
+                     {-1, -0.24F},
+                     {-0.24F, -0.24F}});
     return all;
   }();
   return shapes;
 }
-
 
 bool holds(const std::vector<Corner>& corners, double x, double y) {
   bool inside = false;
@@ -125,9 +133,14 @@ Arrow parse_arrow(std::string_view name) {
   const bool open = name.starts_with('o') || name.starts_with('e');
   if (open) name.remove_prefix(1);
   if (name.starts_with('l') || name.starts_with('r')) name.remove_prefix(1);
-  constexpr std::array<std::pair<std::string_view, ArrowShape>, 8> kNames{
-      {{"none", ArrowShape::kNone}, {"inv", ArrowShape::kInverse}, {"vee", ArrowShape::kVee}, {"crow", ArrowShape::kCrow}, {"dot", ArrowShape::kDot},
-       {"diamond", ArrowShape::kDiamond}, {"box", ArrowShape::kBox}, {"tee", ArrowShape::kTee}}};
+  constexpr std::array<std::pair<std::string_view, ArrowShape>, 8> kNames{{{"none", ArrowShape::kNone},
+                                                                           {"inv", ArrowShape::kInverse},
+                                                                           {"vee", ArrowShape::kVee},
+                                                                           {"crow", ArrowShape::kCrow},
+                                                                           {"dot", ArrowShape::kDot},
+                                                                           {"diamond", ArrowShape::kDiamond},
+                                                                           {"box", ArrowShape::kBox},
+                                                                           {"tee", ArrowShape::kTee}}};
   for (const auto& [word, shape] : kNames)
     if (name.starts_with(word)) return {shape, open};
   return {ArrowShape::kNormal, open};

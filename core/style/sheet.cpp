@@ -55,8 +55,8 @@ class SheetReader {
   [[noreturn]] void fail(const toml::source_region& where, std::string_view problem) const {
     throw InputError(fmt::format("{}:{}:{}: {}", file_, where.begin.line, where.begin.column, problem));
   }
-  [[noreturn]] void fail_unknown(const toml::source_region& where, std::string_view what, std::string_view word,
-                                 const std::vector<std::string>& known) const {
+  [[noreturn]] void fail_unknown(const toml::source_region& where, std::string_view what,
+                                 std::string_view word, const std::vector<std::string>& known) const {
     fail(where, fmt::format("unknown {} '{}'; did you mean '{}'?", what, word, nearest_word(word, known)));
   }
 
@@ -91,17 +91,20 @@ class SheetReader {
   }
   [[nodiscard]] Color color(Node node) const {
     const auto parsed = parse_color(text(node));
-    if (!parsed) fail(node.source(), fmt::format("'{}' is not a colour; use #rrggbb or an X11 name", text(node)));
+    if (!parsed)
+      fail(node.source(), fmt::format("'{}' is not a colour; use #rrggbb or an X11 name", text(node)));
     return *parsed;
   }
   template <class Value>
-  [[nodiscard]] Value choice(Node node, std::string_view what, const std::map<std::string, Value>& options) const {
+  [[nodiscard]] Value choice(Node node, std::string_view what,
+                             const std::map<std::string, Value>& options) const {
     const auto found = options.find(text(node));
     if (found == options.end()) fail_unknown(node.source(), what, text(node), keys_of(options));
     return found->second;
   }
   [[nodiscard]] Dash dash(Node node) const {
-    return choice<Dash>(node, "dash", {{"solid", Dash::kSolid}, {"dashed", Dash::kDashed}, {"dotted", Dash::kDotted}});
+    return choice<Dash>(node, "dash",
+                        {{"solid", Dash::kSolid}, {"dashed", Dash::kDashed}, {"dotted", Dash::kDotted}});
   }
   [[nodiscard]] std::string shape(Node node) const {
     if (!find_shape(text(node))) fail_unknown(node.source(), "shape", text(node), shape_names());
@@ -128,10 +131,13 @@ class SheetReader {
 
   void read_theme(Node node) {
     Keys keys;
-    for (const auto& [key, member] :
-         {std::pair{"background", &Theme::background}, {"text", &Theme::text}, {"edge", &Theme::edge},
-          {"return_edge", &Theme::return_edge}, {"fold_edge", &Theme::fold_edge}, {"group", &Theme::group},
-          {"highlight", &Theme::highlight}})
+    for (const auto& [key, member] : {std::pair{"background", &Theme::background},
+                                      {"text", &Theme::text},
+                                      {"edge", &Theme::edge},
+                                      {"return_edge", &Theme::return_edge},
+                                      {"fold_edge", &Theme::fold_edge},
+                                      {"group", &Theme::group},
+                                      {"highlight", &Theme::highlight}})
       keys[key] = [this, to = member](Node value) { sheet_.theme.push_back({to, color(value)}); };
     read_table(node, keys);
   }
@@ -143,7 +149,9 @@ class SheetReader {
 
   [[nodiscard]] Keys property_keys(Properties& set) const {
     const auto colour = [this](std::optional<Color>& to) { return [this, &to](Node n) { to = color(n); }; };
-    const auto words = [this](std::optional<std::string>& to) { return [this, &to](Node n) { to = text(n); }; };
+    const auto words = [this](std::optional<std::string>& to) {
+      return [this, &to](Node n) { to = text(n); };
+    };
     const auto on_off = [this](std::optional<bool>& to) { return [this, &to](Node n) { to = flag(n); }; };
     const auto dashes = [this](std::optional<Dash>& to) { return [this, &to](Node n) { to = dash(n); }; };
     const auto amount = [this](std::optional<double>& to, double least, double most) {
@@ -186,8 +194,10 @@ class SheetReader {
     keys["widths"] = [&](Node n) { std::tie(rule.thinnest, rule.thickest) = interval(n, 0, 100); };
     keys["range"] = [&](Node n) { rule.range = interval(n, -kAny, kAny); };
     keys["log"] = [&](Node n) { rule.logarithmic = flag(n); };
-    constexpr std::array<const char*, kScaleCount> kScaleKeys{"fill_by", "edge_color_by", "border_width_by", "edge_width_by"};
-    for (std::size_t i = 0; i < kScaleCount; ++i) keys[kScaleKeys[i]] = [&, i](Node n) { rule.scales[i] = text(n); };
+    constexpr std::array<const char*, kScaleCount> kScaleKeys{"fill_by", "edge_color_by", "border_width_by",
+                                                              "edge_width_by"};
+    for (std::size_t i = 0; i < kScaleCount; ++i)
+      keys[kScaleKeys[i]] = [&, i](Node n) { rule.scales[i] = text(n); };
     read_table(table, keys);
     if (rule.min_zoom >= rule.max_zoom) fail(table.source(), "min_zoom must be less than max_zoom");
     if (rule.logarithmic && rule.range && rule.range->first <= 0)
@@ -203,14 +213,18 @@ class SheetReader {
 
 void Properties::apply(const Properties& later) {
   if (later.fill) border = font_color = std::nullopt;
-  const auto take = [&](auto... members) { ((later.*members ? void(this->*members = later.*members) : void()), ...); };
+  const auto take = [&](auto... members) {
+    ((later.*members ? void(this->*members = later.*members) : void()), ...);
+  };
   using P = Properties;
   take(&P::fill, &P::border, &P::font_color, &P::edge_color, &P::border_width, &P::font_size, &P::edge_width,
        &P::wrap, &P::limit, &P::dash, &P::edge_dash, &P::shape, &P::font, &P::label, &P::edge_label, &P::bold,
        &P::italic, &P::rounded, &P::visible, &P::edge_visible, &P::mark);
 }
 
-StyleSheet parse_style_sheet(std::string_view text, const std::string& file) { return SheetReader(file).read(text); }
+StyleSheet parse_style_sheet(std::string_view text, const std::string& file) {
+  return SheetReader(file).read(text);
+}
 
 std::span<const BuiltInStyle> built_in_styles() { return kBuiltInStyles; }
 

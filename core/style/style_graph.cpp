@@ -30,7 +30,8 @@ struct NodeStyle {
 // A colour that stands for the node when its fill and border merge.
 Color far_color(const NodeLook& look, const Theme& theme) {
   const Color fill = over(look.fill, theme.background), ground = theme.background;
-  if (std::abs(fill.r - ground.r) + std::abs(fill.g - ground.g) + std::abs(fill.b - ground.b) > 240) return fill;
+  if (std::abs(fill.r - ground.r) + std::abs(fill.g - ground.g) + std::abs(fill.b - ground.b) > 240)
+    return fill;
   return mix(fill, look.border.a == 0 ? theme.edge : over(look.border, fill), 0.55);
 }
 
@@ -71,7 +72,8 @@ class Styler {
       styled_.warnings.push_back(rule.place + ": " + problem);
     for (const auto& text : {rule.properties.label, rule.properties.edge_label})
       if (text && !template_of(text)->unknown_fields().empty())
-        styled_.warnings.push_back(rule.place + ": no node has a field '" + template_of(text)->unknown_fields()[0] + "'");
+        styled_.warnings.push_back(rule.place + ": no node has a field '" +
+                                   template_of(text)->unknown_fields()[0] + "'");
   }
 
   const LabelTemplate* template_of(const std::optional<std::string>& text) {
@@ -102,7 +104,9 @@ class Styler {
     look.shape = shape;
     look.fill = set.fill.value_or(Color{});
     const Color ground = over(look.fill, theme.background);
-    const Color contrast = is_dark(ground) != is_dark(theme.text) ? theme.text : is_dark(ground) ? rgb(0xffffff) : Theme{}.text;
+    const Color contrast = is_dark(ground) != is_dark(theme.text) ? theme.text
+                           : is_dark(ground)                      ? rgb(0xffffff)
+                                                                  : Theme{}.text;
     look.border = set.border.value_or(look.fill.a == 0 ? theme.text : mix(ground, theme.text, 0.45));
     look.text = set.font_color.value_or(contrast);
     look.border_width = static_cast<float>(set.border_width.value_or(1) * kPoint);
@@ -148,7 +152,8 @@ class Styler {
     style.edge_label = template_of(set.edge_label);
     style.limit = static_cast<std::size_t>(set.limit.value_or(0));
     style.user_outcome = user_.outcome_of_node[v];
-    if (filled_by != nullptr && styled_.node_looks[style.look].visible) look_of_rule_.try_emplace(filled_by, style.look);
+    if (filled_by != nullptr && styled_.node_looks[style.look].visible)
+      look_of_rule_.try_emplace(filled_by, style.look);
     return style;
   }
 
@@ -160,25 +165,28 @@ class Styler {
     std::string key = ".";
     for (const Attr& attr : graph_.attrs(list)) {
       const std::string_view name = graph_.strings[attr.key];
-      if (!name.ends_with("label") && !name.ends_with("port") && name != "tooltip" && name != "pos" && name != "id")
+      if (!name.ends_with("label") && !name.ends_with("port") && name != "tooltip" && name != "pos" &&
+          name != "id")
         append_bytes(key, attr.key, attr.value);
     }
     return class_of_list_[list] = list_classes_.intern(key);
   }
 
-  LabelMaker::Made template_label(const LabelTemplate& label, NodeId v, std::size_t limit, std::uint32_t format) {
+  LabelMaker::Made template_label(const LabelTemplate& label, NodeId v, std::size_t limit,
+                                  std::uint32_t format) {
     text_.clear();
     label.expand(fields_, v, limit, text_);
     return labels_.make(format, label.is_markup() ? Syntax::kMarkup : Syntax::kLiteral, text_);
   }
 
-  LabelMaker::Made dot_label(const Attr* label, DotNames names, std::uint32_t format, Syntax syntax = Syntax::kDot,
-                             std::size_t limit = 0) {
+  LabelMaker::Made dot_label(const Attr* label, DotNames names, std::uint32_t format,
+                             Syntax syntax = Syntax::kDot, std::size_t limit = 0) {
     if (label != nullptr && label->html) syntax = Syntax::kMarkup;
     names.directed = graph_.directed;
     if (names.graph.empty()) names.graph = graph_.title;
     text_.clear();
-    substitute_names(label == nullptr ? "\\N" : graph_.strings[label->value], names, syntax == Syntax::kMarkup, text_);
+    substitute_names(label == nullptr ? "\\N" : graph_.strings[label->value], names,
+                     syntax == Syntax::kMarkup, text_);
     if (limit > 0 && syntax == Syntax::kDot) text_ = shortened(text_, limit);
     return labels_.make(format, syntax, text_);
   }
@@ -186,8 +194,9 @@ class Styler {
   LabelMaker::Made node_label(NodeId v, const NodeStyle& style) {
     if (!style.labelled) return labels_.make(style.format, Syntax::kLiteral, "");
     if (style.label != nullptr) return template_label(*style.label, v, style.limit, style.format);
-    return dot_label(DotAttrs(graph_, graph_.node_attrs[v]).find("label"), {.node = graph_.strings[graph_.name[v]]},
-                     style.format, style.record ? Syntax::kRecord : Syntax::kDot, style.limit);
+    return dot_label(DotAttrs(graph_, graph_.node_attrs[v]).find("label"),
+                     {.node = graph_.strings[graph_.name[v]]}, style.format,
+                     style.record ? Syntax::kRecord : Syntax::kDot, style.limit);
   }
 
   void style_nodes(ZoomBand& band) {
@@ -197,7 +206,8 @@ class Styler {
     node_styles_.clear();
     StringTable keys;
     for (NodeId v = 0; v < graph_.node_count(); ++v) {
-      const std::array key{defaults_.outcome_of_node[v], user_.outcome_of_node[v], class_of_list(graph_.node_attrs[v])};
+      const std::array key{defaults_.outcome_of_node[v], user_.outcome_of_node[v],
+                           class_of_list(graph_.node_attrs[v])};
       const std::uint32_t id = keys.intern({reinterpret_cast<const char*>(key.data()), sizeof key}) - 1;
       if (id == node_styles_.size()) node_styles_.push_back(make_node_style(v));
       style_of_node_[v] = id;
@@ -235,15 +245,21 @@ class Styler {
 
   LabelId edge_label(EdgeId e, const NodeStyle& from) {
     if (from.edge_label != nullptr)
-      return template_label(*from.edge_label, graph_.tail[e], from.limit, text_format({}, kEdgeLabelPoints)).label;
+      return template_label(*from.edge_label, graph_.tail[e], from.limit, text_format({}, kEdgeLabelPoints))
+          .label;
     if (graph_.edge_attrs[e] == 0) return 0;
     const DotAttrs attrs(graph_, graph_.edge_attrs[e]);
     const Attr* label = attrs.find("label");
     if (label == nullptr || label->value == kEmptyString) label = attrs.find("xlabel");
     if (label == nullptr || label->value == kEmptyString) return 0;
-    if (!dot_) return labels_.make(text_format({}, kEdgeLabelPoints), Syntax::kLiteral, graph_.strings[label->value]).label;
-    return dot_label(label, {.tail = graph_.strings[graph_.name[graph_.tail[e]]], .head = graph_.strings[graph_.name[graph_.head[e]]]},
-                     text_format(read_dot_font(attrs), 14)).label;
+    if (!dot_)
+      return labels_.make(text_format({}, kEdgeLabelPoints), Syntax::kLiteral, graph_.strings[label->value])
+          .label;
+    return dot_label(label,
+                     {.tail = graph_.strings[graph_.name[graph_.tail[e]]],
+                      .head = graph_.strings[graph_.name[graph_.head[e]]]},
+                     text_format(read_dot_font(attrs), 14))
+        .label;
   }
 
   void style_edges(ZoomBand& band) {
@@ -252,14 +268,19 @@ class Styler {
     std::unordered_map<std::uint64_t, LookId> looks;
     std::uint64_t last_key = ~std::uint64_t{0};
     LookId look = 0;
-    const auto shown = [&](NodeId v) { return user_.outcomes[user_.outcome_of_node[v]].properties.visible.value_or(true); };
+    const auto shown = [&](NodeId v) {
+      return user_.outcomes[user_.outcome_of_node[v]].properties.visible.value_or(true);
+    };
     for (EdgeId e = 0; e < graph_.edge_count(); ++e) {
       const NodeStyle& from = node_styles_[style_of_node_[graph_.tail[e]]];
       const bool ends_visible = shown(graph_.tail[e]) && shown(graph_.head[e]);
-      const std::uint64_t key = std::uint64_t{class_of_list(graph_.edge_attrs[e])} << 32 | from.user_outcome << 1 | (ends_visible ? 1 : 0);
+      const std::uint64_t key = std::uint64_t{class_of_list(graph_.edge_attrs[e])} << 32 |
+                                from.user_outcome << 1 | (ends_visible ? 1 : 0);
       if (key != last_key) {
         const auto [found, fresh] = looks.try_emplace(key);
-        if (fresh) found->second = make_edge_look(graph_.edge_attrs[e], user_.outcomes[from.user_outcome].properties, ends_visible);
+        if (fresh)
+          found->second = make_edge_look(graph_.edge_attrs[e], user_.outcomes[from.user_outcome].properties,
+                                         ends_visible);
         look = found->second;
         last_key = key;
       }
@@ -281,7 +302,8 @@ class Styler {
       const std::string_view name = graph_.strings[graph_.group_name[g]];
       if (!dot_) {
         styled_.group_look.push_back(plain_look);
-        styled_.group_label.push_back(labels_.make(plain_format, Syntax::kLiteral, shortened(name, 40)).label);
+        styled_.group_label.push_back(
+            labels_.make(plain_format, Syntax::kLiteral, shortened(name, 40)).label);
         styled_.group_align.push_back(Align::kLeft);
         continue;
       }
@@ -292,8 +314,11 @@ class Styler {
       const Attr* label = attrs.find("label");
       const std::string_view side = attrs.text("labeljust");
       styled_.group_look.push_back(add_shared(styled_.node_looks, look_of(set, 0)));
-      styled_.group_label.push_back(label == nullptr ? 0 : dot_label(label, {.graph = name}, text_format(set, 14)).label);
-      styled_.group_align.push_back(side.starts_with('l') ? Align::kLeft : side.starts_with('r') ? Align::kRight : Align::kCentre);
+      styled_.group_label.push_back(
+          label == nullptr ? 0 : dot_label(label, {.graph = name}, text_format(set, 14)).label);
+      styled_.group_align.push_back(side.starts_with('l')   ? Align::kLeft
+                                    : side.starts_with('r') ? Align::kRight
+                                                            : Align::kCentre);
     }
   }
 
@@ -316,8 +341,10 @@ class Styler {
       const NodeLook& look = styled_.node_looks[found->second];
       styled_.legend.push_back({LegendEntry::Kind::kSwatch, rule.legend, {look.fill, look.border}, "", ""});
     } else if (!set.fill && std::count(bound.selected.begin(), bound.selected.end(), 1) > 0) {
-      if (set.border) styled_.legend.push_back({LegendEntry::Kind::kSwatch, rule.legend, {Color{}, *set.border}, "", ""});
-      else if (set.edge_color) styled_.legend.push_back({LegendEntry::Kind::kLine, rule.legend, {*set.edge_color}, "", ""});
+      if (set.border)
+        styled_.legend.push_back({LegendEntry::Kind::kSwatch, rule.legend, {Color{}, *set.border}, "", ""});
+      else if (set.edge_color)
+        styled_.legend.push_back({LegendEntry::Kind::kLine, rule.legend, {*set.edge_color}, "", ""});
     }
   }
 

@@ -140,8 +140,8 @@ struct Styled {
   std::vector<NodeLook> node_looks;
   std::vector<EdgeLook> edge_looks;
 
-  std::vector<Size> size;       // Per node: room for its look in every band.
-  std::vector<ZoomBand> bands;  // At least one, by ascending zoom.
+  std::vector<Size> size;          // Per node: room for its look in every band.
+  std::vector<ZoomBand> bands;     // At least one, by ascending zoom.
   std::vector<LookId> group_look;  // Into node_looks.
   std::vector<LabelId> group_label;
   std::vector<Align> group_align;

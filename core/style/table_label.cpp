@@ -17,10 +17,10 @@ constexpr int kMostTracks = 1000, kDeepest = 32;
 struct Element {
   int parent = kNone;
   bool is_table = false;
-  std::string tag{};         // In lower case.
-  std::string_view port{};   // As written.
-  std::string_view text{};   // Of a cell without a table.
-  std::string context{};     // The font tags that are open around it.
+  std::string tag{};        // In lower case.
+  std::string_view port{};  // As written.
+  std::string_view text{};  // Of a cell without a table.
+  std::string context{};    // The font tags that are open around it.
   std::vector<int> children{};
   std::array<int, 2> track{}, span{1, 1};
   std::array<std::vector<double>, 2> tracks{};  // Of a table: its columns' widths and rows' heights.
@@ -65,7 +65,8 @@ class TableReader {
       text_start_ = end + 1;
       if (tag.ends_with('/')) open_ = elements_[open_].parent;
     } else if (name == "/td" && open_ != kNone && !in_table()) {
-      if (elements_[open_].children.empty()) elements_[open_].text = text.substr(text_start_, at - text_start_);
+      if (elements_[open_].children.empty())
+        elements_[open_].text = text.substr(text_start_, at - text_start_);
       open_ = elements_[open_].parent;
     } else if (name == "/table" && in_table()) {
       rows_.pop_back();
@@ -108,7 +109,8 @@ double spacing_of(const Element& table) { return table.number("cellspacing", 2) 
 
 // From a cell's side to its content.
 double inset_of(const std::vector<Element>& all, const Element& cell) {
-  return border_of(all, cell) + cell.number("cellpadding", all[cell.parent].number("cellpadding", 2)) * kPoint;
+  return border_of(all, cell) +
+         cell.number("cellpadding", all[cell.parent].number("cellpadding", 2)) * kPoint;
 }
 
 double extent_of(const std::vector<double>& tracks, int first, int count, double spacing) {
@@ -135,14 +137,16 @@ void measure_table(std::vector<Element>& all, Element& table) {
   for (const int axis : {0, 1}) {
     std::vector<double>& tracks = table.tracks[axis];
     std::vector<int> narrow_first = table.children;
-    std::stable_sort(narrow_first.begin(), narrow_first.end(), [&](int a, int b) { return all[a].span[axis] < all[b].span[axis]; });
+    std::stable_sort(narrow_first.begin(), narrow_first.end(),
+                     [&](int a, int b) { return all[a].span[axis] < all[b].span[axis]; });
     for (const int child : narrow_first) {
       const int first = all[child].track[axis], count = all[child].span[axis];
       tracks.resize(std::max<std::size_t>(tracks.size(), first + count));
       const double lacking = std::max(0.0, all[child].size[axis] - extent_of(tracks, first, count, spacing));
       for (int i = first; i < first + count; ++i) tracks[i] += lacking / count;
     }
-    table.size[axis] = extent_of(tracks, 0, static_cast<int>(tracks.size()), spacing) + 2 * (spacing + border_of(all, table));
+    table.size[axis] = extent_of(tracks, 0, static_cast<int>(tracks.size()), spacing) +
+                       2 * (spacing + border_of(all, table));
   }
 }
 
@@ -168,9 +172,13 @@ void place_content(std::vector<Element>& all, const Element& cell, Label& out) {
     all[child].low = {cell.low[0] + inset, cell.low[1] + inset};
     all[child].size = {cell.size[0] - 2 * inset, cell.size[1] - 2 * inset};
   }
-  const auto centre = [&](int axis, Length content, std::string_view word, std::string_view near, std::string_view far) {
+  const auto centre = [&](int axis, Length content, std::string_view word, std::string_view near,
+                          std::string_view far) {
     const double slack = (cell.size[axis] - content) / 2 - inset;
-    return to_length(cell.low[axis] + cell.size[axis] / 2 + (word == near ? -slack : word == far ? slack : 0));
+    return to_length(cell.low[axis] + cell.size[axis] / 2 +
+                     (word == near  ? -slack
+                      : word == far ? slack
+                                    : 0));
   };
   const Length x = centre(0, cell.label.size.width, tag_attribute(cell.tag, "align"), "left", "right");
   const Length y = centre(1, cell.label.size.height, tag_attribute(cell.tag, "valign"), "top", "bottom");
@@ -215,10 +223,13 @@ Label Typesetter::set_markup(std::string_view text, const TextStyle& style) {
                   {to_length(element.low[0] + element.size[0]), to_length(element.low[1] + element.size[1])}};
     Color border = color_of(element, "color");
     if (border.a == 0 && !element.is_table) border = color_of(all[element.parent], "color");
-    label.panels.push_back({box, color_of(element, "bgcolor"), border, static_cast<float>(border_of(all, element))});
+    label.panels.push_back(
+        {box, color_of(element, "bgcolor"), border, static_cast<float>(border_of(all, element))});
     if (!element.port.empty()) label.fields.push_back({styled_.strings.intern(element.port), box});
-    if (element.is_table) place_cells(all, element);
-    else place_content(all, element, label);
+    if (element.is_table)
+      place_cells(all, element);
+    else
+      place_content(all, element, label);
   }
   return label;
 }

@@ -72,7 +72,8 @@ bool place_in(Cell& parent, Cell& cell) {
   const double width = parent.vertical ? parent.width : cell.width + parent.spare;
   const double height = parent.vertical ? cell.height + parent.spare : parent.height;
   parent.used += parent.vertical ? height : width;
-  if (cell.children > 0) cell.spare = (cell.vertical ? height - cell.height : width - cell.width) / cell.children;
+  if (cell.children > 0)
+    cell.spare = (cell.vertical ? height - cell.height : width - cell.width) / cell.children;
   cell.width = width;
   cell.height = height;
   return follows;
@@ -80,7 +81,9 @@ bool place_in(Cell& parent, Cell& cell) {
 
 }  // namespace
 
-Length to_length(double value) { return static_cast<Length>(std::lround(std::clamp(value, -kLargest, kLargest))); }
+Length to_length(double value) {
+  return static_cast<Length>(std::lround(std::clamp(value, -kLargest, kLargest)));
+}
 
 std::uint32_t Typesetter::font_id(const Font& font) {
   const auto found = std::find(styled_.fonts.begin(), styled_.fonts.end(), font) - styled_.fonts.begin();
@@ -103,9 +106,12 @@ Label Typesetter::set(const RichText& text) {
     for (const TextSpan& span : line.spans) {
       if (span.text.empty()) continue;
       const std::string shown = shortened(span.text, kMostCharacters);
-      label.runs.push_back({styled_.strings.intern(shown), font_id(span.style.font),
+      label.runs.push_back({styled_.strings.intern(shown),
+                            font_id(span.style.font),
                             static_cast<float>(span.style.size),
-                            {to_length(x), to_length(height + kBaseline * size)}, Align::kLeft, span.style.color});
+                            {to_length(x), to_length(height + kBaseline * size)},
+                            Align::kLeft,
+                            span.style.color});
       x += measurer_.width_em(shown, span.style.font) * span.style.size;
     }
     lines.push_back({label.runs.size(), x, line.align});
@@ -146,7 +152,8 @@ std::optional<Label> Typesetter::set_record(std::string_view text, const TextSty
   }
 
   Label record;
-  record.size = {std::max(least.width, to_length(cells[0].width)), std::max(least.height, to_length(cells[0].height))};
+  record.size = {std::max(least.width, to_length(cells[0].width)),
+                 std::max(least.height, to_length(cells[0].height))};
   Cell frame{.vertical = vertical, .width = 1.0 * record.size.width, .height = 1.0 * record.size.height};
   frame.x = -frame.width / 2;
   frame.y = -frame.height / 2;
@@ -154,9 +161,11 @@ std::optional<Label> Typesetter::set_record(std::string_view text, const TextSty
   place_in(frame, cells[0]);
   for (Cell& cell : std::span(cells).subspan(1)) {
     const bool follows = place_in(cells[cell.parent], cell);
-    const Box box{{to_length(cell.x), to_length(cell.y)}, {to_length(cell.x + cell.width), to_length(cell.y + cell.height)}};
+    const Box box{{to_length(cell.x), to_length(cell.y)},
+                  {to_length(cell.x + cell.width), to_length(cell.y + cell.height)}};
     if (follows)
-      record.dividers.push_back({box.low, cells[cell.parent].vertical ? Point{box.high.x, box.low.y} : Point{box.low.x, box.high.y}});
+      record.dividers.push_back({box.low, cells[cell.parent].vertical ? Point{box.high.x, box.low.y}
+                                                                      : Point{box.low.x, box.high.y}});
     if (!cell.port.empty()) record.fields.push_back({styled_.strings.intern(trimmed(cell.port)), box});
     for (TextRun run : cell.label.runs) {
       const double slack = cell.width - kFieldMargin.width - cell.label.size.width;
@@ -169,7 +178,9 @@ std::optional<Label> Typesetter::set_record(std::string_view text, const TextSty
 }
 
 void scale_label(Label& label, double factor) {
-  const auto scale = [&](Point& point) { point = {to_length(point.x * factor), to_length(point.y * factor)}; };
+  const auto scale = [&](Point& point) {
+    point = {to_length(point.x * factor), to_length(point.y * factor)};
+  };
   label.size = {to_length(label.size.width * factor), to_length(label.size.height * factor)};
   for (TextRun& run : label.runs) {
     scale(run.at);

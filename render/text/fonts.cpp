@@ -1,0 +1,223 @@
+#include "render/text/fonts.h"
+
+#include <fontconfig/fontconfig.h>
+#include <ft2build.h>
+#include <hb.h>
+#include FT_FREETYPE_H
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <unordered_map>
+
+#include "render/owned.h"
+
+namespace opweave {
+namespace {
+
+constexpr float kEstimatedWidthEm = 0.56F;
+constexpr std::size_t kMostCachedTexts = 50'000;
+
+struct Face {
+  FaceFile file;
+  Owned<hb_font_t, hb_font_destroy> shaper;
+  Owned<FT_FaceRec_, FT_Done_Face> outlines;  // Opened by the first glyph drawn.
+  float em = 1000;
+
+  [[nodiscard]] bool has(std::uint32_t character) const {
+    hb_codepoint_t glyph = 0;
+    return hb_font_get_nominal_glyph(shaper.get(), character, &glyph) != 0;
+  }
+};
+
+// A font as asked for. ASCII is set from tables, without kerning, so that measuring it costs next to nothing.
+struct Family {
+  Font font;
+  Owned<FcPattern, FcPatternDestroy> pattern;
+  Owned<FcFontSet, FcFontSetDestroy> fallbacks;
+  std::optional<FaceId> face;
+  std::array<std::uint32_t, 128> glyph{};
+  std::array<float, 128> advance_em{};
+  std::unordered_map<std::uint32_t, FaceId> face_of_character;
+  std::unordered_map<std::string, ShapedText> shaped;
+};
+
+bool is_ascii(std::string_view text) {
+  return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
+}
+
+}  // namespace
+
+struct Fonts::State {
+  Owned<FT_LibraryRec_, FT_Done_FreeType> library;
+  Owned<FcConfig, FcConfigDestroy> config;
+  Owned<hb_buffer_t, hb_buffer_destroy> buffer{hb_buffer_create()};
+  std::vector<Face> faces;
+  std::vector<std::unique_ptr<Family>> families;
+  ShapedText scratch;
+
+  std::optional<FaceId> open(FcPattern* match) {
+    FcChar8* path = nullptr;
+    int index = 0;
+    if (match == nullptr || FcPatternGetString(match, FC_FILE, 0, &path) != FcResultMatch)
+      return std::nullopt;
+    FcPatternGetInteger(match, FC_INDEX, 0, &index);
+    const FaceFile file{reinterpret_cast<const char*>(path), index};
+    for (std::size_t id = 0; id < faces.size(); ++id)
+      if (faces[id].file.path == file.path && faces[id].file.index == index) return static_cast<FaceId>(id);
+    const Owned<hb_blob_t, hb_blob_destroy> blob(hb_blob_create_from_file(file.path.c_str()));
+    const Owned<hb_face_t, hb_face_destroy> face(hb_face_create(blob.get(), index & 0xffff));
+    // HarfBuzz reads only OpenType and TrueType files.
+    if (hb_face_get_glyph_count(face.get()) == 0) return std::nullopt;
+    faces.push_back({file, decltype(Face::shaper)(hb_font_create(face.get())), nullptr,
+                     static_cast<float>(hb_face_get_upem(face.get()))});
+    return static_cast<FaceId>(faces.size() - 1);
+  }
+
+  // The best font that has `character`.
+  std::optional<FaceId> search(Family& family, std::uint32_t character) {
+    FcResult result{};
+    if (!family.fallbacks)
+      family.fallbacks.reset(FcFontSort(config.get(), family.pattern.get(), FcFalse, nullptr, &result));
+    for (int i = 0; family.fallbacks && i < family.fallbacks->nfont; ++i) {
+      FcPattern* candidate = family.fallbacks->fonts[i];
+      FcCharSet* characters = nullptr;
+      FcBool colored = FcFalse;
+      FcPatternGetBool(candidate, FC_COLOR, 0, &colored);
+      if (colored || FcPatternGetCharSet(candidate, FC_CHARSET, 0, &characters) != FcResultMatch ||
+          !FcCharSetHasChar(characters, character))
+        continue;
+      if (const auto face = open(candidate)) return face;
+    }
+    return std::nullopt;
+  }
+
+  Family& family_of(const Font& font) {
+    for (const auto& family : families)
+      if (family->font == font) return *family;
+    if (!config) config.reset(FcInitLoadConfigAndFonts());
+    Family& family = *families.emplace_back(std::make_unique<Family>());
+    family.font = font;
+    family.pattern.reset(FcPatternCreate());
+    FcPattern* pattern = family.pattern.get();
+    FcPatternAddString(pattern, FC_FAMILY, reinterpret_cast<const FcChar8*>(font.family.c_str()));
+    FcPatternAddInteger(pattern, FC_WEIGHT, font.bold ? FC_WEIGHT_BOLD : FC_WEIGHT_REGULAR);
+    FcPatternAddInteger(pattern, FC_SLANT, font.italic ? FC_SLANT_ITALIC : FC_SLANT_ROMAN);
+    FcConfigSubstitute(config.get(), pattern, FcMatchPattern);
+    FcDefaultSubstitute(pattern);
+    FcResult result{};
+    family.face = open(Owned<FcPattern, FcPatternDestroy>(FcFontMatch(config.get(), pattern, &result)).get());
+    if (!family.face || !faces[*family.face].has('a')) family.face = search(family, 'a');
+    family.advance_em.fill(kEstimatedWidthEm);
+    for (std::uint32_t c = 0; family.face && c < family.glyph.size(); ++c) {
+      const Face& face = faces[*family.face];
+      hb_font_get_nominal_glyph(face.shaper.get(), std::max<std::uint32_t>(c, ' '), &family.glyph[c]);
+      family.advance_em[c] =
+          static_cast<float>(hb_font_get_glyph_h_advance(face.shaper.get(), family.glyph[c])) / face.em;
+    }
+    return family;
+  }
+
+  FaceId face_for(Family& family, FaceId usual, std::uint32_t character) {
+    if (faces[usual].has(character)) return usual;
+    const auto [found, fresh] = family.face_of_character.try_emplace(character);
+    if (fresh) found->second = search(family, character).value_or(usual);
+    return found->second;
+  }
+
+  void shape_run(std::string_view text, std::size_t from, std::size_t to, FaceId id, ShapedText& out) const {
+    const Face& face = faces[id];
+    hb_buffer_clear_contents(buffer.get());
+    hb_buffer_add_utf8(buffer.get(), text.data(), static_cast<int>(text.size()), from,
+                       static_cast<int>(to - from));
+    hb_buffer_guess_segment_properties(buffer.get());
+    hb_shape(face.shaper.get(), buffer.get(), nullptr, 0);
+    unsigned count = 0;
+    const hb_glyph_info_t* glyphs = hb_buffer_get_glyph_infos(buffer.get(), &count);
+    const hb_glyph_position_t* at = hb_buffer_get_glyph_positions(buffer.get(), &count);
+    for (unsigned i = 0; i < count; ++i) {
+      out.glyphs.push_back({id, glyphs[i].codepoint, glyphs[i].cluster,
+                            out.width_em + static_cast<float>(at[i].x_offset) / face.em,
+                            static_cast<float>(-at[i].y_offset) / face.em});
+      out.width_em += static_cast<float>(at[i].x_advance) / face.em;
+    }
+  }
+
+  // One run for each stretch of characters that come from one face.
+  ShapedText shape_unicode(std::string_view text, Family& family, FaceId usual) {
+    ShapedText shaped;
+    std::size_t from = 0;
+    FaceId current = usual;
+    for (std::size_t at = 0; at < text.size();) {
+      FcChar32 character = 0xfffd;
+      const int length = FcUtf8ToUcs4(reinterpret_cast<const FcChar8*>(&text[at]), &character,
+                                      static_cast<int>(text.size() - at));
+      const FaceId face = face_for(family, usual, character);
+      if (face != current && at > from) {
+        shape_run(text, from, at, current, shaped);
+        from = at;
+      }
+      current = face;
+      at += std::max(length, 1);
+    }
+    shape_run(text, from, text.size(), current, shaped);
+    return shaped;
+  }
+};
+
+Fonts::Fonts() : state_(std::make_unique<State>()) {}
+Fonts::~Fonts() = default;
+
+bool Fonts::any_installed() { return state_->family_of({}).face.has_value(); }
+
+double Fonts::width_em(std::string_view text, const Font& font) { return shape(text, font).width_em; }
+
+const ShapedText& Fonts::shape(std::string_view text, const Font& font) {
+  Family& family = state_->family_of(font);
+  if (family.face && !is_ascii(text)) {
+    if (family.shaped.size() > kMostCachedTexts) family.shaped.clear();
+    const auto [found, fresh] = family.shaped.try_emplace(std::string(text));
+    if (fresh) found->second = state_->shape_unicode(text, family, *family.face);
+    return found->second;
+  }
+  ShapedText& shaped = state_->scratch;
+  shaped.glyphs.clear();
+  shaped.width_em = 0;
+  for (std::uint32_t at = 0; at < text.size(); ++at) {
+    const int c = text[at] & 0x7f;
+    if (family.face) shaped.glyphs.push_back({*family.face, family.glyph[c], at, shaped.width_em, 0});
+    shaped.width_em += family.advance_em[c];
+  }
+  return shaped;
+}
+
+GlyphBitmap Fonts::rasterise(FaceId id, std::uint32_t glyph, double size_px, double shift_px) {
+  FT_Library library = state_->library.get();
+  if (library == nullptr && FT_Init_FreeType(&library) == 0) state_->library.reset(library);
+  Face& face = state_->faces[id];
+  FT_Face outlines = face.outlines.get();
+  if (outlines == nullptr) {
+    if (FT_New_Face(library, face.file.path.c_str(), face.file.index, &outlines) != 0) return {};
+    face.outlines.reset(outlines);
+  }
+  FT_Vector shift{std::lround(shift_px * 64), 0};
+  FT_Set_Transform(outlines, nullptr, &shift);
+  if (FT_Set_Char_Size(outlines, 0, std::lround(size_px * 64), 72, 72) != 0 ||
+      FT_Load_Glyph(outlines, glyph, FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP | FT_LOAD_RENDER) != 0)
+    return {};
+  const FT_Bitmap& source = outlines->glyph->bitmap;
+  GlyphBitmap bitmap{outlines->glyph->bitmap_left,
+                     -outlines->glyph->bitmap_top,
+                     static_cast<int>(source.width),
+                     static_cast<int>(source.rows),
+                     {}};
+  for (std::ptrdiff_t y = 0; y < bitmap.height; ++y)
+    bitmap.coverage.insert(bitmap.coverage.end(), source.buffer + y * source.pitch,
+                           source.buffer + y * source.pitch + bitmap.width);
+  return bitmap;
+}
+
+FaceFile Fonts::file_of(FaceId face) const { return state_->faces[face].file; }
+
+}  // namespace opweave
