@@ -1,7 +1,11 @@
 pkg_check_modules(FONTS REQUIRED IMPORTED_TARGET fontconfig freetype2 harfbuzz)
+pkg_check_modules(PIXELS REQUIRED IMPORTED_TARGET epoxy libdeflate)
 
 add_library(opweave_render STATIC
-  output/names.cpp output/plain.cpp
-  scene/path.cpp
-  text/fonts.cpp)
-target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE PkgConfig::FONTS)
+  gl/headless.cpp gl/renderer.cpp
+  output/image.cpp output/names.cpp output/page.cpp output/plain.cpp output/png.cpp
+  scene/backdrop.cpp scene/box_index.cpp scene/detail.cpp scene/draw_list.cpp scene/frame.cpp scene/legend.cpp
+  scene/overlays.cpp scene/painter.cpp scene/path.cpp scene/scene.cpp
+  text/fonts.cpp text/glyph_atlas.cpp)
+target_compile_options(opweave_render PRIVATE -fno-math-errno)
+target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE PkgConfig::FONTS PkgConfig::PIXELS TBB::tbb)

@@ -232,6 +232,11 @@ std::string shortened(std::string_view text, std::size_t limit) {
       .append(text.substr(offset_of(text, count - back)));
 }
 
+std::string cut_short(std::string_view text, std::size_t limit) {
+  if (limit == 0 || offset_of(text, limit) == text.size()) return std::string(text);
+  return std::string(text.substr(0, offset_of(text, limit - 1))).append("…");
+}
+
 std::string escape_markup(std::string_view text) {
   std::string escaped;
   for (const char c : text) {

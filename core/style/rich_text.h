@@ -47,6 +47,8 @@ RichText wrapped(const RichText& text, int columns);
 
 // At most `limit` characters, with an ellipsis in the middle for the rest. 0 is no limit.
 std::string shortened(std::string_view text, std::size_t limit);
+// The same, with the ellipsis at the end.
+std::string cut_short(std::string_view text, std::size_t limit);
 // Text that `read_markup` gives back unchanged.
 std::string escape_markup(std::string_view text);
 

@@ -2,13 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/progress.h"
+#include "render/output/page.h"
 #include "render/output/sink.h"
-#include "render/scene/camera.h"
 #include "render/scene/scene.h"
 #include "render/text/fonts.h"
 
@@ -26,13 +24,6 @@ struct Image {
     const std::uint8_t* pixel = &rgb[3 * (static_cast<std::size_t>(y) * width + x)];
     return {pixel[0], pixel[1], pixel[2], 255};
   }
-};
-
-struct ImageOptions {
-  int width = 0, height = 0;   // In pixels. 0: a size that suits the drawing.
-  std::optional<Camera> view;  // Draws this view, at its size, in place of the whole drawing.
-  int tile_px = 4096;          // Larger images are drawn in pieces.
-  Progress progress;
 };
 
 // Needs no display. Throws MachineError without OpenGL 3.3, and UsageError past kMaxPixels.

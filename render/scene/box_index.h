@@ -46,6 +46,9 @@ class BoxIndex {
     return true;
   }
 
+  // The first `most` that `search` visits.
+  [[nodiscard]] std::vector<std::int32_t> find(const Rect& area, std::size_t most = SIZE_MAX) const;
+
  private:
   static constexpr std::size_t kFanOut = 16;
   static Box enclose(const Rect& area);

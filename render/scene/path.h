@@ -20,6 +20,13 @@ struct Piece {
     const double s = 1 - t;
     return from * (s * s * s) + control1 * (3 * s * s * t) + control2 * (3 * s * t * t) + to * (t * t * t);
   }
+  // How many equal steps in t keep a polyline within `tolerance` of the piece, by Wang's formula.
+  [[nodiscard]] int parts(double tolerance) const {
+    if (step != kCurve) return 1;
+    const Vec a = from - control1 * 2 + control2, b = control1 - control2 * 2 + to;
+    return 1 + static_cast<int>(
+                   std::min(std::sqrt(0.75 * std::sqrt(std::max(dot(a, a), dot(b, b))) / tolerance), 200.0));
+  }
   [[nodiscard]] Piece reversed() const { return {to, control2, control1, from, step, shared}; }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "core/graph.h"
@@ -25,6 +26,13 @@ struct Item {
   bool operator==(const Item&) const = default;
 };
 
+// A part of the drawing that is named from afar: a group, or one instance of a repeated block.
+struct Landmark {
+  Box box;
+  std::string name;
+  double title_size = 0;  // Of the title that takes over from near; 0 if there is none.
+};
+
 // Refers to its three sources, which must outlive it. Never changes, so threads may share it.
 struct Scene {
   Scene(const Graph& graph, const Styled& styled, const Layout& layout);
@@ -37,6 +45,7 @@ struct Scene {
   Vec caption_centre;          // Of Styled::caption.
   double node_height = kInch;  // The median, by which detail is chosen.
   std::vector<LegendEntry> legend;
+  std::vector<Landmark> landmarks;  // Outer ones first.
   std::vector<Strand> strands;
   std::vector<EdgeId> labelled_edges;
   BoxIndex node_index, strand_index, label_index, group_index, connector_index;

@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "core/error.h"
+#include "render/gl/headless.h"
+#include "render/gl/renderer.h"
+#include "render/output/png.h"
+#include "render/scene/frame.h"
+
+namespace opweave {
+
+Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options) {
+  const Page page = plan_page(scene, fonts, options, true);
+  Image image;
+  image.width = static_cast<int>(page.camera.size_px.x);
+  image.height = static_cast<int>(page.camera.size_px.y);
+  if (std::int64_t{image.width} * image.height > kMaxPixels)
+    throw UsageError(
+        "an image may have at most 400 million pixels; choose a smaller --size, or write .svg or .pdf");
+  if (!fonts.any_installed())
+    image.notices.emplace_back("no fonts are installed, so the image has no text; install fonts-liberation2");
+
+  const HeadlessContext context;
+  image.renderer = context.renderer();
+  const int side = std::clamp(options.tile_px, 16, context.largest_side());
+  context.resize(std::min(side, image.width), std::min(side, image.height));
+  image.rgb.resize(std::size_t{3} * image.width * image.height);
+
+  Renderer renderer;
+  GlyphAtlas atlas(fonts);
+  DrawList list(atlas);
+  Backdrop backdrop;
+  const Selection* lit = options.emphasis == nullptr ? nullptr : options.emphasis->lit.get();
+  for (int top = 0; top < image.height; top += side) {
+    for (int left = 0; left < image.width; left += side) {
+      if (options.progress) options.progress("draw", 1.0 * top / image.height);
+      const Rect tile =
+          to_rect({{left, top}, {std::min(left + side, image.width), std::min(top + side, image.height)}});
+      const Ground ground =
+          select_frame(scene, page.camera, {options.emphasis, tile, true, page.text_px}, list);
+      page.paint_legend(scene.styled.theme, list);
+      renderer.begin(list);
+      if (ground == Ground::kPlain) {
+        renderer.clear(list.ground());
+      } else {
+        paint_backdrop(scene, page.camera, tile, lit, backdrop);
+        renderer.copy_image(backdrop);
+      }
+      renderer.draw(list);
+      renderer.read(&image.rgb[3 * (static_cast<std::size_t>(top) * image.width + left)], image.width);
+    }
+  }
+  return image;
+}
+
+}  // namespace opweave

@@ -1,0 +1,39 @@
+// Where the drawing and its legend go in an image or on a page.
+#pragma once
+
+#include <optional>
+
+#include "core/progress.h"
+#include "render/scene/detail.h"
+#include "render/scene/legend.h"
+#include "render/scene/scene.h"
+
+namespace opweave {
+
+struct ImageOptions {
+  int width = 0, height = 0;           // In pixels. 0: a size that suits the drawing.
+  std::optional<Camera> view;          // Draws this view, at its size, in place of the whole drawing.
+  const Emphasis* emphasis = nullptr;  // Drawn into a PNG, if set.
+  bool legend = true;
+  int tile_px = 4096;  // Larger images are drawn in pieces.
+  Progress progress;
+};
+
+struct Page {
+  Camera camera;
+  double text_px = 12;  // Of the legend, and of names that keep their size.
+  std::optional<Legend> legend;
+  Vec legend_corner;
+
+  // With a patch of the background under it if it lies on the drawing.
+  void paint_legend(const Theme& theme, Canvas& canvas) const;
+};
+
+// Without a size in `options` the page is as large as the drawing, as DOT's `size` and
+// `dpi` amend it. A page of pixels is then shrunk to 33 million of them.
+Page plan_page(const Scene& scene, TextMeasurer& measurer, const ImageOptions& options, bool in_pixels);
+
+// The legend in the lower left corner of a view.
+Page plan_view(const Scene& scene, TextMeasurer& measurer, const Camera& camera, bool with_legend);
+
+}  // namespace opweave

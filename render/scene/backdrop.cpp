@@ -1,0 +1,264 @@
+#include "render/scene/backdrop.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace opweave {
+namespace {
+
+constexpr int kTile = 128;
+
+// Red, green, blue and alpha from 0 to 255, in one vector register.
+using Ink = float __attribute__((vector_size(16)));
+using Whole = std::int32_t __attribute__((vector_size(16)));
+
+struct Paint {
+  Ink ink{};
+  float opacity = 0;
+  Paint() = default;
+  Paint(Color color, double share)
+      : ink{1.0F * color.r, 1.0F * color.g, 1.0F * color.b, 255},
+        opacity(static_cast<float>(share * color.a / 255)) {}
+};
+
+// A square of pixels, with a border into which lines may spill. Coordinates are relative to its corner.
+class Tile {
+ public:
+  explicit Tile(Color ground) { pixels_.fill(Paint(ground, 1).ink); }
+
+  void fill(const Rect& rect, const Paint& paint) {
+    const auto clip = [](double value) { return static_cast<float>(std::clamp<double>(value, 0, kTile)); };
+    const float left = clip(rect.low.x), right = clip(rect.high.x), top = clip(rect.low.y),
+                bottom = clip(rect.high.y);
+    if (left >= right || top >= bottom) return;
+    const int first = static_cast<int>(left), last = static_cast<int>(right);
+    const float first_share = std::min(static_cast<float>(first + 1), right) - left,
+                last_share = right - static_cast<float>(last);
+    for (int y = static_cast<int>(top); static_cast<float>(y) < bottom; ++y) {
+      const float opacity = paint.opacity * (std::min(static_cast<float>(y + 1), bottom) -
+                                             std::max(static_cast<float>(y), top));
+      Ink* row = &at(0, y);
+      blend(row[first], paint.ink, opacity * first_share);
+      for (int x = first + 1; x < last; ++x) blend(row[x], paint.ink, opacity);
+      if (last > first) blend(row[last], paint.ink, opacity * last_share);
+    }
+  }
+
+  void frame(const Rect& rect, double width, const Paint& paint) {
+    const Rect out = rect.grown(width / 2), in = rect.grown(-width / 2);
+    fill({out.low, {out.high.x, in.low.y}}, paint);
+    fill({{out.low.x, in.high.y}, out.high}, paint);
+    fill({{out.low.x, in.low.y}, {in.low.x, in.high.y}}, paint);
+    fill({{in.high.x, in.low.y}, {out.high.x, in.high.y}}, paint);
+  }
+
+  // Xiaolin Wu's line: each step along the longer axis shares its ink between two pixels.
+  void line(Vec a, Vec b, double width, const Paint& paint) {
+    if (width > 1.5) {
+      const Vec side = Vec{a.y - b.y, b.x - a.x} * (1 / std::max(length(b - a), 1e-6));
+      const int count = static_cast<int>(std::min(std::ceil(width), 16.0));
+      for (int i = 0; i < count; ++i) {
+        const Vec shift = side * ((i + 0.5) * width / count - width / 2);
+        thin_line(a + shift, b + shift, 1, paint);
+      }
+    } else {
+      thin_line(a, b, width, paint);
+    }
+  }
+
+  void copy_to(Backdrop& out, int left, int top) {
+    const int width = std::min(kTile, out.width - left);
+    for (int y = 0; y < std::min(kTile, out.height - top); ++y) {
+      Color* row = &out.pixels[static_cast<std::size_t>(top + y) * out.width + left];
+      for (int x = 0; x < width; ++x) {
+        const Whole whole = __builtin_convertvector(at(x, y) + 0.5F, Whole);
+        row[x] = {static_cast<std::uint8_t>(whole[0]), static_cast<std::uint8_t>(whole[1]),
+                  static_cast<std::uint8_t>(whole[2]), 255};
+      }
+    }
+  }
+
+ private:
+  static constexpr int kStride = kTile + 3;
+
+  Ink& at(int x, int y) { return pixels_[(y + 1) * kStride + x + 1]; }
+  static void blend(Ink& pixel, Ink ink, float opacity) { pixel += (ink - pixel) * opacity; }
+
+  void thin_line(Vec a, Vec b, double width, const Paint& paint) {
+    const bool steep = std::abs(b.y - a.y) > std::abs(b.x - a.x);
+    if (steep) {
+      a = {a.y, a.x};
+      b = {b.y, b.x};
+    }
+    if (a.x > b.x) std::swap(a, b);
+    const double low = std::max(a.x, 0.0), high = std::min<double>(b.x, kTile);
+    if (low >= high || std::max(a.y, b.y) < -0.5 || std::min(a.y, b.y) > kTile + 0.5) return;
+    const auto slope = static_cast<float>((b.y - a.y) / (b.x - a.x));
+    const float ink = paint.opacity * std::min(1.0F, static_cast<float>(width) * (1 + 0.42F * slope * slope));
+    const auto from = static_cast<float>(low), to = static_cast<float>(high);
+    const auto start = static_cast<float>(a.y + (low - a.x) * slope + 0.5);
+    const int along = steep ? kStride : 1, across = steep ? 1 : kStride;
+    for (int i = static_cast<int>(from); static_cast<float>(i) < to; ++i) {
+      const float enter = std::max(static_cast<float>(i), from),
+                  leave = std::min(static_cast<float>(i + 1), to);
+      const float y = start + ((enter + leave) / 2 - from) * slope;
+      if (y < 0 || y >= kTile + 1) continue;
+      const int row = static_cast<int>(y);
+      const float opacity = ink * (leave - enter), share = y - static_cast<float>(row);
+      blend(pixels_[(i + 1) * along + row * across], paint.ink, opacity * (1 - share));
+      blend(pixels_[(i + 1) * along + (row + 1) * across], paint.ink, opacity * share);
+    }
+  }
+
+  std::array<Ink, static_cast<std::size_t>(kStride) * kStride> pixels_;
+};
+
+class TilePainter {
+ public:
+  TilePainter(const Scene& scene, const Camera& camera, const Selection* lit)
+      : scene_(scene), camera_(camera), detail_(scene, camera), lit_(lit) {
+    for (const NodeLook& look : scene.styled.node_looks) {
+      const Pen border = detail_.border(look);
+      node_paints_.push_back({{detail_.fill(look, scene.styled.theme.background), look.visible ? 1.0 : 0.0},
+                              {border.color, look.visible ? 1.0 : 0.0},
+                              border.width});
+    }
+  }
+
+  void paint(Vec corner_px, Tile& tile) const {
+    const Vec origin = camera_.to_world(corner_px);
+    const Rect world = Rect{origin, camera_.to_world(corner_px + Vec{kTile, kTile})}.grown(2 / camera_.scale);
+    const auto place = [&](const Rect& rect) {
+      return Rect{(rect.low - origin) * camera_.scale, (rect.high - origin) * camera_.scale};
+    };
+    std::vector<std::int32_t> groups = scene_.group_index.find(world);
+    std::sort(groups.begin(), groups.end());
+    for (const std::int32_t id : groups) {
+      const GroupBox& group = scene_.layout.group_boxes[id];
+      const NodeLook& look = scene_.styled.node_looks[scene_.styled.group_look[group.group]];
+      if (!look.visible) continue;
+      tile.fill(place(to_rect(group.box)), {look.fill, 1});
+      tile.frame(place(to_rect(group.box)), detail_.group_border(look).width, {look.border, 1});
+    }
+    scene_.strand_index.search(world, [&](std::int32_t id) {
+      paint_strand(scene_.strands[id], origin, tile);
+      return true;
+    });
+    scene_.connector_index.search(world, [&](std::int32_t id) {
+      const Connector& connector = scene_.layout.connectors[id];
+      const EdgeLook& look = scene_.styled.edge_looks[detail_.band.edge_look[connector.edge]];
+      if (look.visible)
+        tile.fill(place(to_rect(connector.box)),
+                  {scene_.edge_color(connector.edge, look),
+                   (connector.outgoing ? 0.8 : 0.3) * opacity_of(connector.node)});
+      return true;
+    });
+    scene_.node_index.search(world, [&](NodeId v) {
+      NodePaint paint = node_paints_[detail_.band.node_look[v]];
+      paint.fill.opacity *= opacity_of(v);
+      paint.border.opacity *= opacity_of(v);
+      const Rect rect = place(scene_.node_rect(v));
+      tile.fill(rect, paint.fill);
+      if (paint.border.opacity > 0) tile.frame(rect, paint.border_px, paint.border);
+      return true;
+    });
+  }
+
+ private:
+  struct NodePaint {
+    Paint fill, border;
+    double border_px;
+  };
+
+  [[nodiscard]] float opacity_of(NodeId v) const { return lit_ == nullptr || (*lit_)[v] ? 1 : kDimmed; }
+
+  void paint_strand(const Strand& strand, Vec origin, Tile& tile) const {
+    const EdgeLook& look = scene_.styled.edge_looks[detail_.band.edge_look[strand.edge]];
+    if (!look.visible) return;
+    const double opacity = lit_ == nullptr ? 1
+                                           : std::min(opacity_of(scene_.graph.tail[strand.edge]),
+                                                      opacity_of(scene_.graph.head[strand.edge]));
+    const Paint paint(scene_.edge_color(strand.edge, look), opacity);
+    const double width = detail_.line_px(look.width);
+    const auto point = [&](std::uint32_t at) {
+      return (to_vec(scene_.layout.points[at]) - origin) * camera_.scale;
+    };
+    Vec from = point(strand.first);
+    for (std::uint32_t at = strand.first + 1; at <= strand.last; ++at) {
+      if ((scene_.layout.step[at] & kStepMask) == kControl) {
+        const Piece curve{from, point(at), point(at + 1), point(at + 2), kCurve};
+        const int parts = curve.parts(0.4);
+        for (int i = 1; i < parts; ++i) {
+          const Vec next = curve.at(1.0 * i / parts);
+          tile.line(from, next, width, paint);
+          from = next;
+        }
+        at += 2;
+      }
+      const Vec to = point(at);
+      tile.line(from, to, width, paint);
+      from = to;
+    }
+  }
+
+  const Scene& scene_;
+  const Camera& camera_;
+  const Detail detail_;
+  const Selection* lit_;
+  std::vector<NodePaint> node_paints_;
+};
+
+}  // namespace
+
+void paint_backdrop(const Scene& scene, const Camera& camera, const Rect& area_px, const Selection* lit,
+                    Backdrop& out) {
+  out.width = static_cast<int>(std::lround(area_px.width()));
+  out.height = static_cast<int>(std::lround(area_px.height()));
+  out.pixels.resize(static_cast<std::size_t>(out.width) * out.height);
+  out.world = {camera.to_world(area_px.low), camera.to_world(area_px.high)};
+  const TilePainter painter(scene, camera, lit);
+  const int columns = (out.width + kTile - 1) / kTile, rows = (out.height + kTile - 1) / kTile;
+  tbb::parallel_for(0, columns * rows, [&](int index) {
+    const int left = index % columns * kTile, top = index / columns * kTile;
+    Tile tile(scene.styled.theme.background);
+    painter.paint(area_px.low + to_vec({left, top}), tile);
+    tile.copy_to(out, left, top);
+  });
+}
+
+Backdrop paint_overview(const Scene& scene, const Selection* lit, double most_pixels) {
+  constexpr double kLongestSide = 8192, kMultiple = 64;  // So that halving leaves no remainder.
+  const Rect& world = scene.bounds;
+  Camera camera;
+  camera.centre = world.centre();
+  camera.scale = std::min({std::sqrt(most_pixels / (world.width() * world.height())),
+                           (kLongestSide - 1) / std::max(world.width(), world.height()), kNaturalScale});
+  const auto side = [&](double extent) { return std::ceil(extent * camera.scale / kMultiple) * kMultiple; };
+  camera.size_px = {side(world.width()), side(world.height())};
+  Backdrop overview;
+  paint_backdrop(scene, camera, {{0, 0}, camera.size_px}, lit, overview);
+  return overview;
+}
+
+Backdrop halved(const Backdrop& image) {
+  Backdrop half{image.width / 2, image.height / 2, {}, image.world};
+  half.pixels.resize(static_cast<std::size_t>(half.width) * half.height);
+  for (std::size_t y = 0; y < half.height; ++y) {
+    const Color* above = &image.pixels[2 * y * image.width];
+    const Color* below = above + image.width;
+    for (std::size_t x = 0; x < half.width; ++x) {
+      const auto mean = [&](std::uint8_t Color::*part) {
+        return static_cast<std::uint8_t>(
+            (above[2 * x].*part + above[2 * x + 1].*part + below[2 * x].*part + below[2 * x + 1].*part + 2) /
+            4);
+      };
+      half.pixels[y * half.width + x] = {mean(&Color::r), mean(&Color::g), mean(&Color::b), 255};
+    }
+  }
+  return half;
+}
+
+}  // namespace opweave

@@ -1,0 +1,183 @@
+#include "render/scene/scene.h"
+
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+
+#include "render/scene/path.h"
+
+namespace opweave {
+namespace {
+
+constexpr double kMargin = 0.11 * kInch, kPickPx = 5;
+// A longer step is a strand of its own, so that the box round a strand is mostly ink.
+constexpr Length kLongStep = 4 * kInch;
+
+Box box_around(Point centre, Size size) {
+  return {{centre.x - size.width / 2, centre.y - size.height / 2},
+          {centre.x + size.width / 2, centre.y + size.height / 2}};
+}
+
+void extend(Box& box, Point point) {
+  box = {{std::min(box.low.x, point.x), std::min(box.low.y, point.y)},
+         {std::max(box.high.x, point.x), std::max(box.high.y, point.y)}};
+}
+
+void index_strands(Scene& scene) {
+  const Layout& layout = scene.layout;
+  std::vector<Box> boxes;
+  boxes.reserve(layout.first_point.size() * 3 / 2);
+  scene.strands.reserve(boxes.capacity());
+  for (EdgeId e = 0; e < scene.graph.edge_count(); ++e) {
+    bool open = false;
+    for (std::uint32_t from = layout.first_point[e], to = 0; from + 1 < layout.first_point[e + 1];
+         from = to) {
+      to = from + ((layout.step[from + 1] & kStepMask) == kControl ? 3 : 1);
+      if ((layout.step[to] & kShared) != 0 || (layout.step[to] & kStepMask) == kJump) {
+        open = false;
+        continue;
+      }
+      const Point a = layout.points[from], b = layout.points[to];
+      const bool is_long = std::abs(a.x - b.x) > kLongStep || std::abs(a.y - b.y) > kLongStep;
+      const bool is_last = to + 1 == layout.first_point[e + 1];
+      if (!open || (is_long && !is_last)) {
+        scene.strands.push_back({e, from, to});
+        boxes.push_back({a, a});
+      }
+      scene.strands.back().last = to;
+      for (std::uint32_t at = from + 1; at <= to; ++at) extend(boxes.back(), layout.points[at]);
+      // The last step stays with the one before it, since an arrowhead may reach into that.
+      open = !is_long || to + 2 == layout.first_point[e + 1];
+    }
+  }
+  scene.strand_index = BoxIndex(boxes);
+}
+
+void index_nodes(Scene& scene) {
+  std::vector<Box> boxes(scene.graph.node_count());
+  std::vector<Length> heights;
+  const NodeId stride = scene.graph.node_count() / 1000 + 1;
+  for (NodeId v = 0; v < scene.graph.node_count(); ++v) {
+    boxes[v] = box_around(scene.layout.centre[v], scene.styled.size[v]);
+    if (v % stride == 0) heights.push_back(scene.styled.size[v].height);
+  }
+  scene.node_index = BoxIndex(boxes);
+  if (heights.empty()) return;
+  std::sort(heights.begin(), heights.end());
+  scene.node_height = std::max(heights[heights.size() / 2], kInch / 4);
+}
+
+void index_the_rest(Scene& scene) {
+  const Layout& layout = scene.layout;
+  const Styled& styled = scene.styled;
+  std::vector<Box> labels, groups, connectors;
+  for (EdgeId e = 0; e < layout.label_centre.size(); ++e) {
+    Size size;
+    for (const ZoomBand& band : styled.bands)
+      if (const Size own = styled.labels[band.edge_label[e]].size; own.width > size.width) size = own;
+    if (size.width == 0) continue;
+    scene.labelled_edges.push_back(e);
+    labels.push_back(box_around(layout.label_centre[e], size));
+  }
+  for (const GroupBox& group : layout.group_boxes) {
+    groups.push_back(group.box);
+    const std::vector<TextRun>& title = styled.labels[styled.group_label[group.group]].runs;
+    if (!title.empty() && styled.node_looks[styled.group_look[group.group]].visible)
+      scene.landmarks.push_back({group.box, std::string(styled.strings[title[0].text]), title[0].size});
+  }
+  for (const Connector& connector : layout.connectors) connectors.push_back(connector.box);
+  scene.label_index = BoxIndex(labels);
+  scene.group_index = BoxIndex(groups);
+  scene.connector_index = BoxIndex(connectors);
+}
+
+double distance_to_segment(Vec point, Vec a, Vec b) {
+  const double t = std::clamp(dot(point - a, b - a) / std::max(dot(b - a, b - a), 1e-9), 0.0, 1.0);
+  return length(a + (b - a) * t - point);
+}
+
+double distance_to_path(Vec point, const Path& path) {
+  double nearest = HUGE_VAL;
+  for (const Piece& piece : path.pieces) {
+    const int parts = piece.step == kCurve ? 16 : 1;
+    for (int i = 0; i < parts; ++i)
+      nearest = std::min(nearest,
+                         distance_to_segment(point, piece.at(1.0 * i / parts), piece.at((i + 1.0) / parts)));
+  }
+  return nearest;
+}
+
+double distance_to_rect(Vec point, const Rect& rect) {
+  return length(point - Vec{std::clamp(point.x, rect.low.x, rect.high.x),
+                            std::clamp(point.y, rect.low.y, rect.high.y)});
+}
+
+}  // namespace
+
+Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
+    : graph(graph), styled(styled), layout(layout), legend(styled.legend) {
+  const auto strands = [&] { index_strands(*this); };
+  const auto others = [&] {
+    index_nodes(*this);
+    index_the_rest(*this);
+  };
+  if (graph.edge_count() > 10'000) {
+    tbb::parallel_invoke(strands, others);
+  } else {
+    strands();
+    others();
+  }
+
+  bounds = {{0, 0}, {1.0 * layout.extent.width, 1.0 * layout.extent.height}};
+  if (styled.caption != 0) {
+    const Size size = styled.labels[styled.caption].size;
+    const double away = kMargin + size.height / 2.0;
+    caption_centre = {bounds.centre().x, styled.caption_on_top ? -away : bounds.high.y + away};
+    bounds = bounds.joined(rect_around(caption_centre, {size.width / 2.0, size.height / 2.0}));
+  }
+  bounds = bounds.grown(kMargin);
+
+  if (std::all_of(styled.edge_looks.begin(), styled.edge_looks.end(),
+                  [](const EdgeLook& look) { return look.own_color; }) ||
+      layout.returns.empty())
+    return;
+  for (const auto& [text, color] : {std::pair{"first half", styled.theme.edge},
+                                    {"across the fold", styled.theme.fold_edge},
+                                    {"second half, upwards", styled.theme.return_edge}})
+    legend.push_back({LegendEntry::Kind::kLine, text, {color}, "", ""});
+}
+
+Item Scene::pick(const Camera& camera, Vec screen) const {
+  const Vec point = camera.to_world(screen);
+  const double reach = kPickPx * camera.density / camera.scale;
+  const Rect near = rect_around(point, {reach, reach});
+  const ZoomBand& band = styled.band_at(camera.zoom());
+  Item best;
+  double least = reach;
+  const auto offer = [&](Item::Kind kind, std::int32_t id, double distance) {
+    if (distance >= least) return;
+    best = {kind, id};
+    least = distance;
+  };
+  for (const NodeId v : node_index.find(near))
+    if (styled.node_looks[band.node_look[v]].visible)
+      offer(Item::Kind::kNode, v, distance_to_rect(point, node_rect(v)));
+  for (const std::int32_t id : connector_index.find(near))
+    offer(Item::Kind::kConnector, id, distance_to_rect(point, to_rect(layout.connectors[id].box)));
+  // From afar edges cannot be told apart, and would only be in the way.
+  if (node_height > reach) {
+    Path path;
+    for (const std::int32_t id : strand_index.find(near)) {
+      const Strand& strand = strands[id];
+      if (!styled.edge_looks[band.edge_look[strand.edge]].visible) continue;
+      path.trace(layout, strand.edge, strand.first, strand.last, {});
+      offer(Item::Kind::kEdge, strand.edge, distance_to_path(point, path));
+    }
+  }
+  if (best.kind != Item::Kind::kNothing) return best;
+  for (const std::int32_t id : group_index.find({point, point}))
+    best = {Item::Kind::kGroupBox, std::max(id, best.id)};
+  return best;
+}
+
+}  // namespace opweave
