@@ -1,3 +1,17 @@
+find_package(fmt REQUIRED)
+
+add_library(opweave_pipeline STATIC machine.cpp outputs.cpp pipeline.cpp reports.cpp)
+target_link_libraries(opweave_pipeline PUBLIC opweave_importers opweave_layout opweave_render PRIVATE TBB::tbb)
+
+add_library(opweave_networks STATIC bench/networks.cpp)
+target_link_libraries(opweave_networks PUBLIC opweave_core)
+
+add_library(opweave_cli STATIC
+  bench/bench.cpp bench/measure.cpp command.cpp console.cpp flags.cpp layout_flags.cpp output_set.cpp run.cpp)
+target_link_libraries(opweave_cli PUBLIC opweave_pipeline PRIVATE opweave_networks fmt::fmt)
+set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS OPWEAVE_VERSION="${PROJECT_VERSION}")
+
 add_executable(opweave main.cpp)
-target_link_libraries(opweave PRIVATE opweave_importers)
+target_link_libraries(opweave PRIVATE opweave_cli)
 set_target_properties(opweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS opweave)

@@ -183,7 +183,7 @@ class Parser {
   }
 
   void parse_equation(Equation& equation) {
-    equation.indent = indent_;
+    equation.indent = indent_ + (in_.offset() - line_text_start_);
     equation.names.clear();
     equation.types.clear();
     equation.attrs.clear();

@@ -77,7 +77,7 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-std::string shortened(std::string_view text, std::size_t bytes) {
+std::string first_bytes(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
   while (bytes > 0 && is_utf8_continuation(text[bytes])) --bytes;
   return std::string(text.substr(0, bytes)) + "...";
@@ -86,7 +86,7 @@ std::string shortened(std::string_view text, std::size_t bytes) {
 std::string quoted(std::string_view text) {
   constexpr std::string_view kHex = "0123456789abcdef";
   std::string out = "'";
-  for (const char c : shortened(text, 60)) {
+  for (const char c : first_bytes(text, 60)) {
     if (static_cast<unsigned char>(c) < ' ') {
       out += {'\\', 'x', kHex[c >> 4], kHex[c & 15]};
     } else {

@@ -19,7 +19,7 @@ bool is_utf8(std::string_view bytes);
 std::string_view trim(std::string_view text);
 
 // At most `bytes` of `text`, cut between characters, with "..." if any is left out.
-std::string shortened(std::string_view text, std::size_t bytes);
+std::string first_bytes(std::string_view text, std::size_t bytes);
 
 // 'text' for a message: shortened, and with control characters spelled out.
 std::string quoted(std::string_view text);

@@ -1,1 +1,7 @@
-# Tests of importers.
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+find_package(ZLIB REQUIRED)
+
+opweave_add_test(opweave_importer_tests
+  SOURCES corpus_test.cpp dot_test.cpp graph_json_test.cpp jaxpr_test.cpp load_test.cpp onnx_test.cpp
+  LIBRARIES opweave_test_graphs PkgConfig::ZSTD ZLIB::ZLIB)
+target_include_directories(opweave_importer_tests SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})

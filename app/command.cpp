@@ -1,0 +1,143 @@
+#include "app/command.h"
+
+#include <algorithm>
+
+#include "app/layout_flags.h"
+#include "render/output/png.h"
+
+namespace opweave {
+namespace {
+
+constexpr std::string_view kUsage =
+    R"(usage: opweave FILE --render OUT [options]   draw to a file; needs no display
+       opweave FILE -TFORMAT [-o OUT]        the same, with Graphviz's flags
+       opweave FILE --info                   print the graph's counts as JSON
+       opweave bench [options]               measure layout throughput
+
+FILE may be - for standard input, and compressed with zstd or gzip.
+
+)";
+
+Setting setting(std::string_view text) {
+  const std::size_t sign = text.find('=');
+  if (text.empty() || sign == 0) throw UsageError("expected name=value");
+  return {std::string(text.substr(0, sign)),
+          sign == std::string_view::npos ? "true" : std::string(text.substr(sign + 1))};
+}
+
+PixelSize pixel_size(std::string_view text) {
+  const std::size_t times = text.find_first_of("xX");
+  if (times == std::string_view::npos) throw UsageError("expected WIDTHxHEIGHT, such as 1920x1080");
+  const std::int64_t width = whole_number(text.substr(0, times), 1, kMaxPixels);
+  const std::int64_t height = whole_number(text.substr(times + 1), 1, kMaxPixels);
+  if (width * height > kMaxPixels) throw UsageError("passes the limit of 400,000,000 pixels");
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+class CommandParser {
+ public:
+  CommandParser() {
+    add_output_flags();
+    add_layout_flags(flags_, command_.pipeline.layout, command_.threads);
+    add_graphviz_flags();
+    add_general_flags();
+  }
+
+  Command parse(std::span<const std::string> arguments) && {
+    parsed_ = parse_flags(flags_, arguments);
+    if (!command_.reply.empty()) return std::move(command_);
+    command_.inputs = parsed_.files;
+    pair_formats_with_paths();
+    check();
+    if (command_.size.width > 0)
+      command_.pipeline.layout.aspect = {command_.size.width, command_.size.height};
+    return std::move(command_);
+  }
+
+ private:
+  void add_output_flags() {
+    flags_.insert(flags_.end(), {
+                                    {"--render", "OUT", "write a picture, in the format of its extension",
+                                     [&](auto path) {
+                                       command_.outputs.push_back({&format_of_path(path), std::string(path)});
+                                     }},
+                                    {"-T", "FORMAT", format_names(),
+                                     [&](auto name) { formats_.push_back(&format_named(name)); }},
+                                    {"-o", "OUT", "where the matching -T goes (default: standard output)",
+                                     [&](auto path) { paths_.emplace_back(path); }},
+                                    {"--size", "WxH", "a picture's size in pixels, and the shape to wrap to",
+                                     [&](auto text) { command_.size = pixel_size(text); }},
+                                    {"--info", "", "print the graph's counts as JSON, without a layout",
+                                     [&](auto) { command_.info = true; }},
+                                    {"--stats", "FILE", "write times and memory as JSON",
+                                     [&](auto path) { command_.stats_path = path; }},
+                                });
+  }
+
+  void add_graphviz_flags() {
+    LoadOptions& load = command_.pipeline.load;
+    flags_.insert(flags_.end(), {
+                                    {"-G", "NAME=VALUE", "a default graph attribute",
+                                     [&](auto text) { load.graph_defaults.push_back(setting(text)); }},
+                                    {"-N", "NAME=VALUE", "a default node attribute",
+                                     [&](auto text) { load.node_defaults.push_back(setting(text)); }},
+                                    {"-E", "NAME=VALUE", "a default edge attribute",
+                                     [&](auto text) { load.edge_defaults.push_back(setting(text)); }},
+                                });
+  }
+
+  void add_general_flags() {
+    const auto help = [&](auto) { command_.reply = std::string(kUsage) + describe_flags(flags_); };
+    flags_.insert(flags_.end(),
+                  {
+                      {"-q", "[LEVEL]", "no warnings and no progress", [&](auto) { command_.quiet = true; }},
+                      {"--version", "", "print the version",
+                       [&](auto) { command_.reply = "opweave " OPWEAVE_VERSION "\n"; }},
+                      {"--help", "", "print this help", help},
+                      {"-h", "", "the same", help},
+                  });
+  }
+
+  // As in Graphviz, the n-th -o belongs to the n-th -T.
+  void pair_formats_with_paths() {
+    for (std::size_t i = 0; i < std::max(formats_.size(), paths_.size()); ++i) {
+      const std::string path = i < paths_.size() ? paths_[i] : "-";
+      try {
+        command_.outputs.push_back({i < formats_.size() ? formats_[i] : &format_of_path(path), path});
+      } catch (const UsageError& error) {
+        throw UsageError("-o '" + path + "' has no -T, so " + error.what());
+      }
+    }
+  }
+
+  void refuse(std::initializer_list<std::string_view> names, std::string_view reason) const {
+    for (const std::string_view name : names)
+      if (std::ranges::find(parsed_.given, name) != parsed_.given.end())
+        throw UsageError(std::string(name) + " " + std::string(reason));
+  }
+
+  void check() const {
+    if (command_.inputs.empty()) throw UsageError("name a file to read, or - for standard input");
+    if (command_.inputs.size() > 1)
+      throw UsageError("name one file, not " + std::to_string(command_.inputs.size()));
+    if (command_.outputs.empty() && !command_.info)
+      throw UsageError("say what to write: --render, -T or --info");
+    const bool lays_out =
+        std::ranges::any_of(command_.outputs, [](const Output& out) { return out.format->needs_layout; });
+    if (!lays_out)
+      refuse({"--fold", "--wrap", "--effort", "--seed", "--size"},
+             "has no effect, since nothing is laid out");
+  }
+
+  Command command_;
+  std::vector<Flag> flags_;
+  ParsedFlags parsed_;
+  std::vector<const OutputFormat*> formats_;
+  std::vector<std::string> paths_;
+};
+
+}  // namespace
+
+Command parse_command(std::span<const std::string> arguments) { return CommandParser().parse(arguments); }
+
+}  // namespace opweave

@@ -1,0 +1,33 @@
+// What a command line asks to be drawn or described.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/outputs.h"
+#include "app/pipeline.h"
+
+namespace opweave {
+
+struct Output {
+  const OutputFormat* format = nullptr;
+  std::string path;
+};
+
+struct Command {
+  std::vector<std::string> inputs;
+  PipelineOptions pipeline;
+  std::vector<Output> outputs;
+  PixelSize size;
+  std::string stats_path;
+  int threads = 0;
+  bool info = false;
+  bool quiet = false;
+  std::string reply;  // If set, all there is to do is print this: the help or the version.
+};
+
+// `arguments` lack the program's name. Throws UsageError.
+Command parse_command(std::span<const std::string> arguments);
+
+}  // namespace opweave

@@ -1,0 +1,20 @@
+// The process's threads and memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace opweave {
+
+// Runs `work` with this many threads for its parallel passes; 0 means one per core.
+void with_threads(int threads, const std::function<void()>& work);
+int thread_count();
+
+std::int64_t peak_rss_bytes();
+// Starts the peak again from what is in use now. Returns false where the kernel cannot.
+bool reset_peak_rss();
+
+std::string cpu_name();
+
+}  // namespace opweave

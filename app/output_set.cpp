@@ -1,0 +1,49 @@
+#include "app/output_set.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <set>
+
+#include "core/error.h"
+
+namespace opweave {
+
+namespace fs = std::filesystem;
+
+void check_output_paths(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs) {
+  std::set<fs::path> taken;
+  std::error_code error;
+  for (const std::string& path : outputs) {
+    const fs::file_status status = fs::status(path, error);
+    if (path == "-" || path.starts_with("/dev/") || fs::is_other(status)) continue;
+    if (path.empty() || fs::is_directory(status))
+      throw UsageError("'" + path + "' is no file to write; name one");
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+    if (access(resolved.parent_path().c_str(), W_OK) != 0)
+      throw UsageError(path + ": cannot write here: " + std::strerror(errno) + "; choose another path");
+    if (!taken.insert(resolved).second)
+      throw UsageError(path + ": named for two outputs; give each its own file");
+    for (const std::string& input : inputs)
+      if (fs::equivalent(input, path, error))
+        throw UsageError(path + ": this is also an input; write to another file");
+  }
+}
+
+Sink OutputSet::open(const std::string& path) {
+  const std::size_t index = std::ranges::find(paths_, path) - paths_.begin();
+  if (index == paths_.size()) {
+    files_.emplace_back(path);
+    paths_.push_back(path);
+  }
+  return [&file = files_[index]](std::string_view bytes) { file.write(bytes); };
+}
+
+void OutputSet::commit() {
+  for (OutputFile& file : files_) file.commit();
+}
+
+}  // namespace opweave

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/layout/layout.h"
+
+namespace opweave {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+// Wall-clock seconds by step, in the order in which the steps first ran.
+struct Timings {
+  void add(std::string_view step, double seconds) {
+    const auto known = std::ranges::find(steps, step, &PassTime::name);
+    (known == steps.end() ? steps.emplace_back(PassTime{std::string(step)}) : *known).seconds += seconds;
+  }
+
+  // Adds the time until it is destroyed to a step.
+  struct Scope {
+    ~Scope() { timings.add(step, watch.seconds()); }
+    Timings& timings;
+    std::string_view step;
+    Stopwatch watch;
+  };
+  [[nodiscard]] Scope measure(std::string_view step) { return {*this, step, {}}; }
+
+  std::vector<PassTime> steps;
+};
+
+}  // namespace opweave

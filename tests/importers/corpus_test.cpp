@@ -1,0 +1,89 @@
+// Real exporters' files, against the counts that the frameworks themselves gave.
+#include <gtest/gtest.h>
+#include <rapidjson/document.h>
+
+#include <algorithm>
+#include <set>
+
+#include "importers/load.h"
+#include "tests/support/files.h"
+#include "tests/support/graphs.h"
+
+namespace opweave::testing {
+namespace {
+
+using EdgeSet = std::set<std::pair<NodeId, NodeId>>;
+
+bool is_supported(std::string_view format) {
+  return format == "jaxpr" || format == "onnx" || format.starts_with("dot");
+}
+
+// Per node: the top-level op whose body it lies in, or itself. That op is the last node of its group.
+std::vector<NodeId> top_level_owners(const Graph& graph) {
+  std::vector<GroupId> outermost_body(graph.group_count(), kNone);
+  for (GroupId g = 0; g < graph.group_count(); ++g) {
+    if (graph.group_parent[g] != kNone) outermost_body[g] = outermost_body[graph.group_parent[g]];
+    if (outermost_body[g] == kNone && !graph.attr(graph.group_attrs[g], "body_of").empty())
+      outermost_body[g] = g;
+  }
+  std::vector<NodeId> holder(graph.group_count(), kNone), owner(graph.node_count());
+  for (NodeId v = graph.node_count(); v-- > 0;) {
+    const GroupId body = graph.group[v] == kNone ? kNone : outermost_body[graph.group[v]];
+    if (body != kNone && holder[body] == kNone) holder[body] = v;
+    owner[v] = body == kNone ? v : holder[body];
+  }
+  return owner;
+}
+
+// As a twin has them: between top-level nodes, without outputs and literals, numbered in source order.
+EdgeSet top_level_edges(const Graph& graph) {
+  const std::vector<NodeId> owner = top_level_owners(graph);
+  std::vector<NodeId> number(graph.node_count(), kNone);
+  NodeId count = 0;
+  for (NodeId v = 0; v < graph.node_count(); ++v)
+    if (owner[v] == v && graph.kind[v] != NodeKind::kOutput && graph.strings[graph.op[v]] != "literal")
+      number[v] = count++;
+  EdgeSet edges;
+  for (EdgeId e = 0; e < graph.edge_count(); ++e) {
+    const NodeId tail = number[owner[graph.tail[e]]], head = number[owner[graph.head[e]]];
+    if (tail != kNone && head != kNone && tail != head) edges.emplace(tail, head);
+  }
+  return edges;
+}
+
+TEST(Corpus, EveryFileGivesItsCountsAndItsTwinsEdges) {
+  OPWEAVE_SKIP_WITHOUT_SHARED("corpus/manifest.json");
+  rapidjson::Document manifest;
+  manifest.Parse(read_file(shared_path("corpus/manifest.json")).c_str());
+  int twins = 0;
+  for (const auto& [key, entry] : manifest["files"].GetObject()) {
+    const std::string name = key.GetString();
+    if (!is_supported(entry["format"].GetString())) continue;
+    SCOPED_TRACE(name);
+    const Graph graph = load(shared_path("corpus/" + name));
+    if (graph.format == "dot") {
+      EXPECT_EQ(graph.node_count(), entry["nodes"].GetInt());
+      EXPECT_EQ(graph.edge_count(), entry["edges"].GetInt());
+    } else {
+      EXPECT_EQ(graph.format, entry["format"].GetString());
+      EXPECT_EQ(graph.ops_top_level, entry["ops_top_level"].GetInt());
+      EXPECT_EQ(graph.ops_total, entry["ops_total"].GetInt());
+      EXPECT_EQ(std::ranges::count(graph.kind, NodeKind::kOutput), entry["outputs"].GetInt());
+    }
+    if (!entry.HasMember("topology") || graph.format == "dot") continue;
+    const Graph twin = load(shared_path(std::string("corpus/") + entry["topology"].GetString()));
+    EXPECT_TRUE(top_level_edges(graph) == top_level_edges(twin));
+    ++twins;
+  }
+  EXPECT_GT(twins, 0);
+}
+
+TEST(Corpus, LoggedAndColouredDumpsGiveTheCleanGraph) {
+  OPWEAVE_SKIP_WITHOUT_SHARED("awkward");
+  const std::string clean = as_json(load(shared_path("corpus/small/mlp.jaxpr")));
+  EXPECT_EQ(as_json(load(shared_path("awkward/logged.jaxpr"))), clean);
+  EXPECT_EQ(as_json(load(shared_path("awkward/coloured.jaxpr"))), clean);
+}
+
+}  // namespace
+}  // namespace opweave::testing
