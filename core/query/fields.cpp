@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <numeric>
+
+#include "core/node_kind.h"
 
 namespace opweave {
 namespace {
@@ -34,6 +37,21 @@ std::string_view mlir_dimensions(std::string_view rest) {
   return rest.substr(0, rest.substr(0, rest.find_first_not_of("0123456789?*x")).rfind('x') + 1);
 }
 
+// A column of that name, else one that differs only in case.
+FieldRef find_column(const DataTable* data, std::string_view name) {
+  const auto same_letter = [](unsigned char a, unsigned char b) {
+    return std::tolower(a) == std::tolower(b);
+  };
+  FieldRef found;
+  for (std::uint32_t column = 0; data != nullptr && column < data->columns.size(); ++column) {
+    const std::string& own = data->columns[column].name;
+    if (own == name) return {Kind::kData, column};
+    if (std::equal(own.begin(), own.end(), name.begin(), name.end(), same_letter))
+      found = {Kind::kData, column};
+  }
+  return found;
+}
+
 }  // namespace
 
 FieldRef NodeFields::find(std::string_view name) const {
@@ -41,9 +59,8 @@ FieldRef NodeFields::find(std::string_view name) const {
     return {static_cast<Kind>(found - kBuiltIn.begin())};
   const bool only_data = name.starts_with("data."), only_attr = name.starts_with("attr.");
   if (only_data || only_attr) name.remove_prefix(5);
-  if (data_ != nullptr && !only_attr)
-    for (std::uint32_t column = 0; column < data_->columns.size(); ++column)
-      if (data_->columns[column].name == name) return {Kind::kData, column};
+  if (const FieldRef column = find_column(data_, name); !only_attr && column.kind == Kind::kData)
+    return column;
   const StringId key = only_data ? kEmptyString : graph_.strings.find(name);
   const auto has_key = [&](const Attr& attr) { return attr.key == key; };
   if (key != kEmptyString && std::any_of(graph_.attr_pool.begin(), graph_.attr_pool.end(), has_key))
@@ -85,7 +102,7 @@ StringId NodeFields::interned(FieldRef field, NodeId v) const {
 std::string_view NodeFields::text(FieldRef field, NodeId v) {
   switch (field.kind) {
     case Kind::kKind:
-      return kind_name(graph_.kind[v]);
+      return name_of(graph_.kind[v]);
     case Kind::kClass:
       return name_of(classes()[v]);
     case Kind::kData:
@@ -129,11 +146,6 @@ double NodeFields::number(FieldRef field, NodeId v) {
 const std::vector<OpClass>& NodeFields::classes() {
   if (classes_.empty()) classes_ = classify_nodes(graph_);
   return classes_;
-}
-
-std::string_view kind_name(NodeKind kind) {
-  constexpr std::array<std::string_view, 6> kNames{"op", "input", "parameter", "constant", "output", "value"};
-  return kNames[static_cast<std::size_t>(kind)];
 }
 
 std::string group_path(const Graph& graph, GroupId group) {

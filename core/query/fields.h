@@ -59,7 +59,6 @@ class NodeFields {
   std::string scratch_;
 };
 
-std::string_view kind_name(NodeKind kind);
 // The names of a group and of those around it, outermost first, joined by `/`.
 std::string group_path(const Graph& graph, GroupId group);
 // 128 for `f32[8,16]` and `tensor<8x16xf32>`; the sum for a tuple; NaN if a dimension is unknown.

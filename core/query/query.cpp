@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "core/node_kind.h"
+
 namespace opweave {
 namespace {
 
@@ -48,11 +50,11 @@ Selection match_groups(const Pattern& pattern, const Graph& graph) {
   return where(graph, [&](NodeId v) { return graph.group[v] != kNone && groups[graph.group[v]]; });
 }
 
-template <class Enum, class Name>
-Selection match_enum(const Pattern& pattern, const Graph& graph, const std::vector<Enum>& column, Enum last,
-                     Name name) {
+template <class Enum>
+Selection match_enum(const Pattern& pattern, const Graph& graph, const std::vector<Enum>& column, Enum last) {
   std::array<bool, 256> wanted{};
-  for (int i = 0; i <= static_cast<int>(last); ++i) wanted[i] = pattern.matches(name(static_cast<Enum>(i)));
+  for (int i = 0; i <= static_cast<int>(last); ++i)
+    wanted[i] = pattern.matches(name_of(static_cast<Enum>(i)));
   return where(graph, [&](NodeId v) { return wanted[static_cast<std::size_t>(column[v])]; });
 }
 
@@ -66,9 +68,9 @@ Selection match_field(const QueryStep& step, NodeFields& fields) {
     case FieldKind::kGroup:
       return match_groups(step.pattern, graph);
     case FieldKind::kKind:
-      return match_enum(step.pattern, graph, graph.kind, NodeKind::kValue, kind_name);
+      return match_enum(step.pattern, graph, graph.kind, NodeKind::kValue);
     case FieldKind::kClass:
-      return match_enum(step.pattern, graph, fields.classes(), OpClass::kControl, name_of);
+      return match_enum(step.pattern, graph, fields.classes(), OpClass::kControl);
     case FieldKind::kOp:
     case FieldKind::kName:
     case FieldKind::kType:

@@ -226,6 +226,12 @@ StyleSheet parse_style_sheet(std::string_view text, const std::string& file) {
   return SheetReader(file).read(text);
 }
 
+std::vector<StyleSheet> parse_styles(std::span<const StyleSource> sources) {
+  std::vector<StyleSheet> sheets;
+  for (const StyleSource& source : sources) sheets.push_back(parse_style_sheet(source.text, source.name));
+  return sheets;
+}
+
 std::span<const BuiltInStyle> built_in_styles() { return kBuiltInStyles; }
 
 const BuiltInStyle* find_built_in_style(std::string_view name) {

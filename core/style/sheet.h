@@ -55,6 +55,14 @@ struct StyleSheet {
 // `text` is UTF-8. Throws InputError: `file:line:column: problem`.
 StyleSheet parse_style_sheet(std::string_view text, const std::string& file);
 
+// A style file's content.
+struct StyleSource {
+  std::string name, text;
+  bool operator==(const StyleSource&) const = default;
+};
+
+std::vector<StyleSheet> parse_styles(std::span<const StyleSource> sources);
+
 struct BuiltInStyle {
   std::string_view name, text;
 };

@@ -176,7 +176,10 @@ class Styler {
                                   std::uint32_t format) {
     text_.clear();
     label.expand(fields_, v, limit, text_);
-    return labels_.make(format, label.is_markup() ? Syntax::kMarkup : Syntax::kLiteral, text_);
+    const LabelMaker::Made made =
+        labels_.make(format, label.is_markup() ? Syntax::kMarkup : Syntax::kLiteral, text_);
+    if (dot_ && made.label != 0) styled_.labels[made.label].from_rule = true;
+    return made;
   }
 
   LabelMaker::Made dot_label(const Attr* label, DotNames names, std::uint32_t format,

@@ -48,6 +48,7 @@ struct Label {
   Size size;
   std::vector<Panel> panels;
   std::vector<TextRun> runs;
+  bool from_rule = false;     // A template made it, not a DOT attribute.
   std::vector<Box> dividers;  // Lines between a record's fields, from `low` to `high`.
   std::vector<Field> fields;
 };

@@ -45,7 +45,8 @@ std::string dot_quoted(std::string_view text) {
 }
 
 std::string label_text(const Graph& graph, AttrListId list, const Styled& styled, LabelId label) {
-  const std::string_view written = graph.format == "dot" ? graph.attr(list, "label") : "";
+  const std::string_view written =
+      graph.format == "dot" && !styled.labels[label].from_rule ? graph.attr(list, "label") : "";
   if (!written.empty() && written.find("\\N") == std::string_view::npos) return std::string(written);
   std::string text;
   const std::vector<TextRun>& runs = styled.labels[label].runs;

@@ -13,11 +13,24 @@
 
 namespace opweave {
 
+// With at most three decimals.
+inline void append_decimal(std::string& text, double value) {
+  std::array<char, 32> digits{};
+  char* end = digits.data();
+  if (value <= -0.0005) *end++ = '-';
+  const std::uint64_t thousandths = (static_cast<std::uint64_t>(std::abs(value) * 2000) + 1) / 2;
+  end = std::to_chars(end, end + 20, thousandths / 1000).ptr;
+  unsigned rest = thousandths % 1000;
+  if (rest != 0) *end++ = '.';
+  for (; rest != 0; rest = rest % 100 * 10) *end++ = static_cast<char>('0' + rest / 100);
+  text.append(digits.data(), end - digits.data());
+}
+
 class TextBuffer {
  public:
   explicit TextBuffer(const Sink& sink) : sink_(sink) {}
 
-  // Appends text, characters, integers, and doubles with at most three decimals.
+  // Appends text, characters, integers, and doubles.
   template <class... Parts>
   void operator()(const Parts&... parts) {
     (put(parts), ...);
@@ -39,14 +52,7 @@ class TextBuffer {
     text_.append(digits.data(),
                  std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr - digits.data());
   }
-  void put(double value) {
-    if (value <= -0.0005) text_ += '-';
-    const std::uint64_t thousandths = (static_cast<std::uint64_t>(std::abs(value) * 2000) + 1) / 2;
-    put(thousandths / 1000);
-    unsigned rest = thousandths % 1000;
-    if (rest != 0) text_ += '.';
-    for (; rest != 0; rest = rest % 100 * 10) text_ += static_cast<char>('0' + rest / 100);
-  }
+  void put(double value) { append_decimal(text_, value); }
 
   const Sink& sink_;
   std::string text_;

@@ -7,6 +7,7 @@
 #include "core/style/styled.h"
 #include "render/scene/camera.h"
 #include "render/scene/path.h"
+#include "render/scene/scene.h"
 
 namespace opweave {
 
@@ -39,6 +40,9 @@ class Canvas {
                     Color color) = 0;
   // What comes after lies above what came before. Within a layer, only text is sure to lie on top.
   virtual void next_layer() {}
+  // Around all that belongs to one item, where a whole drawing is painted.
+  virtual void begin_item(Item /*item*/) {}
+  virtual void end_item() {}
 
   void line(Vec from, Vec to, const Pen& pen) {
     const Piece piece{from, from, to, to};

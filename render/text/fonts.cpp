@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "render/owned.h"
+#include "render/text/utf8.h"
 
 namespace opweave {
 namespace {
@@ -149,17 +150,14 @@ struct Fonts::State {
     ShapedText shaped;
     std::size_t from = 0;
     FaceId current = usual;
-    for (std::size_t at = 0; at < text.size();) {
-      FcChar32 character = 0xfffd;
-      const int length = FcUtf8ToUcs4(reinterpret_cast<const FcChar8*>(&text[at]), &character,
-                                      static_cast<int>(text.size() - at));
-      const FaceId face = face_for(family, usual, character);
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::size_t at = text.size() - rest.size();
+      const FaceId face = face_for(family, usual, take_character(rest));
       if (face != current && at > from) {
         shape_run(text, from, at, current, shaped);
         from = at;
       }
       current = face;
-      at += std::max(length, 1);
     }
     shape_run(text, from, text.size(), current, shaped);
     return shaped;

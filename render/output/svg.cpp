@@ -1,0 +1,163 @@
+#include <array>
+
+#include "core/style/rich_text.h"
+#include "render/output/text_buffer.h"
+#include "render/output/vector.h"
+#include "render/scene/describe.h"
+#include "render/text/utf8.h"
+
+namespace opweave {
+namespace {
+
+// Bytes and characters that XML cannot hold become U+FFFD.
+std::string xml_text(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const char* start = text.data();
+    const std::uint32_t code = take_character(text);
+    if (code == kBadCharacter || (code < ' ' && code != '\n' && code != '\t'))
+      out += "\xef\xbf\xbd";
+    else if (code == '&')
+      out += "&amp;";
+    else if (code == '<')
+      out += "&lt;";
+    else if (code == '>')
+      out += "&gt;";
+    else if (code == '"')
+      out += "&quot;";
+    else
+      out.append(start, text.data());
+  }
+  return out;
+}
+
+// A link may lead to a page or a file, but may not run a script.
+bool is_harmless(std::string_view url) {
+  const std::size_t end = url.find_first_of(":/?#");
+  if (end == std::string_view::npos || url[end] != ':') return !url.empty();
+  const std::string scheme = lowered(url.substr(0, end));
+  return scheme == "http" || scheme == "https" || scheme == "file" || scheme == "mailto";
+}
+
+// A list for CSS, with a generic family for readers that lack the font.
+std::string css_family(const std::string& family) {
+  const std::string name = lowered(family);
+  if (name == "monospace" || name == "serif" || name == "sans-serif") return name;
+  const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+  std::string quoted = family;
+  std::erase_if(quoted, [](char c) { return c == '\'' || c == '\\'; });
+  return xml_text("'" + quoted + "',") + (has("mono") || has("courier")     ? "monospace"
+                                          : has("times") || has("palatino") ? "serif"
+                                                                            : "sans-serif");
+}
+
+class SvgCanvas final : public Canvas {
+ public:
+  SvgCanvas(const Scene& scene, TextBuffer& out) : scene_(scene), out_(out) {}
+
+  void box(const Rect& rect, double radius, Color fill, const Pen& pen) override {
+    out_("<rect x=\"", rect.low.x, "\" y=\"", rect.low.y, "\" width=\"", std::max(rect.width(), 0.0),
+         "\" height=\"", std::max(rect.height(), 0.0), '"');
+    if (radius > 0) out_(" rx=\"", radius, '"');
+    finish(fill, pen);
+  }
+  void ellipse(const Rect& rect, Color fill, const Pen& pen) override {
+    out_("<ellipse cx=\"", rect.centre().x, "\" cy=\"", rect.centre().y, "\" rx=\"", rect.width() / 2,
+         "\" ry=\"", rect.height() / 2, '"');
+    finish(fill, pen);
+  }
+  void polygon(std::span<const Vec> corners, Color fill, const Pen& pen) override {
+    out_("<polygon points=\"");
+    for (const Vec& corner : corners) out_(&corner == corners.data() ? "" : " ", corner.x, ',', corner.y);
+    out_('"');
+    finish(fill, pen);
+  }
+  void stroke(std::span<const Piece> pieces, const Pen& pen) override {
+    out_("<path d=\"");
+    const Piece* last = nullptr;
+    for (const Piece& piece : pieces) {
+      if (piece.step == kJump) continue;
+      if (last == nullptr || !(last->to == piece.from)) out_('M', piece.from.x, ',', piece.from.y);
+      if (piece.step == kCurve)
+        out_('C', piece.control1.x, ',', piece.control1.y, ' ', piece.control2.x, ',', piece.control2.y);
+      out_(piece.step == kCurve ? ' ' : 'L', piece.to.x, ',', piece.to.y);
+      last = &piece;
+    }
+    out_('"');
+    finish({}, pen);
+  }
+  void text(std::string_view text, const Font& font, double size, Vec at, Align align, Color color) override {
+    out_("<text x=\"", at.x, "\" y=\"", at.y, "\" font-size=\"", size, '"');
+    if (align != Align::kLeft) out_(" text-anchor=\"", align == Align::kCentre ? "middle\"" : "end\"");
+    if (font.family != Font{}.family) out_(" font-family=\"", css_family(font.family), '"');
+    if (font.bold) out_(" font-weight=\"bold\"");
+    if (font.italic) out_(" font-style=\"italic\"");
+    if (text.starts_with(' ') || text.ends_with(' ') || text.find("  ") != std::string_view::npos)
+      out_(" xml:space=\"preserve\"");
+    paint("fill", color);
+    out_('>', xml_text(text), "</text>\n");
+  }
+
+  void begin_item(Item item) override {
+    constexpr std::array<std::string_view, 5> kClasses{"", "node", "edge", "connector", "cluster"};
+    const std::string_view kind = kClasses[static_cast<std::size_t>(item.kind)];
+    const AttrListId list = scene_.graph.format == "dot" ? attrs_of(scene_, item) : 0;
+    const std::string_view id = scene_.graph.attr(list, "id"), own_class = scene_.graph.attr(list, "class");
+    if (id.empty())
+      out_("<g id=\"", kind, item.id + 1);
+    else
+      out_("<g id=\"", xml_text(id));
+    out_("\" class=\"", kind, own_class.empty() ? "" : " ", xml_text(own_class), "\"><title>",
+         xml_text(tooltip_of(scene_, item)), "</title>\n");
+    std::string_view url = scene_.graph.attr(list, "URL");
+    if (url.empty()) url = scene_.graph.attr(list, "href");
+    linked_ = is_harmless(url);
+    if (linked_) out_("<a xlink:href=\"", xml_text(url), "\">\n");
+  }
+  void end_item() override { out_(linked_ ? "</a></g>\n" : "</g>\n"); }
+
+ private:
+  void paint(std::string_view property, Color color) {
+    constexpr std::string_view kDigits = "0123456789abcdef";
+    out_(' ', property, "=\"#");
+    for (const std::uint8_t part : {color.r, color.g, color.b}) out_(kDigits[part >> 4], kDigits[part & 15]);
+    out_('"');
+    if (color.a < 255) out_(' ', property, "-opacity=\"", color.a / 255.0, '"');
+  }
+  void finish(Color fill, const Pen& pen) {
+    if (fill.a > 0)
+      paint("fill", fill);
+    else
+      out_(" fill=\"none\"");
+    if (pen.draws()) {
+      paint("stroke", pen.color);
+      if (std::abs(pen.width - 1) > 1e-3) out_(" stroke-width=\"", pen.width, '"');
+      if (pen.dash != Dash::kSolid) out_(" stroke-dasharray=\"", pen.pattern().x, ',', pen.pattern().y, '"');
+    }
+    out_("/>\n");
+  }
+
+  const Scene& scene_;
+  TextBuffer& out_;
+  bool linked_ = false;
+};
+
+}  // namespace
+
+void write_svg(const Scene& scene, Fonts& fonts, const ImageOptions& options, const Sink& sink) {
+  const Page page = plan_page(scene, fonts, options, false);
+  const Vec size = page.camera.size_px;
+  const std::string_view unit = options.view || options.width > 0 ? "" : "pt";
+  TextBuffer out(sink);
+  out("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
+      "xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"",
+      size.x, unit, "\" height=\"", size.y, unit, "\" viewBox=\"0 0 ", size.x, ' ', size.y,
+      "\">\n<g class=\"graph\" font-family=\"Arial,'Liberation Sans',Helvetica,sans-serif\">\n");
+  if (!scene.graph.title.empty()) out("<title>", xml_text(scene.graph.title), "</title>\n");
+  SvgCanvas canvas(scene, out);
+  paint_page(scene, page, options, fonts, canvas);
+  out("</g>\n</svg>\n");
+  out.flush();
+}
+
+}  // namespace opweave

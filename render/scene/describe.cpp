@@ -1,0 +1,79 @@
+#include "render/scene/describe.h"
+
+#include "core/query/fields.h"
+#include "core/style/dot_attrs.h"
+#include "core/style/rich_text.h"
+
+namespace opweave {
+namespace {
+
+std::string with_type(std::string text, const Graph& graph, NodeId v) {
+  if (graph.type[v] != kEmptyString) text.append("\n").append(graph.strings[graph.type[v]]);
+  return text;
+}
+
+std::string written_tooltip(const Scene& scene, Item item) {
+  const Graph& graph = scene.graph;
+  std::string written, text;
+  DotNames names{.graph = graph.title};
+  if (item.kind == Item::Kind::kNode) names.node = node_name(graph, item.id);
+  substitute_names(graph.attr(attrs_of(scene, item), "tooltip"), names, false, written);
+  for (const TextLine& line : read_dot_text(written, {}))
+    text.append(text.empty() ? "" : "\n").append(line.spans[0].text);
+  return text.find_first_not_of(" \n") == std::string::npos ? "" : text;
+}
+
+}  // namespace
+
+std::string_view node_name(const Graph& graph, NodeId v) {
+  return graph.strings[graph.name[v] == kEmptyString ? graph.op[v] : graph.name[v]];
+}
+
+AttrListId attrs_of(const Scene& scene, Item item) {
+  switch (item.kind) {
+    case Item::Kind::kNode:
+      return scene.graph.node_attrs[item.id];
+    case Item::Kind::kEdge:
+      return scene.graph.edge_attrs[item.id];
+    case Item::Kind::kGroupBox:
+      return scene.graph.group_attrs[scene.layout.group_boxes[item.id].group];
+    default:
+      return 0;
+  }
+}
+
+std::string tooltip_of(const Scene& scene, Item item) {
+  const Graph& graph = scene.graph;
+  const bool dot = graph.format == "dot";
+  if (dot && attrs_of(scene, item) != 0)
+    if (std::string written = written_tooltip(scene, item); !written.empty()) return written;
+  switch (item.kind) {
+    case Item::Kind::kNode: {
+      std::string text(node_name(graph, item.id));
+      if (!dot && graph.name[item.id] != kEmptyString)
+        text.append("\n").append(graph.strings[graph.op[item.id]]);
+      return with_type(std::move(text), graph, item.id);
+    }
+    case Item::Kind::kEdge:
+      return with_type(std::string(node_name(graph, graph.tail[item.id]))
+                           .append(graph.directed ? "->" : "--")
+                           .append(node_name(graph, graph.head[item.id])),
+                       graph, graph.tail[item.id]);
+    case Item::Kind::kConnector: {
+      const Connector& connector = scene.layout.connectors[item.id];
+      return with_type((connector.outgoing ? "continues at " : "continued from ") +
+                           std::to_string(connector.tag) +
+                           (connector.node == graph.tail[connector.edge] ? "\nresult of " : "\noperand of ") +
+                           std::string(node_name(graph, connector.node)),
+                       graph, graph.tail[connector.edge]);
+    }
+    case Item::Kind::kGroupBox: {
+      const GroupId group = scene.layout.group_boxes[item.id].group;
+      return dot ? std::string(graph.strings[graph.group_name[group]]) : group_path(graph, group);
+    }
+    default:
+      return {};
+  }
+}
+
+}  // namespace opweave
