@@ -1,6 +1,7 @@
 find_package(fmt REQUIRED)
 
-add_library(opweave_pipeline STATIC machine.cpp outputs.cpp pipeline.cpp reports.cpp)
+add_library(opweave_pipeline STATIC
+  csv.cpp data_file.cpp machine.cpp outputs.cpp pipeline.cpp reports.cpp style_files.cpp)
 target_link_libraries(opweave_pipeline PUBLIC opweave_importers opweave_layout opweave_render PRIVATE TBB::tbb)
 
 add_library(opweave_networks STATIC bench/networks.cpp)

@@ -39,6 +39,7 @@ class CommandParser {
   CommandParser() {
     add_output_flags();
     add_layout_flags(flags_, command_.pipeline.layout, command_.threads);
+    add_style_flags();
     add_graphviz_flags();
     add_general_flags();
   }
@@ -49,6 +50,8 @@ class CommandParser {
     command_.inputs = parsed_.files;
     pair_formats_with_paths();
     check();
+    command_.pipeline.fresh_layout =
+        given({"--layout", "--bundle", "--fold", "--wrap", "--effort", "--seed"});
     if (command_.size.width > 0)
       command_.pipeline.layout.aspect = {command_.size.width, command_.size.height};
     return std::move(command_);
@@ -65,6 +68,10 @@ class CommandParser {
                                      [&](auto name) { formats_.push_back(&format_named(name)); }},
                                     {"-o", "OUT", "where the matching -T goes (default: standard output)",
                                      [&](auto path) { paths_.emplace_back(path); }},
+                                    {"--save", "OUT.opw", "store the graph and its layout, to open elsewhere",
+                                     [&](auto path) {
+                                       command_.outputs.push_back({&format_named("opw"), std::string(path)});
+                                     }},
                                     {"--size", "WxH", "a picture's size in pixels, and the shape to wrap to",
                                      [&](auto text) { command_.size = pixel_size(text); }},
                                     {"--info", "", "print the graph's counts as JSON, without a layout",
@@ -72,6 +79,21 @@ class CommandParser {
                                     {"--stats", "FILE", "write times and memory as JSON",
                                      [&](auto path) { command_.stats_path = path; }},
                                 });
+  }
+
+  void add_style_flags() {
+    PipelineOptions& pipeline = command_.pipeline;
+    flags_.push_back({"--style", "NAME|FILE",
+                      "style rules: dark, mono, size, types or a TOML file; may be repeated",
+                      [&](auto name) { pipeline.styles.emplace_back(name); }});
+    flags_.push_back({"--data", "FILE", "values for rules and queries: CSV or JSON, keyed by node name",
+                      [&](auto path) { pipeline.data_path = path; }});
+    flags_.push_back(
+        {"--no-legend", "", "leave the legend out of a picture", [&](auto) { command_.legend = false; }});
+  }
+
+  [[nodiscard]] bool given(std::initializer_list<std::string_view> names) const {
+    return std::ranges::find_first_of(parsed_.given, names) != parsed_.given.end();
   }
 
   void add_graphviz_flags() {

@@ -22,6 +22,7 @@ struct Command {
   PixelSize size;
   std::string stats_path;
   int threads = 0;
+  bool legend = true;
   bool info = false;
   bool quiet = false;
   std::string reply;  // If set, all there is to do is print this: the help or the version.

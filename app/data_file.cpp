@@ -109,8 +109,10 @@ Table table_of_csv(std::string_view text, const std::string& file, const NodeNam
 class JsonTable {
  public:
   Table read(std::string_view text, const std::string& file, const NodeNames& names) && {
-    Scanner scanner(text, file);
+    Scanner scanner({file, text}, {});
     const json::Document document(scanner);
+    scanner.take(kSpace);
+    if (!scanner.at_end()) scanner.fail("expected the end of the file; put all records into one [array]");
     const json::Json& root = document.root();
     if (root.IsArray()) {
       for (const json::Json& record : root.GetArray()) add_members(table_.rows.emplace_back(), record);

@@ -18,6 +18,7 @@ struct OutputJob {
   const Drawing& drawing;  // Only its graph, unless the format needs a layout.
   Pipeline& pipeline;
   PixelSize size;
+  bool legend = true;
 };
 
 struct OutputFormat {

@@ -1,6 +1,10 @@
 #include "app/pipeline.h"
 
+#include "app/data_file.h"
+#include "app/style_files.h"
 #include "core/style/layout_input.h"
+#include "importers/input/bytes.h"
+#include "importers/input/decompress.h"
 
 namespace opweave {
 
@@ -9,23 +13,55 @@ void Pipeline::warn(const std::vector<std::string>& messages) const {
   for (const std::string& message : messages) options_.load.warn(message);
 }
 
-Graph Pipeline::read(const std::string& path) {
+Drawing Pipeline::read(const std::string& path) {
+  Drawing drawing;
+  for (const std::string& name : options_.styles) drawing.styles.push_back(read_style_source(name));
+  // A slip in a style shows before a long import.
+  parse_styles(drawing.styles);
+
   const auto timed = timings_.measure("import");
-  return load(path, options_.load);
+  const std::string name = display_name(path);
+  Bytes bytes = Bytes::read(path);
+  if (std::optional<Bytes> content = decompress(bytes.view(), name)) bytes = std::move(*content);
+  if (is_opw(bytes.view())) {
+    SavedDrawing saved = read_opw(bytes.view(), name);
+    drawing.graph = std::move(saved.graph);
+    drawing.data = std::move(saved.data);
+    if (options_.styles.empty()) drawing.styles = std::move(saved.styles);
+    if (!options_.fresh_layout) {
+      drawing.layout = std::move(saved.layout);
+      drawing.saved_size = std::move(saved.size);
+      drawing.saved_view = saved.view;
+    }
+  } else {
+    drawing.graph = load_bytes(bytes.view(), name, options_.load);
+  }
+  if (!options_.data_path.empty())
+    drawing.data = load_data(options_.data_path, drawing.graph, options_.load.warn);
+  return drawing;
 }
 
-Drawing Pipeline::draw(Graph graph) {
-  Drawing drawing{std::move(graph), {}, {}};
+Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progress& progress) const {
+  LayoutOptions options = options_.layout;
+  options.progress = progress;
+  return layered_layout(make_layout_input(graph, styled), options);
+}
+
+Drawing Pipeline::draw(Drawing drawing) {
   {
     const auto timed = timings_.measure("style");
     if (options_.load.progress) options_.load.progress("style", 0);
-    drawing.styled = style_graph(drawing.graph, fonts_);
+    drawing.styled = style_graph(drawing.graph, fonts_, {parse_styles(drawing.styles), &drawing.data});
     warn(drawing.styled.warnings);
   }
+  if (drawing.saved_size &&
+      (options_.styles.empty() || fits_layout(drawing.styled, *drawing.saved_size, drawing.layout))) {
+    drawing.styled.size = *drawing.saved_size;
+    return drawing;
+  }
   const auto timed = timings_.measure("layout");
-  LayoutOptions options = options_.layout;
-  options.progress = options_.load.progress;
-  drawing.layout = layered_layout(make_layout_input(drawing.graph, drawing.styled), options);
+  drawing.saved_view.reset();
+  drawing.layout = lay_out(drawing.graph, drawing.styled, options_.load.progress);
   warn(drawing.layout.report.notices);
   return drawing;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "core/layout/layout.h"
 #include "core/style/styled.h"
 #include "importers/load.h"
+#include "render/output/opw.h"
 #include "render/text/fonts.h"
 
 namespace opweave {
@@ -17,20 +19,31 @@ namespace opweave {
 struct PipelineOptions {
   LoadOptions load;  // Its `warn` and `progress` serve every step.
   LayoutOptions layout;
+  std::vector<std::string> styles;  // Built-in names or paths. They replace those of an .opw file.
+  std::string data_path;
+  bool fresh_layout = false;  // Sets aside the layout of an .opw file.
 };
 
 struct Drawing {
   Graph graph;
   Styled styled;
   Layout layout;
+  std::vector<StyleSource> styles;
+  DataTable data;
+  // From an .opw file: the node sizes that `layout` was made for, and where its author was looking.
+  std::optional<std::vector<Size>> saved_size;
+  std::optional<SavedView> saved_view;
 };
 
 class Pipeline {
  public:
   explicit Pipeline(PipelineOptions options) : options_(std::move(options)) {}
 
-  Graph read(const std::string& path);
-  Drawing draw(Graph graph);
+  // The graph with its styles and data, and its layout if the file holds one.
+  Drawing read(const std::string& path);
+  // Styles the graph, and lays it out unless it has a layout that fits.
+  Drawing draw(Drawing drawing);
+  Layout lay_out(const Graph& graph, const Styled& styled, const Progress& progress) const;
 
   void warn(const std::vector<std::string>& messages) const;
   [[nodiscard]] const PipelineOptions& options() const { return options_; }

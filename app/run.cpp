@@ -19,7 +19,10 @@ void check_paths(const Command& command) {
   std::vector<std::string> paths;
   for (const Output& output : command.outputs) paths.push_back(output.path);
   if (!command.stats_path.empty()) paths.push_back(command.stats_path);
-  check_output_paths(paths, command.inputs);
+  std::vector<std::string> inputs = command.inputs;
+  inputs.insert(inputs.end(), command.pipeline.styles.begin(), command.pipeline.styles.end());
+  if (!command.pipeline.data_path.empty()) inputs.push_back(command.pipeline.data_path);
+  check_output_paths(paths, inputs);
 }
 
 void run_command(const Command& command) {
@@ -33,16 +36,16 @@ void run_command(const Command& command) {
   };
   Pipeline pipeline(std::move(options));
 
-  Drawing drawing{pipeline.read(command.inputs.front()), {}, {}};
+  Drawing drawing = pipeline.read(command.inputs.front());
   if (std::ranges::any_of(command.outputs, [](const Output& output) { return output.format->needs_layout; }))
-    drawing = pipeline.draw(std::move(drawing.graph));
+    drawing = pipeline.draw(std::move(drawing));
 
   OutputSet files;
   console.clear_progress();
   if (command.info) write_info(drawing.graph, files.open("-"));
   for (const Output& output : command.outputs) {
     const auto timed = pipeline.timings().measure("render");
-    output.format->write({drawing, pipeline, command.size}, files.open(output.path));
+    output.format->write({drawing, pipeline, command.size, command.legend}, files.open(output.path));
     console.clear_progress();
   }
   if (!command.stats_path.empty())

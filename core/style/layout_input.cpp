@@ -133,4 +133,16 @@ LayoutInput make_layout_input(const Graph& graph, const Styled& styled) {
   return input;
 }
 
+bool fits_layout(const Styled& styled, const std::vector<Size>& size, const Layout& layout) {
+  constexpr Length kSqueeze = kInch / 50;
+  const auto fits = [](Size wanted, Size given) {
+    return wanted.width <= given.width + kSqueeze && wanted.height <= given.height + kSqueeze;
+  };
+  const auto has_labels = [](const ZoomBand& band) {
+    return std::ranges::any_of(band.edge_label, [](LabelId id) { return id != 0; });
+  };
+  return std::ranges::equal(styled.size, size, fits) &&
+         (!layout.label_centre.empty() || std::ranges::none_of(styled.bands, has_labels));
+}
+
 }  // namespace opweave
