@@ -103,10 +103,11 @@ int ColumnPlanner::best_count(Choice choice, Size aspect) const {
 }
 
 void ColumnPlanner::calibrate(int count, Size actual) {
-  const Extent predicted = predict(count);
-  correction_.width *= actual.width / predicted.width;
-  correction_.height *= actual.height / predicted.height;
+  calibrate_width(count, actual.width);
+  correction_.height *= std::max(actual.height, 1) / predict(count).height;
 }
+
+void ColumnPlanner::calibrate_width(int count, Length width) { correction_.width *= std::max(width, 1) / predict(count).width; }
 
 std::vector<int> ColumnPlanner::cut(int count) const {
   std::vector<int> firsts{0};

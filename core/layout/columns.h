@@ -18,6 +18,7 @@ class ColumnPlanner {
 
   // Corrects later predictions by the true size of a drawing in `count` columns.
   void calibrate(int count, Size actual);
+  void calibrate_width(int count, Length width);
 
   // The first layer of each column. Columns are about equally tall, and end where few edges cross.
   [[nodiscard]] std::vector<int> cut(int count) const;

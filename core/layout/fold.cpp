@@ -9,8 +9,8 @@
 //      4 e <--+  |
 //      5 f <-----+
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
-#include <ranges>
 
 #include "core/layout/indexing.h"
 #include "core/layout/layers.h"
@@ -27,14 +27,15 @@ struct Rung {
 constexpr int kDrift = 3;
 // What `auto` asks of a fold.
 constexpr int kFewestLayers = 48, kFewestRungs = 3;
-constexpr double kHeightLeft = 0.8, kLengthLeft = 0.75;
+constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
 
-// The longest chain of strictly nested edges, innermost first.
-std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering, NodeId component) {
+// The longest chain of strictly nested edges within `range`, innermost first.
+std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering, NodeId component, Rung range) {
   const std::vector<int>& layer = layering.layer;
   const Buckets by_upper(layering.layer_count, count_of(input.tail), [&](EdgeId e) {
-    const int upper = layer[input.tail[e]];
-    return layer[input.head[e]] - upper > 2 && layering.component[input.tail[e]] == component ? upper : kNone;
+    const int upper = layer[input.tail[e]], lower = layer[input.head[e]];
+    const bool fits = lower - upper > 2 && upper >= range.upper && lower <= range.lower;
+    return fits && layering.component[input.tail[e]] == component ? upper : kNone;
   });
   // Patience sorting: ends[k] is the lowest end that the innermost of k + 1 nested edges can have.
   std::vector<Rung> rungs;
@@ -100,68 +101,168 @@ std::vector<int> align_halves(const std::vector<Rung>& rungs, const std::vector<
   return height;
 }
 
-// The layers that each node's trunks span, summed.
-double trunk_length(const LayoutInput& input, const std::vector<int>& layer) {
+struct Trunks {
+  double length = 0;  // In layers.
+  int long_ones = 0;
+};
+
+Trunks measure_trunks(const LayoutInput& input, const std::vector<int>& layer, int unfolded_layers) {
+  const int long_span = std::max(unfolded_layers / 32, 12);
   std::vector<int> reach(layer.size());
   for (EdgeId e = 0; e < count_of(input.tail); ++e)
-    reach[input.tail[e]] =
-        std::max(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
-  return std::accumulate(reach.begin(), reach.end(), 0.0);
+    reach[input.tail[e]] = std::max(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
+  return {std::accumulate(reach.begin(), reach.end(), 0.0),
+          static_cast<int>(std::ranges::count_if(reach, [&](int span) { return span >= long_span; }))};
 }
 
-NodeId largest_component(const Layering& layering) {
-  std::vector<int> size(layering.layer.size());
-  for (const NodeId first : layering.component) ++size[first];
-  return static_cast<NodeId>(std::ranges::max_element(size) - size.begin());
+// An optimiser's long edges stay long, and may outweigh all that a fold saves. It still counts if it
+// makes many trunks short.
+bool clearly_helps(const LayoutInput& input, const Layering& straight, const Layering& folded) {
+  if (folded.layer_count > kHeightLeft * straight.layer_count) return false;
+  const Trunks before = measure_trunks(input, straight.layer, straight.layer_count);
+ const Trunks after = measure_trunks(input, folded.layer, straight.layer_count);
+return after.length <= kLengthLeft * before.length || after.long_ones < kLengthLeft * before.long_ones;
 }
 
-// Stretching can part a leaf from its one neighbour; this puts it back.
-void reattach_leaves(const LayoutInput& input, const Layering& before, Layering& after) {
-  std::vector<int> degree(before.layer.size());
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) ++degree[input.tail[e]], ++degree[input.head[e]];
-  for (const RankSet& set : input.rank_sets)
-    for (const NodeId v : set.nodes) ++degree[v];
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
-    const bool tail_is_leaf = degree[input.tail[e]] == 1;
-    const NodeId leaf = tail_is_leaf ? input.tail[e] : input.head[e];
-    const NodeId other = tail_is_leaf ? input.head[e] : input.tail[e];
-    if (degree[leaf] != 1 || after.returns[leaf] != after.returns[other]) continue;
-    const int offset = before.layer[leaf] - before.layer[other];
-    after.layer[leaf] = after.layer[other] + (after.returns[leaf] ? -offset : offset);
+struct Crease {
+  int turn = kNone;         // The last layer of the first half.
+  std::vector<int> height;  // Per layer.
+};
+
+// A training step nests twice: activations round the loss, and gradients round the start of the
+// optimiser. Each side of the first nest found is searched for another, and the fewest long trunks win.
+Crease find_crease(const LayoutInput& input, const Layering& layering, NodeId component) {
+  const int layer_count = layering.layer_count;
+  const std::vector<int> local_edges = count_local_edges(input, layering);
+  std::vector<Crease> creases;
+  const auto search = [&](Rung range) {
+    const auto is_deep = [&](Rung rung) { return 5 * (rung.lower - rung.upper) > layer_count; };
+    if (!is_deep(range)) return;
+    const std::vector<Rung> rungs = find_rungs(input, layering, component, range);
+    if (count_of(rungs) < kFewestRungs || !is_deep(rungs.back())) return;
+    const int turn = (rungs.front().upper + rungs.front().lower - 1) / 2;
+    creases.push_back({turn, align_halves(rungs, local_edges, turn)});
+  };
+  search({0, layer_count - 1});
+  if (creases.empty()) return {};
+  search({0, creases.front().turn});
+  search({creases.front().turn + 1, layer_count - 1});
+  if (creases.size() == 1) return std::move(creases.front());
+
+  std::vector<int> height(layering.layer.size());
+  return std::ranges::min(creases, {}, [&](const Crease& crease) {
+    for (std::size_t v = 0; v < height.size(); ++v) height[v] = crease.height[layering.layer[v]];
+    return measure_trunks(input, height, layer_count).long_ones;
+  });
+}
+
+// Solves the constraints again along the folded line, on which layer `turn` is the last of the first half.
+// The longest paths, the spine, keep the places that the rungs gave them. Everything else finds its
+// half, and in the second half goes level with what it takes from the first.
+class Refolding {
+ public:
+  Refolding(const Schedule& schedule, const std::vector<int>& stretched, int turn)
+ : schedule_(schedule), turn_(turn), floor_(schedule_.size()),
+        ceiling_(schedule_.size(), INT_MAX / 2), returns_(schedule_.size()) {
+    const std::vector<int> first = schedule_.earliest(floor_);
+    const std::vector<int> last = schedule_.latest(std::vector<int>(schedule_.size(), std::ranges::max(first)));
+    for (int v = 0; v < schedule_.size(); ++v)
+      if (first[v] == last[v]) floor_[v] = ceiling_[v] = stretched[v];
   }
-}
+
+  // Per variable: its place on the line.
+  std::vector<int> solve(const std::vector<int>& variable_of_node) {
+ find_halves(variable_of_node);
+    for (int v = 0; v < schedule_.size(); ++v)
+      returns_[v] ? floor_[v] = std::max(floor_[v], turn_ + 1) : ceiling_[v] = std::min(ceiling_[v], turn_);
+    ceiling_ = schedule_.latest(std::move(ceiling_));
+    const std::vector<int> place = schedule_.settle(schedule_.earliest(floor_), ceiling_, returns_);
+
+    constexpr int kHubUsers = 8;
+    std::vector<int> level(schedule_.size(), INT_MAX);
+    for (int v = 0; v < schedule_.size(); ++v) {
+      if (returns_[v] || schedule_.rules_from(v).size() > kHubUsers) continue;
+      for (const Precedence& rule : schedule_.rules_from(v))
+        if (returns_[rule.to] && rule.weight > 0) level[rule.to] = std::min(level[rule.to], 2 * (turn_ + 1) - place[v]);
+    }
+    // What is nearly level already is left as it is, tight against its other inputs.
+    constexpr int kNearlyLevel = 12;
+    for (int v = 0; v < schedule_.size(); ++v)
+      if (level[v] != INT_MAX && level[v] > place[v] + kNearlyLevel) floor_[v] = std::max(floor_[v], std::min(level[v], ceiling_[v]));
+    return schedule_.settle(schedule_.earliest(floor_), ceiling_, returns_);
+  }
+
+  [[nodiscard]] bool returns(int variable) const { return returns_[variable] != 0; }
+
+ private:
+  // What could be in either half goes by source order, and parameters go with their users.
+  void find_halves(const std::vector<int>& variable_of_node) {
+    const std::vector<int> first = schedule_.earliest(floor_), last = schedule_.latest(ceiling_);
+    int last_of_first_half = 0;
+    for (const int v : variable_of_node)
+      if (ceiling_[v] <= turn_) last_of_first_half = std::max(last_of_first_half, v);
+    std::vector<std::uint8_t> hangs_from_spine(schedule_.size());
+    for (const int v : schedule_.order()) {
+      returns_[v] |= first[v] > turn_ || (v > last_of_first_half && last[v] > turn_);
+      hangs_from_spine[v] |= floor_[v] == ceiling_[v];
+      for (const Precedence& rule : schedule_.rules_from(v)) {
+        returns_[rule.to] |= returns_[v];
+        hangs_from_spine[rule.to] |= hangs_from_spine[v];
+      }
+    }
+    for (auto v = schedule_.order().rbegin(); v != schedule_.order().rend(); ++v) {
+      const auto rules = schedule_.rules_from(*v);
+      returns_[*v] |= !hangs_from_spine[*v] && last[*v] > turn_ && !rules.empty() &&
+                      std::ranges::all_of(rules, [&](const Precedence& rule) { return returns_[rule.to]; });
+    }
+  }
+
+  const Schedule& schedule_;
+  int turn_;
+  std::vector<int> floor_, ceiling_;
+  std::vector<std::uint8_t> returns_;
+};
 
 }  // namespace
 
-void fold(const LayoutInput& input, Choice choice, Layering& layering) {
+void fold(const LayoutInput& input, const Ranking& ranking, Choice choice, Layering& layering) {
   const int layer_count = layering.layer_count;
   const bool by_merit = choice == Choice::kAuto;
   if (choice == Choice::kOff || layer_count < (by_merit ? kFewestLayers : 3)) return;
   if (by_merit && !input.rank_sets.empty()) return;
 
-  const NodeId component = largest_component(layering);
-  std::vector<Rung> rungs = find_rungs(input, layering, component);
-  const bool nests =
-      count_of(rungs) >= kFewestRungs && 3 * (rungs.back().lower - rungs.back().upper) > layer_count;
-  if (!nests && by_merit) return;
-  if (!nests) rungs.clear();
-  const int turn = nests ? (rungs.front().upper + rungs.front().lower - 1) / 2 : (layer_count - 2) / 2;
-  const std::vector<int> height = align_halves(rungs, count_local_edges(input, layering), turn);
+  const auto lowest = std::ranges::max_element(layering.layer) - layering.layer.begin();
+  const NodeId component = layering.component[lowest];
+  auto [turn, height] = find_crease(input, layering, component);
+  if (turn == kNone) {
+    if (by_merit) return;
+    turn = (layer_count - 2) / 2;
+    height = align_halves({}, std::vector<int>(layer_count), turn);
+  }
 
-  const int top = std::max(height.front(), height.back());
+  // The variables of other components may lie beyond the layers of this one.
+  const int bottom = height.front(), origin = ranking.layer[ranking.variable_of_node[lowest]] - (layer_count - 1);
+  std::vector<int> stretched(ranking.layer.size());
+  for (std::size_t v = 0; v < stretched.size(); ++v) {
+    const int l = ranking.layer[v] - origin, inside = std::clamp(l, 0, layer_count - 1);
+    stretched[v] = origin + bottom + (inside <= turn ? -height[inside] : height[inside]) + l - inside;
+  }
+  Refolding refolding(ranking.schedule, stretched, origin + bottom - 1);
+  const std::vector<int> place = refolding.solve(ranking.variable_of_node);
+
   Layering folded = layering;
   folded.returns.resize(layering.layer.size());
+  int top = INT_MAX;
   for (NodeId v = 0; v < count_of(layering.layer); ++v) {
     if (layering.component[v] != component) continue;
-    folded.layer[v] = top - height[layering.layer[v]];
-    folded.returns[v] = layering.layer[v] > turn;
+    const int variable = ranking.variable_of_node[v], below_turn = place[variable] - origin - bottom;
+    folded.returns[v] = refolding.returns(variable);
+    top = std::min(top, folded.layer[v] = folded.returns[v] ? -below_turn : below_turn);
   }
-  reattach_leaves(input, layering, folded);
+  for (NodeId v = 0; v < count_of(layering.layer); ++v)
+    if (layering.component[v] == component) folded.layer[v] -= top;
   folded.normalise();
-  if (by_merit && (folded.layer_count > kHeightLeft * layer_count ||
-                   trunk_length(input, folded.layer) > kLengthLeft * trunk_length(input, layering.layer)))
-    return;
-  layering = std::move(folded);
+  if (!by_merit || clearly_helps(input, layering, folded)) layering = std::move(folded);
 }
 
 }  // namespace opweave::layered

@@ -43,31 +43,46 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   const Size aspect = upright(options.aspect, input.direction);
 
   stopwatch.begin("layers", 0);
-  Layering layering = assign_layers(input, options.effort);
-  stopwatch.begin("fold", 0.08);
-  fold(input, options.fold, layering);
+  Layering layering;
+  {
+    Ranking ranking = rank_nodes(input, options.effort);
+ if (options.wrap != Choice::kOff) narrow_wide_layers(input, aspect, ranking);
+    layering = assign_layers(input, ranking);
+    stopwatch.begin("fold", 0.08);
+    fold(input, ranking, options.fold, layering);
+  }
   stopwatch.begin("wrap", 0.1);
   pack_components(input, aspect, layering);
-  if (options.wrap != Choice::kOff) narrow_wide_layers(input, aspect, layering);
   ColumnPlanner planner(input, layering);
 
-  const auto draw_in = [&](int columns) {
+  int columns = planner.best_count(options.wrap, aspect);
+  // Takes the planner's word again after a correction. Returns whether that changed much.
+  const auto reconsider = [&](int tolerance) {
+    const int better = planner.best_count(options.wrap, aspect);
+ if (std::abs(better - columns) * tolerance <= columns) return false;
+ columns = better;
+ return true;
+  };
+  const auto plan_columns = [&] {
     stopwatch.begin("plan", 0.12);
-    const Plan plan = make_plan(input, layering, planner.cut(columns), options.effort);
+    return make_plan(input, layering, planner.cut(columns), options.effort);
+  };
+  const auto draw = [&](const Plan& plan) {
     const Job job{input, plan, aspect, options.seed, stopwatch};
     Layout layout = backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
     layout.report.notices = plan.chart.notices;
     return layout;
   };
-  const int columns = planner.best_count(options.wrap, aspect);
-  Layout layout = draw_in(columns);
+
+  Plan plan = plan_columns();
+  planner.calibrate_width(columns, expected_width(plan));
+  if (reconsider(6)) plan = plan_columns();
+  Layout layout = draw(plan);
   if (input.size.size() <= kMostNodesToRetry && options.effort != Effort::kFast) {
     planner.calibrate(columns, packed_size(layout, input.direction));
-    if (const int better = planner.best_count(options.wrap, aspect);
-        std::abs(better - columns) * 8 > columns) {
-      Layout second = draw_in(better);
-      if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect))
-        layout = std::move(second);
+    if (reconsider(8)) {
+      Layout second = draw(plan_columns());
+      if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect)) layout = std::move(second);
     }
   }
   stopwatch.end();

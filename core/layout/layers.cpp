@@ -190,7 +190,7 @@ void Layering::normalise() {
   layer_count = bottom - top + 1;
 }
 
-Layering assign_layers(const LayoutInput& input, Effort effort) {
+Ranking rank_nodes(const LayoutInput& input, Effort effort) {
   Variables variables = number_variables(input);
   const Extremes extremes = merge_rank_sets(input, variables);
   std::vector<Precedence> rules = edge_rules(input, variables, extremes);
@@ -201,13 +201,17 @@ Layering assign_layers(const LayoutInput& input, Effort effort) {
   const long exact_work = effort == Effort::kFast     ? 100'000
                           : effort == Effort::kNormal ? 4'000'000
                                                       : 400'000'000;
-  const std::vector<int> layer_of_variable = shortest_layers(variables.count, rules, exact_work);
+  Ranking ranking{std::move(variables.of_node), {variables.count, std::move(rules)}, {}};
+  ranking.layer = ranking.schedule.shortest(exact_work);
+  return ranking;
+}
 
+Layering assign_layers(const LayoutInput& input, const Ranking& ranking) {
   const int nodes = count_of(input.size);
   Layering layering{std::vector<int>(nodes), {}, find_components(input)};
   std::vector<int> top(nodes, INT_MAX);
   for (NodeId v = 0; v < nodes; ++v) {
-    layering.layer[v] = layer_of_variable[variables.of_node[v]];
+    layering.layer[v] = ranking.layer[ranking.variable_of_node[v]];
     top[layering.component[v]] = std::min(top[layering.component[v]], layering.layer[v]);
   }
   for (NodeId v = 0; v < nodes; ++v) layering.layer[v] -= top[layering.component[v]];

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/layout/layout.h"
+#include "core/layout/precedence.h"
 
 namespace opweave::layered {
 
@@ -26,23 +27,32 @@ inline Size upright(Size size, Direction direction) {
   return sideways ? Size{size.height, size.width} : size;
 }
 
+// The constraints on the layers, and their solution. Each node has a variable, and so do the top and the
+// bottom of each group.
+struct Ranking {
+  std::vector<int> variable_of_node;
+  Schedule schedule;
+  std::vector<int> layer;  // Per variable.
+};
+
 // Ensures: rank sets hold; every constraining edge spans at least its minimum length, downwards unless
 //          it closes a cycle; the weighted length is near the minimum, a hub's edges weighing
-//          1 / degree since they share a trunk; each component starts in layer 0.
-Layering assign_layers(const LayoutInput& input, Effort effort);
+//          1 / degree since they share a trunk.
+Ranking rank_nodes(const LayoutInput& input, Effort effort);
+
+// Deals the parallel branches of outsize layers into tiers, one below the other, by further constraints.
+void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking);
+
+// Ensures: each component starts in layer 0.
+Layering assign_layers(const LayoutInput& input, const Ranking& ranking);
 
 // Turns the drawing round where its long edges nest, so that the second half climbs beside the first.
 //
-// Ensures: within a half, nodes keep their order of layers: downwards in the first, upwards in the other.
+// Ensures: every constraint still holds within a half: downwards in the first, upwards in the other.
 // Cost:    O(edges log edges).
-void fold(const LayoutInput& input, Choice choice, Layering& layering);
+void fold(const LayoutInput& input, const Ranking& ranking, Choice choice, Layering& layering);
 
 // Stacks components in shelves if side by side they would be wider than `aspect` suits.
 void pack_components(const LayoutInput& input, Size aspect, Layering& layering);
-
-// Deals the parallel branches of outsize layers into tiers, one below the other.
-//
-// Ensures: no edge changes its direction or gets shorter.
-void narrow_wide_layers(const LayoutInput& input, Size aspect, Layering& layering);
 
 }  // namespace opweave::layered

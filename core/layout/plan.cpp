@@ -73,6 +73,19 @@ std::vector<Strip> placement_strips(const Chart& chart, const Lattice& lattice, 
   return strips;
 }
 
+// Per column: the width of its fullest layer.
+std::vector<std::int64_t> packed_widths(const Chart& chart) {
+  Coverage<std::int64_t> coverage(chart.layer_count);
+  for (const Block& block : chart.blocks) coverage.add(block.first_layer, block.last_layer + 1, block.left + block.right);
+  const std::vector<std::int64_t> width = coverage.totals();
+  std::vector<std::int64_t> widest(chart.column_count());
+  for (int c = 0; c < chart.column_count(); ++c)
+    widest[c] = *std::max_element(width.begin() + chart.column_start[c], width.begin() + chart.column_start[c + 1]);
+  return widest;
+}
+
+Length with_slack(std::int64_t packed) { return static_cast<Length>(std::min<std::int64_t>(packed * 9 / 8 + 3 * kInch, kWidest)); }
+
 }  // namespace
 
 OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort effort) {
@@ -105,7 +118,10 @@ PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effor
   work.steps_per_spring = by_effort(effort, 500, 8000, 40'000);
   measure(lattice, work.strips, work.largest);
 
+  const std::vector<std::int64_t> packed = packed_widths(chart);
+  const std::vector<int> column = chart.column_of_layer();
   for (const Strip& strip : work.strips) {
+    work.room.push_back(with_slack(packed[column[strip.first]]));
     std::int64_t width = 0;
     const int second_layer = lattice.first_item[strip.first + 1], last_layer = lattice.first_item[strip.last];
     for (int item = lattice.first_item[strip.first]; item < lattice.first_item[strip.last + 1]; ++item) {
@@ -136,6 +152,14 @@ Plan make_plan(const LayoutInput& input, const Layering& layering, const std::ve
   plan.ordering = divide_ordering(chart, plan.lattice, effort);
   plan.placement = divide_placement(chart, plan.lattice, effort);
   return plan;
+}
+
+Length expected_width(const Plan& plan) {
+  const Chart& chart = plan.chart;
+  const std::vector<std::int64_t> packed = packed_widths(chart);
+  std::int64_t width = -kGutter;
+  for (int c = 0; c < chart.column_count(); ++c) width += with_slack(packed[c]) + chart.outside[0][c] + chart.outside[1][c] + kGutter;
+  return static_cast<Length>(std::min<std::int64_t>(width, kWidest));
 }
 
 void throw_too_large() {

@@ -36,6 +36,7 @@ struct OrderingWork {
 
 struct PlacementWork {
   std::vector<Strip> strips;  // They do not overlap.
+  std::vector<Length> room;  // Per strip: its column's fullest layer, and some slack.
   StripSize largest;
   // Per strip: an item of each box border that it shares with another strip.
   std::vector<int> first_shared{0}, shared_items;
@@ -57,6 +58,9 @@ struct Plan {
   OrderingWork ordering;
   PlacementWork placement;
 };
+
+// About how wide the drawing will be.
+Length expected_width(const Plan& plan);
 
 // Runs every step from a layering to a plan.
 Plan make_plan(const LayoutInput& input, const Layering& layering, const std::vector<int>& column_firsts,

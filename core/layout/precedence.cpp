@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdint>
-#include <ranges>
+
 #include <utility>
 
 #include "core/layout/indexing.h"
@@ -38,56 +38,6 @@ std::vector<int> topological_order(int variable_count, const Rules& rules, int r
     }
   }
   return order;
-}
-
-// The longest paths stay put, and everything else hangs from them or rests on them. A variable sinks
-// to its successors if they pull harder than what holds it up: its predecessors that stay, and its
-// share of the load on those that sink with it.
-std::vector<int> settle_layers(const Rules& rules, const Buckets& out, const std::vector<int>& order) {
-  const int count = count_of(order);
-  std::vector<int> layer(count), to_bottom(count), load(count);
-  for (const int v : order)
-    for (const int r : out[v]) layer[rules[r].to] = std::max(layer[rules[r].to], layer[v] + rules[r].length);
-  int height = 0;
-  for (const int v : order | std::views::reverse) {
-    for (const int r : out[v])
-      to_bottom[v] = std::max(to_bottom[v], to_bottom[rules[r].to] + rules[r].length);
-    height = std::max(height, to_bottom[v]);
-  }
-
-  std::vector<std::uint8_t> sinks(count);
-  for (const int v : order) {
-    std::int64_t pull = 0;
-    for (const int r : out[v]) pull += rules[r].weight;
-    sinks[v] = pull > load[v] && layer[v] + to_bottom[v] < height;
-    for (const int r : out[v]) {
-      const std::int64_t share = sinks[v] ? std::int64_t{rules[r].weight} * load[v] / pull : rules[r].weight;
-      load[rules[r].to] = static_cast<int>(std::min<std::int64_t>(load[rules[r].to] + share, INT_MAX));
-    }
-  }
-  for (const int v : order | std::views::reverse) {
-    if (!sinks[v]) continue;
-    layer[v] = INT_MAX;
-    for (const int r : out[v]) layer[v] = std::min(layer[v], layer[rules[r].to] - rules[r].length);
-  }
-  return layer;
-}
-
-// Rules enter from the bottom up, so that most pivots hang one new variable on the tree.
-bool solve_exactly(const Rules& rules, const Buckets& out, const std::vector<int>& order, long work,
-                   std::vector<int>& layer) {
-  const int count = count_of(order);
-  std::vector<Knot> knots(count + 1);
-  std::vector<Spring> springs;
-  springs.reserve(count + rules.size());
-  for (int v = 0; v < count; ++v) springs.push_back({0, v + 1, 0, kRigid, 0});
-  for (const int v : order | std::views::reverse)
-    for (const int r : out[v])
-      springs.push_back({v + 1, rules[r].to + 1, rules[r].length, rules[r].weight, kRigid});
-  if (!SpringSystem{knots.data(), count + 1, springs.data(), count_of(springs)}.relax(work)) return false;
-  const int top = std::ranges::min(knots, {}, &Knot::x).x;
-  for (int v = 0; v < count; ++v) layer[v] = knots[v + 1].x - top;
-  return true;
 }
 
 }  // namespace
@@ -150,14 +100,78 @@ void drop_cyclic_rules(int variable_count, Rules& rules, int first_optional) {
   std::erase_if(rules, [&](const Precedence& rule) { return position[rule.from] > position[rule.to]; });
 }
 
-std::vector<int> shortest_layers(int variable_count, const Rules& rules, long exact_work) {
-  const Buckets out = rules_from(variable_count, rules, count_of(rules));
-  const std::vector<int> order = topological_order(variable_count, rules, count_of(rules), out);
-  std::vector<int> layer(variable_count);
+Schedule::Schedule(int variable_count, Rules rules) : first_rule_(variable_count + 1) {
+  const Buckets out = layered::rules_from(variable_count, rules, count_of(rules));
+  order_ = topological_order(variable_count, rules, count_of(rules), out);
+  rules_.reserve(rules.size());
+  for (int v = 0; v < variable_count; ++v) {
+    for (const int r : out[v]) rules_.push_back(rules[r]);
+    first_rule_[v + 1] = count_of(rules_);
+  }
+}
+
+std::vector<int> Schedule::earliest(std::vector<int> floor) const {
+  for (const int v : order_)
+    for (const Precedence& rule : rules_from(v)) floor[rule.to] = std::max(floor[rule.to], floor[v] + rule.length);
+  return floor;
+}
+
+std::vector<int> Schedule::latest(std::vector<int> ceiling) const {
+  for (auto v = order_.rbegin(); v != order_.rend(); ++v)
+    for (const Precedence& rule : rules_from(*v)) ceiling[*v] = std::min(ceiling[*v], ceiling[rule.to] - rule.length);
+  return ceiling;
+}
+
+// What has no slack stays put, and everything else hangs from it or rests on it. A variable sinks to its
+// successors if they pull harder than what holds it up: its predecessors that stay, and its share of the
+// load on those that sink with it.
+std::vector<int> Schedule::settle(std::vector<int> layer, const std::vector<int>& latest,
+                                  const std::vector<std::uint8_t>& part) const {
+  std::vector<int> load(size());
+  std::vector<std::uint8_t> sinks(size());
+  const auto pulls = [&](const Precedence& rule) { return part.empty() || part[rule.from] == part[rule.to]; };
+  for (const int v : order_) {
+    std::int64_t pull = 0;
+    for (const Precedence& rule : rules_from(v)) pull += pulls(rule) ? rule.weight : 0;
+    sinks[v] = pull > load[v] && layer[v] < latest[v];
+    for (const Precedence& rule : rules_from(v)) {
+      const std::int64_t share = sinks[v] && pulls(rule) ? std::int64_t{rule.weight} * load[v] / pull : rule.weight;
+      load[rule.to] = static_cast<int>(std::min<std::int64_t>(load[rule.to] + share, INT_MAX));
+    }
+  }
+  for (auto v = order_.rbegin(); v != order_.rend(); ++v) {
+    if (!sinks[*v]) continue;
+    layer[*v] = latest[*v];
+    for (const Precedence& rule : rules_from(*v)) layer[*v] = std::min(layer[*v], layer[rule.to] - rule.length);
+  }
+  return layer;
+}
+
+// Rules enter from the bottom up, so that most pivots hang one new variable on the tree.
+bool Schedule::solve_exactly(long work, std::vector<int>& layer) const {
+  std::vector<Knot> knots(size() + 1);
+  std::vector<Spring> springs;
+  springs.reserve(size() + rules_.size());
+  for (auto v = order_.rbegin(); v != order_.rend(); ++v)
+    for (const Precedence& rule : rules_from(*v)) springs.push_back({*v + 1, rule.to + 1, rule.length, rule.weight, kRigid});
+  for (int k = 1; k <= size(); ++k) {
+    knots[k].via = count_of(springs);
+    springs.push_back({0, k, 0, kRigid, 0});
+  }
+  if (!SpringSystem{knots.data(), size() + 1, springs.data(), count_of(springs)}.relax(work)) return false;
+  const int top = std::ranges::min(knots, {}, &Knot::x).x;
+  for (int v = 0; v < size(); ++v) layer[v] = knots[v + 1].x - top;
+  return true;
+}
+
+std::vector<int> Schedule::shortest(long exact_work) const {
+  std::vector<int> layer(size());
   // The simplex method's work grows with the square of the size: do not start what will not finish.
-  const bool may_finish = std::int64_t{variable_count} * variable_count / 8 < exact_work;
-  if (may_finish && solve_exactly(rules, out, order, exact_work, layer)) return layer;
-  return settle_layers(rules, out, order);
+  const bool may_finish = std::int64_t{size()} * size() / 8 < exact_work;
+  if (may_finish && solve_exactly(exact_work, layer)) return layer;
+  layer = earliest(std::move(layer));
+  const std::vector<int> last = latest(std::vector<int>(size(), std::ranges::max(layer)));
+  return settle(std::move(layer), last, {});
 }
 
 }  // namespace opweave::layered

@@ -35,16 +35,20 @@ struct SpringSystem {
   Spring* springs;
   int spring_count;
 
-  // Requires: springs[k - 1] leads from the ground to knot k and has some pull; all forces are 0.
+  // Requires: each knot's `via` is a spring to a knot with a lower number; all forces are 0. The nearer
+  //           that tree is to the answer, the less work is left.
   // Ensures:  if it returns true, the knots' x have the least cost. It returns false, leaving them
   //           arbitrary, after about `work_limit` steps or if the minimum distances cannot be met.
   [[nodiscard]] OPWEAVE_HOST_DEVICE bool relax(std::int64_t work_limit) const {
     knots[0] = {0, -1, -1, 0, -1, -1, -1};
     for (int k = 1; k < knot_count; ++k) {
-      knots[k] = {springs[k - 1].rest, -1, -1, 1, -1, -1, -1};
-      attach(k, 0, k - 1);
+      const int via = knots[k].via;
+      const Spring& spring = springs[via];
+      const int parent = spring.from + spring.to - k;
+      knots[k] = {knots[parent].x + (spring.to == k ? spring.rest : -spring.rest), -1, -1, knots[parent].depth + 1, -1, -1, -1};
+      attach(k, parent, via);
     }
-    int cursor = knot_count - 1;
+    int cursor = 0;
     for (int quiet = 0; quiet < spring_count; ++quiet, ++cursor) {
       if (cursor == spring_count) cursor = 0;
       const Spring& spring = springs[cursor];
@@ -65,8 +69,8 @@ struct SpringSystem {
     for (int k = 0; k < knot_count; ++k) knots[k].x = 0;
     separate();
     for (int round = 0; round < kRounds; ++round) {
-      for (int i = knot_count - 1; i < spring_count; ++i) {
-        const Spring& spring = springs[round % 2 == 0 ? i : spring_count + knot_count - 2 - i];
+      for (int i = 0; i < spring_count; ++i) {
+        const Spring& spring = springs[round % 2 == 0 ? i : spring_count - 1 - i];
         if (spring.push == kRigid) continue;
         if (round % 2 == 0 || spring.from == 0) {
           knots[spring.to].x -= stretch(spring) / 2;
@@ -101,11 +105,9 @@ struct SpringSystem {
         if (--knots[springs[s].to].depth == 0) knots[queued++].next = springs[s].to;
 
     // The pins bound each knot on both sides. What starts within those bounds stays within them.
-    for (int k = 1; k < knot_count; ++k) {
-      const bool pinned = springs[k - 1].push == kRigid;
-      knots[k].parent = pinned ? springs[k - 1].rest : -2 * kRigid;
-      knots[k].via = pinned ? springs[k - 1].rest : 2 * kRigid;
-    }
+    for (int k = 0; k < knot_count; ++k) knots[k].parent = -2 * kRigid, knots[k].via = 2 * kRigid;
+    for (int s = 0; s < spring_count; ++s)
+      if (springs[s].push == kRigid && springs[s].from == 0) knots[springs[s].to].parent = knots[springs[s].to].via = springs[s].rest;
     push_apart(&Knot::parent, &Knot::via);
     for (int k = 1; k < knot_count; ++k)
       knots[k].parent = knots[k].x = limit(knots[k].x, knots[k].parent, knots[k].via);

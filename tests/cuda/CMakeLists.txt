@@ -1,1 +1,1 @@
-# Tests of cuda.
+opweave_add_test(opweave_cuda_tests SOURCES layered_test.cpp LIBRARIES opweave_layout_checks)

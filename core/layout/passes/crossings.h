@@ -69,6 +69,32 @@ OPWEAVE_HOST_DEVICE inline std::int64_t count_disorder(const Grid& grid, const O
   return cost;
 }
 
+// How far the links of a gap would move sideways if both layers were packed tight, in quarter inches.
+OPWEAVE_HOST_DEVICE inline std::int64_t measure_slant(const Grid& grid, const Order& order, int layer, Window<int> upper,
+                                                      Window<int> lower) {
+  for (int way = kAbove; way <= kBelow; ++way) {
+    for (int slot = grid.first_item[layer + way], x = 0; slot < grid.first_item[layer + way + 1]; ++slot) {
+      const Block& block = grid.blocks[grid.block_of[order.item_in[slot]]];
+      (way == kAbove ? upper : lower)[order.item_in[slot]] = x + block.left;
+      x += block.left + block.right;
+    }
+  }
+  // The layers line up by their firmest link.
+  std::int64_t offset = 0, slant = 0;
+  for (int pass = 0, firmest = 0; pass < 2; ++pass) {
+    for (int item = grid.first_item[layer]; item < grid.first_item[layer + 1]; ++item) {
+      for (int t = grid.first_tie[kBelow][item]; t < grid.first_tie[kBelow][item + 1]; ++t) {
+        const Tie& tie = grid.ties[kBelow][t];
+        const std::int64_t move = lower[tie.other] - upper[item];
+        const int firmness = grid.trait[tie.other].part() == Part::kNode ? 1 + tie.pull : 1;
+        if (pass == 0 && firmness > firmest) firmest = firmness, offset = move;
+        if (pass == 1) slant += magnitude(move - offset);
+      }
+    }
+  }
+  return slant / (kInch / 4);
+}
+
 // How the cost changes if `left` and its neighbour `right` change places.
 OPWEAVE_HOST_DEVICE inline int swap_cost(const Grid& grid, const Order& order, int left, int right) {
   int change = 0;

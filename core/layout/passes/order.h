@@ -94,6 +94,8 @@ OPWEAVE_HOST_DEVICE inline void sift(const Grid& grid, const Order& order, int l
   }
 }
 
+inline constexpr int kSlantPerDisorder = 64;
+
 // Task t works on strip t, or on start t if there are several.
 struct OrderStrip {
   Grid grid;
@@ -179,6 +181,8 @@ struct OrderStrip {
                     count_crossings(grid, order, l, lower, memory.sorted + grid.first_link(l) - first_link);
       gap_cost[l] +=
           count_disorder(grid, order, l, kBelow, lower) + count_disorder(grid, order, l + 1, kAbove, upper);
+      // Among equally good starts, the most compact wins.
+      if (starts > 1) gap_cost[l] = gap_cost[l] * kSlantPerDisorder + measure_slant(grid, order, l, upper, lower);
     }
     team.wait();
   }

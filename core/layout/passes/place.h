@@ -17,6 +17,7 @@ inline constexpr Length kUnpinned = INT32_MIN;
 struct PlaceStrip {
   Grid grid;
   const Strip* strips;
+  const Length* room;  // Per strip: the width that it may fill.
   StripSize largest;
   const int *item_in, *slot_of;
   const Length* pin;  // Per block; may be null.
@@ -32,67 +33,110 @@ struct PlaceStrip {
   };
 
   OPWEAVE_HOST_DEVICE Memory carve(Scratch& scratch) const {
-    const std::size_t items = largest.items + 1;
+    const std::size_t items = largest.items + kFirstItemKnot + 1;
     return {scratch.take<int>(items), scratch.take<int>(items), scratch.take<Knot>(items),
-            scratch.take<Spring>(3 * items + largest.links)};
+            scratch.take<Spring>(3 * items + largest.layers + largest.links)};
   }
 
   OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const {
     const Strip strip = strips[first_strip + task * stride];
     const Memory memory = carve(scratch);
     const int first = grid.first_item[strip.first], end = grid.first_item[strip.last + 1];
-    const Window<int> knot_of{memory.knot_of, first};
-    SpringSystem system{memory.knots, 1, memory.springs, 0};
-    for (int l = strip.first; l <= strip.last; ++l)
-      make_knots(l, l > strip.first, knot_of, memory.right_of, system);
-    for (int l = strip.first; l <= strip.last; ++l) add_springs(strip, l, knot_of, memory.right_of, system);
-    if (!system.relax(std::int64_t{steps_per_spring} * least(system.spring_count, 100'000)))
-      system.approximate();
-    for (int item = first; item < end; ++item) x[item] = system.knots[knot_of[item]].x;
+    Model model{{memory.knots, 1, memory.springs, 0}, {memory.knot_of, first}, memory.right_of};
+    const int pressure = kPressurePerLayer * least(strip.last - strip.first + 4, 100'000);
+    for (const int edge : {kLeftEdge, kRightEdge}) {
+      model.add_knot();
+      model.add({0, edge, 0, pressure, pressure});
+      const Length reach = room[first_strip + task * stride] / 2;
+      model.add(edge == kLeftEdge ? Spring{0, edge, -reach, 0, kOverflowPressure * pressure}
+                                  : Spring{0, edge, reach, kOverflowPressure * pressure, 0});
+    }
+    for (int l = strip.first; l <= strip.last; ++l) {
+      make_knots(l, l > strip.first, model);
+      add_springs(strip, l, model);
+    }
+    const SpringSystem& system = model.system;
+    if (!system.relax(std::int64_t{steps_per_spring} * least(system.spring_count, 100'000))) system.approximate();
+    const bool is_held = neighbours_placed || model.has_pins;
+    const Length middle = is_held ? 0 : system.knots[kLeftEdge].x / 2 + system.knots[kRightEdge].x / 2;
+    for (int item = first; item < end; ++item) x[item] = system.knots[model.knot_of[item]].x - middle;
   }
 
  private:
-  static constexpr int kGravity = 1, kBoxPull = 6;
+  // Two knots enclose the strip and press it together: gently, and hard once it outgrows its room.
+  static constexpr int kLeftEdge = 1, kRightEdge = 2, kFirstItemKnot = 3;
+  static constexpr int kPressurePerLayer = 1, kOverflowPressure = 40, kBoxPull = 6, kJointPull = 40;
+
+  struct Model {
+    SpringSystem system;
+    Window<int> knot_of;
+    int* right_of;  // Per knot: the last one that it was kept apart from.
+    bool has_pins = false;
+
+    OPWEAVE_HOST_DEVICE int add_knot() {
+      system.knots[system.knot_count].via = right_of[system.knot_count] = kNone;
+      return system.knot_count++;
+    }
+    // The solver starts with each knot hanging from its firmest spring to an earlier one.
+    OPWEAVE_HOST_DEVICE void add(const Spring& spring) {
+      int& via = system.knots[most(spring.from, spring.to)].via;
+      if (via == kNone || (spring.pull == spring.push && spring.pull > system.springs[via].pull)) via = system.spring_count;
+      system.springs[system.spring_count++] = spring;
+    }
+    OPWEAVE_HOST_DEVICE void keep_apart(int left, int right, Length distance) {
+      if (right_of[left] != right) add({left, right, distance, 0, kRigid});
+      right_of[left] = right;
+    }
+  };
 
   [[nodiscard]] OPWEAVE_HOST_DEVICE int slot_above(int slot) const {
     return slot_of[grid.onward(item_in[slot], kAbove).other];
   }
 
+  // Lanes that could never bend would stack up sideways like stairs. A lane may bend at a few joints,
+  // which it shares with its neighbours.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool has_joint_above(int item, int layer) const {
+    constexpr int kClosestJoints = 8, kMostJoints = 12;
+    if (layer % kClosestJoints != 0) return false;
+    const Block& lane = grid.blocks[grid.block_of[item]];
+    return (layer & -layer) * std::int64_t{kMostJoints} > lane.last_layer - lane.first_layer;
+  }
+
   // An item shares the knot of its block's item above, unless that would make two rigid things cross.
-  OPWEAVE_HOST_DEVICE void make_knots(int layer, bool may_continue, Window<int> knot_of, int* right_of,
-                                      SpringSystem& system) const {
+  OPWEAVE_HOST_DEVICE void make_knots(int layer, bool may_continue, Model& model) const {
     const int end = grid.first_item[layer + 1];
     int next = grid.first_item[layer], border = next, kept = -1;
     for (int slot = next; slot < end; ++slot) {
       const int item = item_in[slot];
+      if (grid.trait[item].part() == Part::kWall) {
+        model.knot_of[item] = 0;
+        continue;
+      }
       if (may_continue && grid.trait[item].continues(kAbove)) {
         for (next = slot + 1; next < end && !grid.trait[item_in[next]].continues(kAbove);) ++next;
         for (border = most(border, slot); border < end; ++border)
-          if (const Trait trait = grid.trait[item_in[border]]; trait.is_border() && trait.continues(kAbove))
-            break;
+          if (const Trait trait = grid.trait[item_in[border]]; trait.is_border() && trait.continues(kAbove)) break;
         const int above = slot_above(slot);
         if (border == slot || (above > kept && (next == end || above < slot_above(next)) &&
-                               (border == end || above < slot_above(border)))) {
+                               (border == end || above < slot_above(border)) && !has_joint_above(item, layer))) {
           kept = above;
-          knot_of[item] = knot_of[item_in[above]];
+          model.knot_of[item] = model.knot_of[item_in[above]];
           continue;
         }
       }
-      right_of[system.knot_count] = 0;
-      knot_of[item] = system.knot_count++;
-      const Length at = pin == nullptr ? kUnpinned : pin[grid.block_of[item]];
-      system.springs[system.spring_count++] = at == kUnpinned
-                                                  ? Spring{0, knot_of[item], 0, kGravity, kGravity}
-                                                  : Spring{0, knot_of[item], at, kRigid, kRigid};
+      model.knot_of[item] = model.add_knot();
+      if (pin != nullptr && pin[grid.block_of[item]] != kUnpinned) {
+        model.add({0, model.knot_of[item], pin[grid.block_of[item]], kRigid, kRigid});
+        model.has_pins = true;
+      }
     }
   }
 
-  OPWEAVE_HOST_DEVICE void add_springs(Strip strip, int layer, Window<int> knot_of, int* right_of,
-                                       SpringSystem& system) const {
-    const auto add = [&](const Spring& spring) { system.springs[system.spring_count++] = spring; };
-    const int first = grid.first_item[layer], end = grid.first_item[layer + 1];
-    for (int slot = first; slot < end; ++slot) {
-      const int item = item_in[slot], knot = knot_of[item];
+  OPWEAVE_HOST_DEVICE void add_springs(Strip strip, int layer, Model& model) const {
+    int left = kLeftEdge;
+    Length clearance = 0;
+    for (int slot = grid.first_item[layer]; slot < grid.first_item[layer + 1]; ++slot) {
+      const int item = item_in[slot], knot = model.knot_of[item];
       const Trait trait = grid.trait[item];
       if (trait.part() == Part::kWall) continue;
       for (int way = kAbove; way <= kBelow; ++way) {
@@ -101,27 +145,25 @@ struct PlaceStrip {
         for (int t = grid.first_tie[way][item]; t < grid.first_tie[way][item + 1]; ++t) {
           const Tie& tie = grid.ties[way][t];
           if (grid.trait[tie.other].part() == Part::kWall) continue;
+          const int pull = trait.continues(way) && t == grid.first_tie[way][item] ? kJointPull : tie.pull;
           if (beyond) {
-            add({0, knot, x[tie.other], tie.pull, tie.pull});
-          } else if (knot_of[tie.other] != knot) {
-            add({knot_of[tie.other], knot, 0, tie.pull, tie.pull});
+            model.add({0, knot, x[tie.other], pull, pull});
+          } else if (model.knot_of[tie.other] != knot) {
+            model.add({model.knot_of[tie.other], knot, 0, pull, pull});
           }
         }
       }
       const Block& block = grid.blocks[grid.block_of[item]];
-      if (slot > first) {
-        const int left = item_in[slot - 1];
-        if (right_of[knot_of[left]] != knot && grid.trait[left].part() != Part::kWall)
-          add({knot_of[left], knot, grid.blocks[grid.block_of[left]].right + block.left, 0, kRigid});
-        right_of[knot_of[left]] = knot;
-      }
+      model.keep_apart(left, knot, clearance + block.left);
+      left = knot;
+      clearance = block.right;
       if (trait.part() == Part::kClose && (layer == strip.first || !trait.continues(kAbove))) {
         int open = slot - 1;
         while (grid.block_of[item_in[open]] != grid.block_of[item] - 1) --open;
-        add({knot_of[item_in[open]], knot, grid.blocks[grid.block_of[item] - 1].size.width, kBoxPull,
-             kRigid});
+        model.add({model.knot_of[item_in[open]], knot, grid.blocks[grid.block_of[item] - 1].size.width, kBoxPull, kRigid});
       }
     }
+    model.keep_apart(left, kRightEdge, clearance);
   }
 };
 

@@ -148,9 +148,8 @@ struct PinItem {
       const bool gives_way =
           !is_tail || placed.grid.trait[placed.grid.ties[way][list[0]].other].part() > Part::kConnector;
       const Length wish = aim_for(list[0]);
-      const Length x = gives_way && magnitude(wish - centre) <= reach ? wish
-                       : is_tail                                      ? centre
-                                 : centre + limit(wish - centre, -reach / 3, reach / 3);
+      const Length away = wish - centre, lean = limit(away / 4, -reach, reach);
+      const Length x = magnitude(away) > 2 * reach ? centre + lean : gives_way ? centre + limit(away, -reach, reach) : centre;
       for (int i = 0; i < listed; ++i) set(list[i], way, x, listed);
       return;
     }
@@ -257,7 +256,7 @@ struct RouteGap {
       widest = most(widest, high(list[i]) - low(list[i]));
     }
     if (widest <= layer_gap / 4) return true;
-    if (count > kFewLinks || widest > most(4 * layer_gap, 2 * kInch)) return false;
+    if (count > kFewLinks || widest > most(6 * layer_gap, 3 * kInch)) return false;
     for (int i = 0; i < count; ++i) {
       for (int k = 0; k < i; ++k) {
         const Length above = magnitude(wires[list[i]].x[0] - wires[list[k]].x[0]);

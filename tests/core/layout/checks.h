@@ -1,0 +1,30 @@
+// What every layout must satisfy, checked from its geometry alone.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "core/layout/layout.h"
+
+namespace opweave::test {
+
+Box node_box(const LayoutInput& input, const Layout& layout, NodeId v);
+
+// The drawn pieces of an edge's path, with curves flattened.
+struct Segment {
+  Point from, to;
+};
+std::vector<Segment> segments_of(const Layout& layout, EdgeId e);
+
+// Everything lies within the extent. Nodes keep their gaps, and labels and connectors are clear of them.
+// Every path joins its two nodes, jumps only between connectors of one tag, and enters no other node.
+// Boxes hold their members and title and nothing else, and nest or lie apart.
+::testing::AssertionResult is_valid(const LayoutInput& input, const Layout& layout);
+
+::testing::AssertionResult same_geometry(const Layout& a, const Layout& b);
+
+// Pairs of edges that cross and have no end in common. Quadratic.
+int crossing_pairs(const LayoutInput& input, const Layout& layout);
+
+}  // namespace opweave::test

@@ -1,0 +1,51 @@
+// The device's layered layout against the CPU's. Needs a GPU or a CUDA simulator.
+#include "tests/core/layout/checks.h"
+#include "tests/core/layout/samples.h"
+
+namespace opweave::test {
+namespace {
+
+class LayeredOnCuda : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (const CudaStatus status = cuda_status(); !status.usable) GTEST_SKIP() << status.problem;
+  }
+
+  static ::testing::AssertionResult matches_cpu(const LayoutInput& input, Choice choice, Effort effort) {
+    LayoutOptions options;
+    options.fold = options.wrap = choice;
+    options.effort = effort;
+    options.backend = Backend::kCuda;
+    const Layout device = layered_layout(input, options);
+    EXPECT_EQ(device.report.backend, "cuda");
+    options.backend = Backend::kCpu;
+    return same_geometry(device, layered_layout(input, options));
+  }
+};
+
+TEST_F(LayeredOnCuda, TinyGraphs) {
+  for (const LayoutInput& input : {LayoutInput{}, graph_of(1, {}), graph_of(1, {{0, 0}}), chain(3)})
+    EXPECT_TRUE(matches_cpu(input, Choice::kAuto, Effort::kNormal));
+}
+
+TEST_F(LayeredOnCuda, RandomMixtures) {
+  for (std::uint32_t seed = 0; seed < 18; ++seed)
+    EXPECT_TRUE(matches_cpu(random_mixture(70, seed), static_cast<Choice>(seed % 3), Effort::kFast)) << "seed " << seed;
+}
+
+TEST_F(LayeredOnCuda, ManyStarts) { EXPECT_TRUE(matches_cpu(random_dag(60, 2), Choice::kOff, Effort::kNormal)); }
+
+TEST_F(LayeredOnCuda, LayersTooWideForSharedMemory) {
+  LayoutInput input = star(500);
+  for (NodeId v = 1; v <= 300; ++v) add_node(input, {v, 1 + v * 7 % 500});
+  EXPECT_TRUE(matches_cpu(input, Choice::kOff, Effort::kFast));
+}
+
+TEST_F(LayeredOnCuda, StripsWithWallsAndSharedBoxes) {
+  LayoutInput input = training_step(700, true);
+  add_scopes(input, 2, 20, 3);
+  EXPECT_TRUE(matches_cpu(input, Choice::kAuto, Effort::kFast));
+}
+
+}  // namespace
+}  // namespace opweave::test
