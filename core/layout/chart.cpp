@@ -5,6 +5,22 @@
 
 namespace opweave::layered {
 
+namespace {
+
+void carry_leaves_over(const LayoutInput& input, const Layering& layering, int reach, Chart& chart) {
+  const std::vector<int> degree = degrees(input), column = chart.column_of_layer();
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+    if (!is_twig(input, layering, degree, e)) continue;
+    const bool tail_is_leaf = degree[input.tail[e]] == 1;
+    Block& leaf = chart.blocks[tail_is_leaf ? input.tail[e] : input.head[e]];
+    const int other = chart.layer_of(tail_is_leaf ? input.head[e] : input.tail[e]);
+    if (column[leaf.first_layer] != column[other])
+      leaf.first_layer = leaf.last_layer = other + (leaf.first_layer < other ? -reach : reach);
+  }
+}
+
+}  // namespace
+
 std::vector<int> Chart::column_of_layer() const {
   std::vector<int> column(layer_count);
   for (int c = 0; c < column_count(); ++c)
@@ -59,6 +75,7 @@ Chart chart_nodes(const LayoutInput& input, const Layering& layering, const std:
     chart.blocks.push_back(
         {l, l, room, room, size, kNone, Part::kNode, side, value_or(input.outline, v, Outline::kBox)});
   }
+  if (spare > 0 && input.rank_sets.empty()) carry_leaves_over(input, layering, spare, chart);
   return chart;
 }
 

@@ -64,7 +64,8 @@ struct Chart {
 
 // The steps that build a chart, in order.
 
-// Makes the nodes' blocks. Adds layers for labels, and at the ends of columns for connectors.
+// Makes the nodes' blocks. Adds layers for labels, and at the ends of columns for connectors. A leaf that
+// a cut would part from its one neighbour goes into such a layer itself.
 Chart chart_nodes(const LayoutInput& input, const Layering& layering, const std::vector<int>& column_firsts);
 
 // Ensures: every block's box reaches its layer, and the boxes' heights sum to O(nodes).

@@ -26,11 +26,12 @@ ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Layering& layering)
     : depth_(layering.layer_count + 1), width_(layering.layer_count) {
   const int nodes = count_of(input.size), groups = count_of(input.group_parent);
   const std::vector<int>& layer = layering.layer;
+  const std::vector<int> degree = degrees(input);
   std::vector<int> top(layer), bottom(layer), group_top(groups, INT_MAX), group_bottom(groups, kNone);
   for (EdgeId e = 0; e < count_of(input.tail); ++e) {
     const NodeId tail = input.tail[e];
     const int far = layer[input.head[e]];
-    if (std::abs(far - layer[tail]) > kLocalSpan) continue;
+    if (std::abs(far - layer[tail]) > kLocalSpan || is_twig(input, layering, degree, e)) continue;
     top[tail] = std::min(top[tail], far);
     bottom[tail] = std::max(bottom[tail], far);
   }
@@ -107,7 +108,9 @@ void ColumnPlanner::calibrate(int count, Size actual) {
   correction_.height *= std::max(actual.height, 1) / predict(count).height;
 }
 
-void ColumnPlanner::calibrate_width(int count, Length width) { correction_.width *= std::max(width, 1) / predict(count).width; }
+void ColumnPlanner::calibrate_width(int count, Length width) {
+  correction_.width *= std::max(width, 1) / predict(count).width;
+}
 
 std::vector<int> ColumnPlanner::cut(int count) const {
   std::vector<int> firsts{0};

@@ -30,7 +30,8 @@ constexpr int kFewestLayers = 48, kFewestRungs = 3;
 constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
 
 // The longest chain of strictly nested edges within `range`, innermost first.
-std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering, NodeId component, Rung range) {
+std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering, NodeId component,
+                             Rung range) {
   const std::vector<int>& layer = layering.layer;
   const Buckets by_upper(layering.layer_count, count_of(input.tail), [&](EdgeId e) {
     const int upper = layer[input.tail[e]], lower = layer[input.head[e]];
@@ -110,7 +111,8 @@ Trunks measure_trunks(const LayoutInput& input, const std::vector<int>& layer, i
   const int long_span = std::max(unfolded_layers / 32, 12);
   std::vector<int> reach(layer.size());
   for (EdgeId e = 0; e < count_of(input.tail); ++e)
-    reach[input.tail[e]] = std::max(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
+    reach[input.tail[e]] =
+        std::max(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
   return {std::accumulate(reach.begin(), reach.end(), 0.0),
           static_cast<int>(std::ranges::count_if(reach, [&](int span) { return span >= long_span; }))};
 }
@@ -120,8 +122,8 @@ Trunks measure_trunks(const LayoutInput& input, const std::vector<int>& layer, i
 bool clearly_helps(const LayoutInput& input, const Layering& straight, const Layering& folded) {
   if (folded.layer_count > kHeightLeft * straight.layer_count) return false;
   const Trunks before = measure_trunks(input, straight.layer, straight.layer_count);
- const Trunks after = measure_trunks(input, folded.layer, straight.layer_count);
-return after.length <= kLengthLeft * before.length || after.long_ones < kLengthLeft * before.long_ones;
+  const Trunks after = measure_trunks(input, folded.layer, straight.layer_count);
+  return after.length <= kLengthLeft * before.length || after.long_ones < kLengthLeft * before.long_ones;
 }
 
 struct Crease {
@@ -162,17 +164,21 @@ Crease find_crease(const LayoutInput& input, const Layering& layering, NodeId co
 class Refolding {
  public:
   Refolding(const Schedule& schedule, const std::vector<int>& stretched, int turn)
- : schedule_(schedule), turn_(turn), floor_(schedule_.size()),
-        ceiling_(schedule_.size(), INT_MAX / 2), returns_(schedule_.size()) {
+      : schedule_(schedule),
+        turn_(turn),
+        floor_(schedule_.size()),
+        ceiling_(schedule_.size(), INT_MAX / 2),
+        returns_(schedule_.size()) {
     const std::vector<int> first = schedule_.earliest(floor_);
-    const std::vector<int> last = schedule_.latest(std::vector<int>(schedule_.size(), std::ranges::max(first)));
+    const std::vector<int> last =
+        schedule_.latest(std::vector<int>(schedule_.size(), std::ranges::max(first)));
     for (int v = 0; v < schedule_.size(); ++v)
       if (first[v] == last[v]) floor_[v] = ceiling_[v] = stretched[v];
   }
 
   // Per variable: its place on the line.
   std::vector<int> solve(const std::vector<int>& variable_of_node) {
- find_halves(variable_of_node);
+    find_halves(variable_of_node);
     for (int v = 0; v < schedule_.size(); ++v)
       returns_[v] ? floor_[v] = std::max(floor_[v], turn_ + 1) : ceiling_[v] = std::min(ceiling_[v], turn_);
     ceiling_ = schedule_.latest(std::move(ceiling_));
@@ -183,12 +189,14 @@ class Refolding {
     for (int v = 0; v < schedule_.size(); ++v) {
       if (returns_[v] || schedule_.rules_from(v).size() > kHubUsers) continue;
       for (const Precedence& rule : schedule_.rules_from(v))
-        if (returns_[rule.to] && rule.weight > 0) level[rule.to] = std::min(level[rule.to], 2 * (turn_ + 1) - place[v]);
+        if (returns_[rule.to] && rule.weight > 0)
+          level[rule.to] = std::min(level[rule.to], 2 * (turn_ + 1) - place[v]);
     }
     // What is nearly level already is left as it is, tight against its other inputs.
     constexpr int kNearlyLevel = 12;
     for (int v = 0; v < schedule_.size(); ++v)
-      if (level[v] != INT_MAX && level[v] > place[v] + kNearlyLevel) floor_[v] = std::max(floor_[v], std::min(level[v], ceiling_[v]));
+      if (level[v] != INT_MAX && level[v] > place[v] + kNearlyLevel)
+        floor_[v] = std::max(floor_[v], std::min(level[v], ceiling_[v]));
     return schedule_.settle(schedule_.earliest(floor_), ceiling_, returns_);
   }
 
@@ -241,7 +249,8 @@ void fold(const LayoutInput& input, const Ranking& ranking, Choice choice, Layer
   }
 
   // The variables of other components may lie beyond the layers of this one.
-  const int bottom = height.front(), origin = ranking.layer[ranking.variable_of_node[lowest]] - (layer_count - 1);
+  const int bottom = height.front(),
+            origin = ranking.layer[ranking.variable_of_node[lowest]] - (layer_count - 1);
   std::vector<int> stretched(ranking.layer.size());
   for (std::size_t v = 0; v < stretched.size(); ++v) {
     const int l = ranking.layer[v] - origin, inside = std::clamp(l, 0, layer_count - 1);

@@ -16,7 +16,7 @@ struct Demand {
   bool arrows[2] = {false, false};  // Per way: edges arrive on that side.
 };
 
-std::vector<Demand> find_demands(const Chart& chart) {
+std::vector<Demand> find_demands(const LayoutInput& input, const Chart& chart) {
   std::vector<Demand> demands(chart.layer_count);
   for (const Block& block : chart.blocks)
     demands[block.first_layer].height = std::max(demands[block.first_layer].height, block.size.height);
@@ -29,8 +29,12 @@ std::vector<Demand> find_demands(const Chart& chart) {
   }
   for (const Leg& leg : chart.legs) {
     const int from = chart.layer_of(leg.block[0]), to = chart.layer_of(leg.block[1]);
-    if (leg.block[0] != leg.block[1] && chart.blocks[leg.block[1]].part != Part::kLabel)
-      demands[to].arrows[from >= to] = true;
+    if (leg.block[0] != leg.block[1]) {
+      demands[to].arrows[from >= to] |= chart.blocks[leg.block[1]].part != Part::kLabel;
+    } else if (has_label(input, leg.edge)) {
+      demands[to].height =
+          std::max(demands[to].height, upright(input.label_size[leg.edge], input.direction).height);
+    }
     for (const int end : {0, 1})
       if (leg.berth[end] != kNone && chart.berths[leg.berth[end]].approach == Berth::kRoundTheBack)
         for (const int way : {kAbove, kBelow}) widen(end == 0 ? from : to, way, kArrowRoom + 50);
@@ -119,7 +123,7 @@ void span_columns(const Chart& chart, std::vector<Span>& span) {
 
 Frame make_frame(const LayoutInput& input, const Chart& chart, const std::vector<Span>& column_span,
                  const std::vector<int>& tracks, Size aspect) {
-  const std::vector<Demand> demands = find_demands(chart);
+  const std::vector<Demand> demands = find_demands(input, chart);
   const int columns = chart.column_count();
   Frame frame{std::vector<Row>(chart.layer_count),
               std::vector<Length>(chart.layer_count),

@@ -46,7 +46,7 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   Layering layering;
   {
     Ranking ranking = rank_nodes(input, options.effort);
- if (options.wrap != Choice::kOff) narrow_wide_layers(input, aspect, ranking);
+    if (options.wrap != Choice::kOff) narrow_wide_layers(input, aspect, ranking);
     layering = assign_layers(input, ranking);
     stopwatch.begin("fold", 0.08);
     fold(input, ranking, options.fold, layering);
@@ -59,9 +59,9 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   // Takes the planner's word again after a correction. Returns whether that changed much.
   const auto reconsider = [&](int tolerance) {
     const int better = planner.best_count(options.wrap, aspect);
- if (std::abs(better - columns) * tolerance <= columns) return false;
- columns = better;
- return true;
+    if (std::abs(better - columns) * tolerance <= columns) return false;
+    columns = better;
+    return true;
   };
   const auto plan_columns = [&] {
     stopwatch.begin("plan", 0.12);
@@ -82,7 +82,8 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
     planner.calibrate(columns, packed_size(layout, input.direction));
     if (reconsider(8)) {
       Layout second = draw(plan_columns());
-      if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect)) layout = std::move(second);
+      if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect))
+        layout = std::move(second);
     }
   }
   stopwatch.end();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <utility>
 
 #include "core/layout/indexing.h"
@@ -188,6 +189,18 @@ void Layering::normalise() {
   const auto [top, bottom] = std::ranges::minmax(layer);
   for (int& value : layer) value -= top;
   layer_count = bottom - top + 1;
+}
+
+std::vector<int> degrees(const LayoutInput& input) {
+  std::vector<int> degree(input.size.size());
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) ++degree[input.tail[e]], ++degree[input.head[e]];
+  return degree;
+}
+
+bool is_twig(const LayoutInput& input, const Layering& layering, const std::vector<int>& degree, EdgeId e) {
+  const NodeId tail = input.tail[e], head = input.head[e];
+  return std::min(degree[tail], degree[head]) == 1 &&
+         std::abs(layering.layer[tail] - layering.layer[head]) == 1;
 }
 
 Ranking rank_nodes(const LayoutInput& input, Effort effort) {

@@ -27,6 +27,11 @@ inline Size upright(Size size, Direction direction) {
   return sideways ? Size{size.height, size.width} : size;
 }
 
+std::vector<int> degrees(const LayoutInput& input);
+
+// Whether the edge joins a leaf to a node of a neighbouring layer, and asks for no more than that.
+bool is_twig(const LayoutInput& input, const Layering& layering, const std::vector<int>& degree, EdgeId e);
+
 // The constraints on the layers, and their solution. Each node has a variable, and so do the top and the
 // bottom of each group.
 struct Ranking {

@@ -64,7 +64,7 @@ std::vector<Strip> placement_strips(const Chart& chart, const Lattice& lattice, 
       int last = end - 1;
       if (held(last) > target + target / 2) {
         for (last = first; held(last) < target / 2 && held(last + 1) <= 2 * target;) ++last;
-        for (int l = last + 1; held(l) <= target + target / 4; ++l)
+        for (int l = last + 1; l < end && held(l) <= target + target / 4; ++l)
           if (cost[l] <= cost[last]) last = l;
       }
       strips.push_back({first, last});
@@ -76,15 +76,19 @@ std::vector<Strip> placement_strips(const Chart& chart, const Lattice& lattice, 
 // Per column: the width of its fullest layer.
 std::vector<std::int64_t> packed_widths(const Chart& chart) {
   Coverage<std::int64_t> coverage(chart.layer_count);
-  for (const Block& block : chart.blocks) coverage.add(block.first_layer, block.last_layer + 1, block.left + block.right);
+  for (const Block& block : chart.blocks)
+    coverage.add(block.first_layer, block.last_layer + 1, block.left + block.right);
   const std::vector<std::int64_t> width = coverage.totals();
   std::vector<std::int64_t> widest(chart.column_count());
   for (int c = 0; c < chart.column_count(); ++c)
-    widest[c] = *std::max_element(width.begin() + chart.column_start[c], width.begin() + chart.column_start[c + 1]);
+    widest[c] =
+        *std::max_element(width.begin() + chart.column_start[c], width.begin() + chart.column_start[c + 1]);
   return widest;
 }
 
-Length with_slack(std::int64_t packed) { return static_cast<Length>(std::min<std::int64_t>(packed * 9 / 8 + 3 * kInch, kWidest)); }
+Length with_slack(std::int64_t packed) {
+  return static_cast<Length>(std::min<std::int64_t>(packed * 9 / 8 + 3 * kInch, kWidest));
+}
 
 }  // namespace
 
@@ -92,7 +96,7 @@ OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort 
   // The links that all sweeps together may visit.
   const std::int64_t budget = by_effort(effort, 300'000, 4'000'000, 80'000'000);
   const auto sweeps =
-      static_cast<int>(budget / (std::ssize(lattice.ties[kBelow]) + std::ssize(lattice.trait) / 4 + 1));
+      static_cast<int>(budget / (std::ssize(lattice.ties[kBelow]) + std::ssize(chart.blocks) * 2));
   OrderingWork work;
   if (chart.is_small) {
     work.rounds = {{{0, chart.layer_count - 1}}};
@@ -158,7 +162,8 @@ Length expected_width(const Plan& plan) {
   const Chart& chart = plan.chart;
   const std::vector<std::int64_t> packed = packed_widths(chart);
   std::int64_t width = -kGutter;
-  for (int c = 0; c < chart.column_count(); ++c) width += with_slack(packed[c]) + chart.outside[0][c] + chart.outside[1][c] + kGutter;
+  for (int c = 0; c < chart.column_count(); ++c)
+    width += with_slack(packed[c]) + chart.outside[0][c] + chart.outside[1][c] + kGutter;
   return static_cast<Length>(std::min<std::int64_t>(width, kWidest));
 }
 

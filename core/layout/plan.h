@@ -36,7 +36,7 @@ struct OrderingWork {
 
 struct PlacementWork {
   std::vector<Strip> strips;  // They do not overlap.
-  std::vector<Length> room;  // Per strip: its column's fullest layer, and some slack.
+  std::vector<Length> room;   // Per strip: its column's fullest layer, and some slack.
   StripSize largest;
   // Per strip: an item of each box border that it shares with another strip.
   std::vector<int> first_shared{0}, shared_items;

@@ -112,13 +112,15 @@ Schedule::Schedule(int variable_count, Rules rules) : first_rule_(variable_count
 
 std::vector<int> Schedule::earliest(std::vector<int> floor) const {
   for (const int v : order_)
-    for (const Precedence& rule : rules_from(v)) floor[rule.to] = std::max(floor[rule.to], floor[v] + rule.length);
+    for (const Precedence& rule : rules_from(v))
+      floor[rule.to] = std::max(floor[rule.to], floor[v] + rule.length);
   return floor;
 }
 
 std::vector<int> Schedule::latest(std::vector<int> ceiling) const {
   for (auto v = order_.rbegin(); v != order_.rend(); ++v)
-    for (const Precedence& rule : rules_from(*v)) ceiling[*v] = std::min(ceiling[*v], ceiling[rule.to] - rule.length);
+    for (const Precedence& rule : rules_from(*v))
+      ceiling[*v] = std::min(ceiling[*v], ceiling[rule.to] - rule.length);
   return ceiling;
 }
 
@@ -135,14 +137,16 @@ std::vector<int> Schedule::settle(std::vector<int> layer, const std::vector<int>
     for (const Precedence& rule : rules_from(v)) pull += pulls(rule) ? rule.weight : 0;
     sinks[v] = pull > load[v] && layer[v] < latest[v];
     for (const Precedence& rule : rules_from(v)) {
-      const std::int64_t share = sinks[v] && pulls(rule) ? std::int64_t{rule.weight} * load[v] / pull : rule.weight;
+      const std::int64_t share =
+          sinks[v] && pulls(rule) ? std::int64_t{rule.weight} * load[v] / pull : rule.weight;
       load[rule.to] = static_cast<int>(std::min<std::int64_t>(load[rule.to] + share, INT_MAX));
     }
   }
   for (auto v = order_.rbegin(); v != order_.rend(); ++v) {
     if (!sinks[*v]) continue;
     layer[*v] = latest[*v];
-    for (const Precedence& rule : rules_from(*v)) layer[*v] = std::min(layer[*v], layer[rule.to] - rule.length);
+    for (const Precedence& rule : rules_from(*v))
+      layer[*v] = std::min(layer[*v], layer[rule.to] - rule.length);
   }
   return layer;
 }
@@ -153,7 +157,8 @@ bool Schedule::solve_exactly(long work, std::vector<int>& layer) const {
   std::vector<Spring> springs;
   springs.reserve(size() + rules_.size());
   for (auto v = order_.rbegin(); v != order_.rend(); ++v)
-    for (const Precedence& rule : rules_from(*v)) springs.push_back({*v + 1, rule.to + 1, rule.length, rule.weight, kRigid});
+    for (const Precedence& rule : rules_from(*v))
+      springs.push_back({*v + 1, rule.to + 1, rule.length, rule.weight, kRigid});
   for (int k = 1; k <= size(); ++k) {
     knots[k].via = count_of(springs);
     springs.push_back({0, k, 0, kRigid, 0});

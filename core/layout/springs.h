@@ -45,7 +45,13 @@ struct SpringSystem {
       const int via = knots[k].via;
       const Spring& spring = springs[via];
       const int parent = spring.from + spring.to - k;
-      knots[k] = {knots[parent].x + (spring.to == k ? spring.rest : -spring.rest), -1, -1, knots[parent].depth + 1, -1, -1, -1};
+      knots[k] = {knots[parent].x + (spring.to == k ? spring.rest : -spring.rest),
+                  -1,
+                  -1,
+                  knots[parent].depth + 1,
+                  -1,
+                  -1,
+                  -1};
       attach(k, parent, via);
     }
     int cursor = 0;
@@ -107,7 +113,8 @@ struct SpringSystem {
     // The pins bound each knot on both sides. What starts within those bounds stays within them.
     for (int k = 0; k < knot_count; ++k) knots[k].parent = -2 * kRigid, knots[k].via = 2 * kRigid;
     for (int s = 0; s < spring_count; ++s)
-      if (springs[s].push == kRigid && springs[s].from == 0) knots[springs[s].to].parent = knots[springs[s].to].via = springs[s].rest;
+      if (springs[s].push == kRigid && springs[s].from == 0)
+        knots[springs[s].to].parent = knots[springs[s].to].via = springs[s].rest;
     push_apart(&Knot::parent, &Knot::via);
     for (int k = 1; k < knot_count; ++k)
       knots[k].parent = knots[k].x = limit(knots[k].x, knots[k].parent, knots[k].via);

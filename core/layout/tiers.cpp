@@ -31,7 +31,8 @@ std::vector<int> find_bands(const std::vector<double>& width, double wide, doubl
 // Per variable: the first variable of its piece, or kNone if it is a hub or in no band. `phase` gets the
 // number of hubs in series between the top of the band and each variable. Since no path leads from one
 // piece to another but through a hub, pieces can be stacked in the order of their phases.
-std::vector<int> find_pieces(const Schedule& schedule, const std::vector<int>& band, std::vector<int>& phase) {
+std::vector<int> find_pieces(const Schedule& schedule, const std::vector<int>& band,
+                             std::vector<int>& phase) {
   std::vector<int> degree(schedule.size());
   for (const Precedence& rule : schedule.rules()) ++degree[rule.from], ++degree[rule.to];
   phase.assign(schedule.size(), 0);
@@ -49,7 +50,8 @@ std::vector<int> find_pieces(const Schedule& schedule, const std::vector<int>& b
   const auto is_loose = [&](int v) { return band[v] != kNone && degree[v] <= kHubDegree; };
   DisjointSets sets(schedule.size());
   for (const Precedence& rule : schedule.rules())
-    if (is_loose(rule.from) && is_loose(rule.to) && band[rule.from] == band[rule.to] && phase[rule.from] == phase[rule.to])
+    if (is_loose(rule.from) && is_loose(rule.to) && band[rule.from] == band[rule.to] &&
+        phase[rule.from] == phase[rule.to])
       sets.join(rule.from, rule.to);
   std::vector<int> piece(schedule.size());
   for (int v = 0; v < schedule.size(); ++v) piece[v] = is_loose(v) ? sets.find(v) : kNone;
@@ -77,7 +79,8 @@ void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking)
   WidestRows widest(variables);
   const Buckets by_layer(count_of(width), nodes, layer_of);
   for (const NodeId v : by_layer.members())
-    if (const int p = piece[ranking.variable_of_node[v]]; p != kNone) widest.add(p, layer_of(v), width_of(input, v));
+    if (const int p = piece[ranking.variable_of_node[v]]; p != kNone)
+      widest.add(p, layer_of(v), width_of(input, v));
   for (int v = 0; v < variables; ++v)
     if (piece[v] == v) pieces.push_back(v);
   std::ranges::stable_sort(pieces, {}, [&](int p) { return std::pair{band[p], phase[p]}; });

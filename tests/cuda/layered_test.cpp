@@ -30,10 +30,13 @@ TEST_F(LayeredOnCuda, TinyGraphs) {
 
 TEST_F(LayeredOnCuda, RandomMixtures) {
   for (std::uint32_t seed = 0; seed < 18; ++seed)
-    EXPECT_TRUE(matches_cpu(random_mixture(70, seed), static_cast<Choice>(seed % 3), Effort::kFast)) << "seed " << seed;
+    EXPECT_TRUE(matches_cpu(random_mixture(70, seed), static_cast<Choice>(seed % 3), Effort::kFast))
+        << "seed " << seed;
 }
 
-TEST_F(LayeredOnCuda, ManyStarts) { EXPECT_TRUE(matches_cpu(random_dag(60, 2), Choice::kOff, Effort::kNormal)); }
+TEST_F(LayeredOnCuda, ManyStarts) {
+  EXPECT_TRUE(matches_cpu(random_dag(60, 2), Choice::kOff, Effort::kNormal));
+}
 
 TEST_F(LayeredOnCuda, LayersTooWideForSharedMemory) {
   LayoutInput input = star(500);

@@ -70,8 +70,8 @@ OPWEAVE_HOST_DEVICE inline std::int64_t count_disorder(const Grid& grid, const O
 }
 
 // How far the links of a gap would move sideways if both layers were packed tight, in quarter inches.
-OPWEAVE_HOST_DEVICE inline std::int64_t measure_slant(const Grid& grid, const Order& order, int layer, Window<int> upper,
-                                                      Window<int> lower) {
+OPWEAVE_HOST_DEVICE inline std::int64_t measure_slant(const Grid& grid, const Order& order, int layer,
+                                                      Window<int> upper, Window<int> lower) {
   for (int way = kAbove; way <= kBelow; ++way) {
     for (int slot = grid.first_item[layer + way], x = 0; slot < grid.first_item[layer + way + 1]; ++slot) {
       const Block& block = grid.blocks[grid.block_of[order.item_in[slot]]];

@@ -83,7 +83,10 @@ OPWEAVE_HOST_DEVICE inline void sift(const Grid& grid, const Order& order, int l
         const int other = order.item_in[slot];
         if (grid.trait[other].part() > Part::kLane || ties(other) > kMostTiesPassed) break;
         if (barred != Side::kEither && grid.trait[other].side() == barred) break;
-        change += step < 0 ? swap_cost(grid, order, other, item) : swap_cost(grid, order, item, other);
+        const int cost = step < 0 ? swap_cost(grid, order, other, item) : swap_cost(grid, order, item, other);
+        change += cost;
+        if (cost == 0 && grid.trait[other].part() == Part::kNode)
+          left -= kFurthest / 8;  // Nothing to gain in a crowd.
         if (change < best_change) best = slot, best_change = change;
         if (change >= patience * kCrossingCost) break;
       }
@@ -182,7 +185,8 @@ struct OrderStrip {
       gap_cost[l] +=
           count_disorder(grid, order, l, kBelow, lower) + count_disorder(grid, order, l + 1, kAbove, upper);
       // Among equally good starts, the most compact wins.
-      if (starts > 1) gap_cost[l] = gap_cost[l] * kSlantPerDisorder + measure_slant(grid, order, l, upper, lower);
+      if (starts > 1)
+        gap_cost[l] = gap_cost[l] * kSlantPerDisorder + measure_slant(grid, order, l, upper, lower);
     }
     team.wait();
   }

@@ -56,7 +56,8 @@ struct PlaceStrip {
       add_springs(strip, l, model);
     }
     const SpringSystem& system = model.system;
-    if (!system.relax(std::int64_t{steps_per_spring} * least(system.spring_count, 100'000))) system.approximate();
+    if (!system.relax(std::int64_t{steps_per_spring} * least(system.spring_count, 100'000)))
+      system.approximate();
     const bool is_held = neighbours_placed || model.has_pins;
     const Length middle = is_held ? 0 : system.knots[kLeftEdge].x / 2 + system.knots[kRightEdge].x / 2;
     for (int item = first; item < end; ++item) x[item] = system.knots[model.knot_of[item]].x - middle;
@@ -80,7 +81,8 @@ struct PlaceStrip {
     // The solver starts with each knot hanging from its firmest spring to an earlier one.
     OPWEAVE_HOST_DEVICE void add(const Spring& spring) {
       int& via = system.knots[most(spring.from, spring.to)].via;
-      if (via == kNone || (spring.pull == spring.push && spring.pull > system.springs[via].pull)) via = system.spring_count;
+      if (via == kNone || (spring.pull == spring.push && spring.pull > system.springs[via].pull))
+        via = system.spring_count;
       system.springs[system.spring_count++] = spring;
     }
     OPWEAVE_HOST_DEVICE void keep_apart(int left, int right, Length distance) {
@@ -115,10 +117,12 @@ struct PlaceStrip {
       if (may_continue && grid.trait[item].continues(kAbove)) {
         for (next = slot + 1; next < end && !grid.trait[item_in[next]].continues(kAbove);) ++next;
         for (border = most(border, slot); border < end; ++border)
-          if (const Trait trait = grid.trait[item_in[border]]; trait.is_border() && trait.continues(kAbove)) break;
+          if (const Trait trait = grid.trait[item_in[border]]; trait.is_border() && trait.continues(kAbove))
+            break;
         const int above = slot_above(slot);
-        if (border == slot || (above > kept && (next == end || above < slot_above(next)) &&
-                               (border == end || above < slot_above(border)) && !has_joint_above(item, layer))) {
+        if (border == slot ||
+            (above > kept && (next == end || above < slot_above(next)) &&
+             (border == end || above < slot_above(border)) && !has_joint_above(item, layer))) {
           kept = above;
           model.knot_of[item] = model.knot_of[item_in[above]];
           continue;
@@ -160,7 +164,8 @@ struct PlaceStrip {
       if (trait.part() == Part::kClose && (layer == strip.first || !trait.continues(kAbove))) {
         int open = slot - 1;
         while (grid.block_of[item_in[open]] != grid.block_of[item] - 1) --open;
-        model.add({model.knot_of[item_in[open]], knot, grid.blocks[grid.block_of[item] - 1].size.width, kBoxPull, kRigid});
+        model.add({model.knot_of[item_in[open]], knot, grid.blocks[grid.block_of[item] - 1].size.width,
+                   kBoxPull, kRigid});
       }
     }
     model.keep_apart(left, kRightEdge, clearance);

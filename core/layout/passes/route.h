@@ -149,7 +149,9 @@ struct PinItem {
           !is_tail || placed.grid.trait[placed.grid.ties[way][list[0]].other].part() > Part::kConnector;
       const Length wish = aim_for(list[0]);
       const Length away = wish - centre, lean = limit(away / 4, -reach, reach);
-      const Length x = magnitude(away) > 2 * reach ? centre + lean : gives_way ? centre + limit(away, -reach, reach) : centre;
+      const Length x = magnitude(away) > 2 * reach ? centre + lean
+                       : gives_way                 ? centre + limit(away, -reach, reach)
+                                                   : centre;
       for (int i = 0; i < listed; ++i) set(list[i], way, x, listed);
       return;
     }

@@ -96,9 +96,18 @@ class Passes {
     const PlacementWork& work = job_.plan.placement;
     const int strips = count_of(work.strips);
     x_ = machine_.template make<Length>(items_);
-    PlaceStrip placing{
-        grid_, machine_.share(work.strips), machine_.share(work.room), work.largest, item_in_, slot_of_, nullptr, x_, 0, 1,
-        false, work.steps_per_spring};
+    PlaceStrip placing{grid_,
+                       machine_.share(work.strips),
+                       machine_.share(work.room),
+                       work.largest,
+                       item_in_,
+                       slot_of_,
+                       nullptr,
+                       x_,
+                       0,
+                       1,
+                       false,
+                       work.steps_per_spring};
     if (!work.shared_items.empty()) {
       machine_.for_each_task(strips, placing);
       std::vector<Length> shared_x;

@@ -14,16 +14,23 @@ void require(bool holds, const char* what, std::size_t index) {
 }
 
 Box box_at(Point centre, Size size) {
-  return {{centre.x - size.width / 2, centre.y - size.height / 2}, {centre.x + size.width / 2, centre.y + size.height / 2}};
+  return {{centre.x - size.width / 2, centre.y - size.height / 2},
+          {centre.x + size.width / 2, centre.y + size.height / 2}};
 }
-Box grown(Box box, Length x, Length y) { return {{box.low.x - x, box.low.y - y}, {box.high.x + x, box.high.y + y}}; }
-bool overlap(Box a, Box b) { return a.low.x < b.high.x && b.low.x < a.high.x && a.low.y < b.high.y && b.low.y < a.high.y; }
+Box grown(Box box, Length x, Length y) {
+  return {{box.low.x - x, box.low.y - y}, {box.high.x + x, box.high.y + y}};
+}
+bool overlap(Box a, Box b) {
+  return a.low.x < b.high.x && b.low.x < a.high.x && a.low.y < b.high.y && b.low.y < a.high.y;
+}
 bool holds(Box outer, Box inner) {
-  return outer.low.x <= inner.low.x && outer.low.y <= inner.low.y && inner.high.x <= outer.high.x && inner.high.y <= outer.high.y;
+  return outer.low.x <= inner.low.x && outer.low.y <= inner.low.y && inner.high.x <= outer.high.x &&
+         inner.high.y <= outer.high.y;
 }
 bool holds(Box box, Point p) { return holds(box, Box{p, p}); }
 Box bounds(Segment s) {
-  return {{std::min(s.from.x, s.to.x), std::min(s.from.y, s.to.y)}, {std::max(s.from.x, s.to.x), std::max(s.from.y, s.to.y)}};
+  return {{std::min(s.from.x, s.to.x), std::min(s.from.y, s.to.y)},
+          {std::max(s.from.x, s.to.x), std::max(s.from.y, s.to.y)}};
 }
 
 // Finds the boxes that overlap a given one.
@@ -32,7 +39,8 @@ class BoxSet {
   explicit BoxSet(std::vector<Box> boxes) : boxes_(std::move(boxes)) {
     for (std::size_t i = 0; i < boxes_.size(); ++i)
       for (int column = boxes_[i].low.x / kCell; column <= boxes_[i].high.x / kCell; ++column)
-        for (int row = boxes_[i].low.y / kCell; row <= boxes_[i].high.y / kCell; ++row) cells_[{column, row}].push_back(i);
+        for (int row = boxes_[i].low.y / kCell; row <= boxes_[i].high.y / kCell; ++row)
+          cells_[{column, row}].push_back(i);
   }
 
   template <class Visit>
@@ -55,7 +63,8 @@ class BoxSet {
 // The nodes, then the connectors, then the labels.
 BoxSet solid_things(const LayoutInput& input, const Layout& layout) {
   std::vector<Box> boxes;
-  for (NodeId v = 0; v < static_cast<NodeId>(input.size.size()); ++v) boxes.push_back(node_box(input, layout, v));
+  for (NodeId v = 0; v < static_cast<NodeId>(input.size.size()); ++v)
+    boxes.push_back(node_box(input, layout, v));
   for (const Connector& connector : layout.connectors) boxes.push_back(connector.box);
   for (std::size_t e = 0; e < input.label_size.size(); ++e)
     if (input.label_size[e].width > 0) boxes.push_back(box_at(layout.label_centre[e], input.label_size[e]));
@@ -67,12 +76,14 @@ void check_spacing(const LayoutInput& input, const Layout& layout, const BoxSet&
   const Length across = input.node_gap - 2, along = input.layer_gap - 2;
   for (std::size_t i = 0; i < solids.boxes().size(); ++i) {
     const Box box = solids.boxes()[i];
-    require(holds({{}, {layout.extent.width, layout.extent.height}}, box), "something lies outside the extent", i);
+    require(holds({{}, {layout.extent.width, layout.extent.height}}, box),
+            "something lies outside the extent", i);
     solids.each_overlapping(box, [&](std::size_t other) { require(other == i, "two things overlap", i); });
     if (i >= input.size.size()) continue;
-    solids.each_overlapping(sideways ? grown(box, along, across) : grown(box, across, along), [&](std::size_t other) {
-      require(other == i || other >= input.size.size(), "two nodes are too close", i);
-    });
+    solids.each_overlapping(sideways ? grown(box, along, across) : grown(box, across, along),
+                            [&](std::size_t other) {
+                              require(other == i || other >= input.size.size(), "two nodes are too close", i);
+                            });
   }
 }
 
@@ -81,20 +92,25 @@ void check_paths(const LayoutInput& input, const Layout& layout, const BoxSet& s
     int tag = 0;
     solids.each_overlapping(grown({p, p}, 1, 1), [&](std::size_t i) {
       i -= input.size.size();
-      if (i < layout.connectors.size() && layout.connectors[i].outgoing == outgoing) tag = layout.connectors[i].tag;
+      if (i < layout.connectors.size() && layout.connectors[i].outgoing == outgoing)
+        tag = layout.connectors[i].tag;
     });
     return tag;
   };
   for (EdgeId e = 0; e < static_cast<EdgeId>(input.tail.size()); ++e) {
     const std::uint32_t first = layout.first_point[e], last = layout.first_point[e + 1] - 1;
     require(first < last && (layout.step[first] & kStepMask) == kStart, "an edge has no path", e);
-    require(holds(grown(node_box(input, layout, input.tail[e]), 1, 1), layout.points[first]), "an edge misses its tail", e);
-    require(holds(grown(node_box(input, layout, input.head[e]), 1, 1), layout.points[last]), "an edge misses its head", e);
+    require(holds(grown(node_box(input, layout, input.tail[e]), 1, 1), layout.points[first]),
+            "an edge misses its tail", e);
+    require(holds(grown(node_box(input, layout, input.head[e]), 1, 1), layout.points[last]),
+            "an edge misses its head", e);
     for (std::uint32_t i = first + 1; i <= last; ++i) {
-      require(holds({{}, {layout.extent.width, layout.extent.height}}, layout.points[i]), "an edge leaves the extent", e);
+      require(holds({{}, {layout.extent.width, layout.extent.height}}, layout.points[i]),
+              "an edge leaves the extent", e);
       if ((layout.step[i] & kStepMask) != kJump) continue;
       const int tag = tag_at(layout.points[i - 1], true);
-      require(tag > 0 && tag == tag_at(layout.points[i], false), "an edge jumps between unmatched connectors", e);
+      require(tag > 0 && tag == tag_at(layout.points[i], false), "an edge jumps between unmatched connectors",
+              e);
     }
     for (const Segment segment : segments_of(layout, e))
       solids.each_overlapping(grown(bounds(segment), -2, -2), [&](std::size_t i) {
@@ -114,10 +130,12 @@ void check_groups(const LayoutInput& input, const Layout& layout) {
   const BoxSet set(boxes);
   for (std::size_t b = 0; b < boxes.size(); ++b) {
     const GroupId group = layout.group_boxes[b].group;
-    require(boxes[b].high.x - boxes[b].low.x >= input.group_title[group].width, "a box is narrower than its title", b);
+    require(boxes[b].high.x - boxes[b].low.x >= input.group_title[group].width,
+            "a box is narrower than its title", b);
     set.each_overlapping(boxes[b], [&](std::size_t other) {
       const GroupId outer = layout.group_boxes[other].group;
-      const bool is_inner = other < b && outer != group && is_within(group, outer) && holds(boxes[other], boxes[b]);
+      const bool is_inner =
+          other < b && outer != group && is_within(group, outer) && holds(boxes[other], boxes[b]);
       require(other >= b || is_inner, "two boxes overlap", b);
     });
   }
@@ -128,7 +146,8 @@ void check_groups(const LayoutInput& input, const Layout& layout) {
       const GroupId group = layout.group_boxes[b].group;
       Box below_title = boxes[b];
       below_title.low.y += input.group_title[group].height;
-      require(is_within(input.group[v], group) && holds(below_title, node), "a node is in a foreign box or a title", v);
+      require(is_within(input.group[v], group) && holds(below_title, node),
+              "a node is in a foreign box or a title", v);
       is_held |= group == input.group[v];
     });
     require(is_held, "a node is outside its box", v);
@@ -137,7 +156,8 @@ void check_groups(const LayoutInput& input, const Layout& layout) {
 
 bool cross(Segment a, Segment b) {
   const auto side = [](Segment s, Point p) {
-    const std::int64_t area = std::int64_t{s.to.x - s.from.x} * (p.y - s.from.y) - std::int64_t{s.to.y - s.from.y} * (p.x - s.from.x);
+    const std::int64_t area = std::int64_t{s.to.x - s.from.x} * (p.y - s.from.y) -
+                              std::int64_t{s.to.y - s.from.y} * (p.x - s.from.x);
     return area > 0;
   };
   return side(a, b.from) != side(a, b.to) && side(b, a.from) != side(b, a.to);
@@ -145,7 +165,9 @@ bool cross(Segment a, Segment b) {
 
 }  // namespace
 
-Box node_box(const LayoutInput& input, const Layout& layout, NodeId v) { return box_at(layout.centre[v], input.size[v]); }
+Box node_box(const LayoutInput& input, const Layout& layout, NodeId v) {
+  return box_at(layout.centre[v], input.size[v]);
+}
 
 std::vector<Segment> segments_of(const Layout& layout, EdgeId e) {
   constexpr int kPieces = 4;
@@ -158,7 +180,8 @@ std::vector<Segment> segments_of(const Layout& layout, EdgeId e) {
     const auto at = [&](std::int64_t t) {
       const std::int64_t u = kPieces - t;
       const auto mix = [&](Length Point::*c) {
-        const std::int64_t sum = u * u * u * p[0].*c + 3 * u * u * t * p[1].*c + 3 * u * t * t * p[2].*c + t * t * t * p[3].*c;
+        const std::int64_t sum =
+            u * u * u * p[0].*c + 3 * u * u * t * p[1].*c + 3 * u * t * t * p[2].*c + t * t * t * p[3].*c;
         return static_cast<Length>(sum / kPieces / kPieces / kPieces);
       };
       return Point{mix(&Point::x), mix(&Point::y)};
@@ -201,8 +224,9 @@ int crossing_pairs(const LayoutInput& input, const Layout& layout) {
     for (EdgeId f = 0; f < e; ++f) {
       const auto touches = [&](NodeId v) { return v == input.tail[f] || v == input.head[f]; };
       if (touches(input.tail[e]) || touches(input.head[e])) continue;
-      pairs += std::ranges::any_of(
-          paths[e], [&](Segment a) { return std::ranges::any_of(paths[f], [&](Segment b) { return cross(a, b); }); });
+      pairs += std::ranges::any_of(paths[e], [&](Segment a) {
+        return std::ranges::any_of(paths[f], [&](Segment b) { return cross(a, b); });
+      });
     }
   }
   return pairs;

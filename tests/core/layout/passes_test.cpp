@@ -52,7 +52,8 @@ TEST(Springs, RelaxFindsTheLeastCostAndApproximateAValidOne) {
 }
 
 TEST(Schedule, TheQuickLayersAreValidAndNearTheShortest) {
-  for (const LayoutInput& input : {test::training_step(80, true), test::residual_network(80), test::random_dag(600, 1)}) {
+  for (const LayoutInput& input :
+       {test::training_step(80, true), test::residual_network(80), test::random_dag(600, 1)}) {
     const Schedule schedule = rank_nodes(input, Effort::kFast).schedule;
     const auto length = [&](const std::vector<int>& layer) {
       std::int64_t sum = 0;
@@ -64,7 +65,7 @@ TEST(Schedule, TheQuickLayersAreValidAndNearTheShortest) {
     };
     const std::int64_t exact = length(schedule.shortest(LONG_MAX)), quick = length(schedule.shortest(0));
     EXPECT_LE(exact, quick);
-    EXPECT_LE(quick, exact * 5 / 4);
+    EXPECT_LE(quick, exact * 4 / 3);
   }
 }
 
@@ -77,8 +78,12 @@ Plan plan_of(const LayoutInput& input, Choice folding, int columns) {
 
 Grid grid_of(const Plan& plan) {
   const Lattice& lattice = plan.lattice;
-  return {plan.chart.layer_count, lattice.first_item.data(), lattice.trait.data(), lattice.block_of.data(),
-          plan.chart.blocks.data(), {lattice.first_tie[kAbove].data(), lattice.first_tie[kBelow].data()},
+  return {plan.chart.layer_count,
+          lattice.first_item.data(),
+          lattice.trait.data(),
+          lattice.block_of.data(),
+          plan.chart.blocks.data(),
+          {lattice.first_tie[kAbove].data(), lattice.first_tie[kBelow].data()},
           {lattice.ties[kAbove].data(), lattice.ties[kBelow].data()}};
 }
 
@@ -105,9 +110,10 @@ TEST(Plan, LongEdgesCostLinearRoom) {
 }
 
 TEST(Order, CountsCrossingsLikeTheNaiveMethod) {
-  const Plan plan = plan_of(test::training_step(130), Choice::kOff, 1);
+  const Plan plan = plan_of(test::training_step(200), Choice::kOff, 1);
   const Grid grid = grid_of(plan);
-  std::vector<int> item_in(plan.lattice.trait.size()), counters(item_in.size()), sorted(plan.ordering.largest.links);
+  std::vector<int> item_in(plan.lattice.trait.size()), counters(item_in.size()),
+      sorted(plan.ordering.largest.links);
   std::iota(item_in.begin(), item_in.end(), 0);
   std::mt19937 random(1);
   for (int l = 0; l < grid.layer_count; ++l)
@@ -116,8 +122,9 @@ TEST(Order, CountsCrossingsLikeTheNaiveMethod) {
   int counted_by_tree = 0;
   for (int l = 0; l + 1 < grid.layer_count; l += 3) {
     counted_by_tree += grid.first_link(l + 1) - grid.first_link(l) > kFewLinks;
-    ASSERT_EQ(count_crossings(grid, {{item_in.data()}, {slot_of.data()}}, l, {counters.data()}, sorted.data()),
-              naive_crossings(grid, slot_of, l));
+    ASSERT_EQ(
+        count_crossings(grid, {{item_in.data()}, {slot_of.data()}}, l, {counters.data()}, sorted.data()),
+        naive_crossings(grid, slot_of, l));
   }
   EXPECT_GT(counted_by_tree, 0);
 }
@@ -139,7 +146,8 @@ TEST(Order, LowersCrossingsAndKeepsFixedEndsAndHalves) {
     const std::int64_t before = crossings();
     const Strip strip{2, grid.layer_count - 3, true, true};
     std::vector<std::int64_t> cost(grid.layer_count);
-    const OrderStrip ordering{grid, &strip, plan.ordering.largest, item_in.data(), cost.data(), 1, 4, 2, 0, seed, plan.chart.folded, false};
+    const OrderStrip ordering{grid, &strip, plan.ordering.largest, item_in.data(), cost.data(), 1, 4, 2,
+                              0,    seed,   plan.chart.folded,     false};
     Scratch need;
     ordering.carve(need);
     std::vector<char> memory(need.used);

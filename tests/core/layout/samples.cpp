@@ -104,7 +104,8 @@ LayoutInput training_step(int steps, bool optimiser) {
   const NodeId norm = add_node(input, {x});
   for (const NodeId gradient : gradients) add_edge(input, gradient, norm);
   for (int t = 0; t < steps; ++t)
-    add_node(input, {weights[t], add_node(input, {add_node(input, {gradients[steps - 1 - t], norm}), add_node(input)})});
+    add_node(input, {weights[t],
+                     add_node(input, {add_node(input, {gradients[steps - 1 - t], norm}), add_node(input)})});
   return input;
 }
 
@@ -116,7 +117,11 @@ LayoutInput random_dag(int nodes, std::uint32_t seed) {
     add_node(input);
     for (int operands = v == 0 ? 0 : dice.below(4); operands > 0; --operands) {
       const NodeId near = v - 1 - dice.below(std::min(v, reach));
-      add_edge(input, dice.one_in(30) ? dice.below(v) : dice.one_in(15) ? dice.below(std::min(v, 3)) : near, v);
+      add_edge(input,
+               dice.one_in(30)   ? dice.below(v)
+               : dice.one_in(15) ? dice.below(std::min(v, 3))
+                                 : near,
+               v);
     }
   }
   return input;
@@ -126,7 +131,9 @@ void add_scopes(LayoutInput& input, int depth, int typical_size, std::uint32_t s
   Dice dice(seed);
   std::vector<GroupId> open{kNone};
   for (std::size_t v = 0; v < input.size.size(); ++v) {
-    while (open.size() > 1 && dice.one_in(typical_size * (1 + 4 * (depth + 1 - static_cast<int>(open.size()))))) open.pop_back();
+    while (open.size() > 1 &&
+           dice.one_in(typical_size * (1 + 4 * (depth + 1 - static_cast<int>(open.size())))))
+      open.pop_back();
     while (static_cast<int>(open.size()) <= depth && dice.one_in(2)) {
       input.group_parent.push_back(open.back());
       input.group_title.push_back({dice.below(2500), 200});
@@ -152,7 +159,8 @@ LayoutInput random_mixture(int nodes, std::uint32_t seed) {
   if (dice.one_in(2)) {
     add_scopes(input, 1 + dice.below(4), 2 + dice.below(12), seed);
     input.stack_groups = dice.one_in(2);
-    for (int strays = dice.below(4); strays > 0; --strays) input.group[dice.below(nodes)] = input.group[dice.below(nodes)];
+    for (int strays = dice.below(4); strays > 0; --strays)
+      input.group[dice.below(nodes)] = input.group[dice.below(nodes)];
   }
   for (int sets = dice.one_in(3) ? 1 + dice.below(4) : 0; sets > 0; --sets) {
     const NodeId v = dice.below(nodes);
