@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "app/comparison.h"
 #include "app/layout_flags.h"
+#include "app/view_flags.h"
 #include "render/output/png.h"
 
 namespace opweave {
@@ -12,6 +14,7 @@ constexpr std::string_view kUsage =
     R"(usage: opweave FILE --render OUT [options]   draw to a file; needs no display
        opweave FILE -TFORMAT [-o OUT]        the same, with Graphviz's flags
        opweave FILE --info                   print the graph's counts as JSON
+       opweave diff OLD NEW [options]        draw or count what changed
        opweave bench [options]               measure layout throughput
 
 FILE may be - for standard input, and compressed with zstd or gzip.
@@ -39,15 +42,18 @@ class CommandParser {
   CommandParser() {
     add_output_flags();
     add_layout_flags(flags_, command_.pipeline.layout, command_.threads);
+    view_flags_.add_to(flags_);
     add_style_flags();
     add_graphviz_flags();
     add_general_flags();
   }
 
   Command parse(std::span<const std::string> arguments) && {
-    parsed_ = parse_flags(flags_, arguments);
+    command_.diff = !arguments.empty() && arguments.front() == "diff";
+    parsed_ = parse_flags(flags_, arguments.subspan(command_.diff ? 1 : 0));
     if (!command_.reply.empty()) return std::move(command_);
-    command_.inputs = parsed_.files;
+    command_.inputs = command_.diff ? list_dumps(parsed_.files) : parsed_.files;
+    command_.pipeline.view = std::move(view_flags_).steps();
     pair_formats_with_paths();
     check();
     command_.pipeline.fresh_layout =
@@ -140,7 +146,7 @@ class CommandParser {
 
   void check() const {
     if (command_.inputs.empty()) throw UsageError("name a file to read, or - for standard input");
-    if (command_.inputs.size() > 1)
+    if (command_.inputs.size() > 1 && !command_.diff)
       throw UsageError("name one file, not " + std::to_string(command_.inputs.size()));
     if (command_.outputs.empty() && !command_.info)
       throw UsageError("say what to write: --render, -T or --info");
@@ -153,6 +159,7 @@ class CommandParser {
 
   Command command_;
   std::vector<Flag> flags_;
+  ViewFlags view_flags_;
   ParsedFlags parsed_;
   std::vector<const OutputFormat*> formats_;
   std::vector<std::string> paths_;

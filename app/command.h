@@ -23,6 +23,7 @@ struct Command {
   std::string stats_path;
   int threads = 0;
   bool legend = true;
+  bool diff = false;
   bool info = false;
   bool quiet = false;
   std::string reply;  // If set, all there is to do is print this: the help or the version.

@@ -13,31 +13,66 @@ void Pipeline::warn(const std::vector<std::string>& messages) const {
   for (const std::string& message : messages) options_.load.warn(message);
 }
 
-Drawing Pipeline::read(const std::string& path) {
+Drawing Pipeline::start_drawing() const {
   Drawing drawing;
   for (const std::string& name : options_.styles) drawing.styles.push_back(read_style_source(name));
   // A slip in a style shows before a long import.
   parse_styles(drawing.styles);
+  return drawing;
+}
 
+void Pipeline::attach_data(Drawing& drawing) const {
+  if (!options_.data_path.empty())
+    drawing.data = load_data(options_.data_path, drawing.graph, options_.load.warn);
+}
+
+SavedDrawing Pipeline::read_file(const std::string& path, bool& has_layout) {
   const auto timed = timings_.measure("import");
   const std::string name = display_name(path);
   Bytes bytes = Bytes::read(path);
   if (std::optional<Bytes> content = decompress(bytes.view(), name)) bytes = std::move(*content);
-  if (is_opw(bytes.view())) {
-    SavedDrawing saved = read_opw(bytes.view(), name);
-    drawing.graph = std::move(saved.graph);
-    drawing.data = std::move(saved.data);
-    if (options_.styles.empty()) drawing.styles = std::move(saved.styles);
-    if (!options_.fresh_layout) {
-      drawing.layout = std::move(saved.layout);
-      drawing.saved_size = std::move(saved.size);
-      drawing.saved_view = saved.view;
-    }
-  } else {
-    drawing.graph = load_bytes(bytes.view(), name, options_.load);
+  has_layout = is_opw(bytes.view());
+  if (has_layout) return read_opw(bytes.view(), name);
+  SavedDrawing imported;
+  imported.graph = load_bytes(bytes.view(), name, options_.load);
+  return imported;
+}
+
+Drawing Pipeline::read(const std::string& path) {
+  Drawing drawing = start_drawing();
+  bool has_layout = false;
+  SavedDrawing saved = read_file(path, has_layout);
+  drawing.graph = std::move(saved.graph);
+  drawing.data = std::move(saved.data);
+  if (options_.styles.empty()) drawing.styles = std::move(saved.styles);
+  if (has_layout && !options_.fresh_layout) {
+    drawing.layout = std::move(saved.layout);
+    drawing.saved_size = std::move(saved.size);
+    drawing.saved_view = saved.view;
   }
-  if (!options_.data_path.empty())
-    drawing.data = load_data(options_.data_path, drawing.graph, options_.load.warn);
+  attach_data(drawing);
+  return drawing;
+}
+
+Graph Pipeline::read_graph(const std::string& path) {
+  bool has_layout = false;
+  return read_file(path, has_layout).graph;
+}
+
+Drawing Pipeline::adopt(Graph graph) const {
+  Drawing drawing = start_drawing();
+  drawing.graph = std::move(graph);
+  attach_data(drawing);
+  return drawing;
+}
+
+Drawing Pipeline::apply_view(Drawing drawing) {
+  if (options_.view.empty()) return drawing;
+  const auto timed = timings_.measure("view");
+  View view = make_view(drawing.graph, drawing.data, options_.view, options_.load.warn);
+  drawing.data = data_for_view(drawing.data, view);
+  drawing.graph = std::move(view.graph);
+  drawing.saved_size.reset();
   return drawing;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/timings.h"
+#include "app/view_steps.h"
 #include "core/graph.h"
 #include "core/layout/layout.h"
 #include "core/style/styled.h"
@@ -21,6 +22,7 @@ struct PipelineOptions {
   LayoutOptions layout;
   std::vector<std::string> styles;  // Built-in names or paths. They replace those of an .opw file.
   std::string data_path;
+  std::vector<ViewStep> view;
   bool fresh_layout = false;  // Sets aside the layout of an .opw file.
 };
 
@@ -41,6 +43,11 @@ class Pipeline {
 
   // The graph with its styles and data, and its layout if the file holds one.
   Drawing read(const std::string& path);
+  // The two halves of `read`, for a graph that is made from others. Neither keeps what an .opw file adds.
+  Graph read_graph(const std::string& path);
+  Drawing adopt(Graph graph) const;
+  // Replaces the graph and its data with the view that the options ask for, if any.
+  Drawing apply_view(Drawing drawing);
   // Styles the graph, and lays it out unless it has a layout that fits.
   Drawing draw(Drawing drawing);
   Layout lay_out(const Graph& graph, const Styled& styled, const Progress& progress) const;
@@ -51,6 +58,10 @@ class Pipeline {
   Timings& timings() { return timings_; }
 
  private:
+  [[nodiscard]] Drawing start_drawing() const;
+  void attach_data(Drawing& drawing) const;
+  SavedDrawing read_file(const std::string& path, bool& has_layout);
+
   PipelineOptions options_;
   Fonts fonts_;
   Timings timings_;

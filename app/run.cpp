@@ -36,13 +36,22 @@ void run_command(const Command& command) {
   };
   Pipeline pipeline(std::move(options));
 
-  Drawing drawing = pipeline.read(command.inputs.front());
+  Comparison comparison;
+  Drawing drawing = command.diff ? compare_dumps(command.inputs, pipeline, comparison)
+                                 : pipeline.read(command.inputs.front());
+  std::optional<Repeats> repeats;
+  if (command.info) {
+    const auto timed = pipeline.timings().measure("repeats");
+    repeats = find_repeats(drawing.graph);
+  }
+  drawing = pipeline.apply_view(std::move(drawing));
   if (std::ranges::any_of(command.outputs, [](const Output& output) { return output.format->needs_layout; }))
     drawing = pipeline.draw(std::move(drawing));
 
   OutputSet files;
   console.clear_progress();
-  if (command.info) write_info(drawing.graph, files.open("-"));
+  if (repeats)
+    write_info(drawing.graph, repeats->list, command.diff ? &comparison : nullptr, files.open("-"));
   for (const Output& output : command.outputs) {
     const auto timed = pipeline.timings().measure("render");
     output.format->write({drawing, pipeline, command.size, command.legend}, files.open(output.path));

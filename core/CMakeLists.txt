@@ -1,2 +1,9 @@
 add_library(opweave_core STATIC graph_builder.cpp graph_json.cpp json_writer.cpp limits.cpp output_file.cpp string_table.cpp)
 target_link_libraries(opweave_core PUBLIC opweave_base)
+
+# Repeats, views and diff: functions from graphs to graphs.
+add_library(opweave_structure STATIC
+  diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
+  repeats/confirm.cpp repeats/periods.cpp repeats/repeats.cpp repeats/sequence.cpp
+  views/collapse.cpp views/filter.cpp views/redraw.cpp views/roll.cpp views/view.cpp views/view_builder.cpp)
+target_link_libraries(opweave_structure PUBLIC opweave_query)

@@ -9,6 +9,8 @@ add_library(opweave_importers STATIC
   dot/ops.cpp
   dot/subgraphs.cpp
   formats.cpp
+  hlo/hlo.cpp
+  hlo/metadata.cpp
   input/bytes.cpp
   input/decompress.cpp
   input/encoding.cpp
@@ -19,6 +21,10 @@ add_library(opweave_importers STATIC
   json/graph_json.cpp
   json/json_formats.cpp
   load.cpp
+  mlir/locations.cpp
+  mlir/lookahead.cpp
+  mlir/mlir.cpp
+  mlir/op_reader.cpp
   onnx/onnx.cpp
   onnx/values.cpp
   program/expand.cpp

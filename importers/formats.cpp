@@ -1,26 +1,48 @@
 #include "importers/formats.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
+#include "core/graph_builder.h"
 #include "importers/dot/dot.h"
+#include "importers/hlo/hlo.h"
 #include "importers/input/encoding.h"
 #include "importers/jaxpr/jaxpr.h"
 #include "importers/json/json_formats.h"
+#include "importers/mlir/mlir.h"
 #include "importers/onnx/onnx.h"
 #include "importers/text/strings.h"
 
 namespace opweave {
 namespace {
 
-constexpr std::string_view kKnownFormats = "jaxpr, ONNX, DOT and graph JSON";
+constexpr std::string_view kKnownFormats = "jaxpr, MLIR, HLO, ONNX, DOT and graph JSON";
 
 // How much of a line, and of what follows it, may decide that a graph begins there.
 constexpr std::size_t kWindowBytes = 4096;
 // How much log text may precede a graph.
 constexpr std::size_t kPreambleBytes = 16 << 20;
 
-std::vector<Graph> only(Graph graph) {
+// DOT's reader applies the defaults itself, as it goes.
+void apply_defaults(Graph& graph, const LoadOptions& options) {
+  if (options.warn && !(options.node_defaults.empty() && options.edge_defaults.empty()))
+    options.warn("-N and -E apply only to DOT; use --style for " + graph.format);
+  if (options.graph_defaults.empty()) return;
+  const std::span<const Attr> own = graph.attrs(graph.graph_attrs);
+  std::vector<Attr> attrs(own.begin(), own.end());
+  for (auto setting = options.graph_defaults.rbegin(); setting != options.graph_defaults.rend(); ++setting) {
+    const Attr attr{graph.strings.intern(setting->key), graph.strings.intern(setting->value)};
+    if (std::ranges::count(attrs, attr.key, &Attr::key) == 0) attrs.push_back(attr);
+  }
+  GraphBuilder lists(graph);
+  graph.graph_attrs = lists.add_attrs(attrs);
+  graph.first_attr = std::move(lists.graph().first_attr);
+  graph.attr_pool = std::move(lists.graph().attr_pool);
+}
+
+std::vector<Graph> only(Graph graph, const LoadOptions& options) {
+  apply_defaults(graph, options);
   std::vector<Graph> graphs;
   graphs.push_back(std::move(graph));
   return graphs;
@@ -46,6 +68,8 @@ bool starts_json_graph(std::string_view text) {
 }
 
 constexpr std::array kTextFormats{
+    TextFormat{starts_hlo, read_hlo},
+    TextFormat{starts_mlir, read_mlir},
     TextFormat{starts_json_graph, read_json},
 };
 
@@ -54,11 +78,11 @@ std::optional<std::vector<Graph>> read_from_line(Text text, const LoadOptions& o
   const std::string_view window = text.bytes.substr(text.start, kWindowBytes);
   if (kLetter(window.front()) && starts_dot(window, true)) return read_dot(text, options);
   for (const TextFormat& format : kTextFormats)
-    if (format.starts(window)) return only(format.read(text, options));
+    if (format.starts(window)) return only(format.read(text, options), options);
   const std::optional<std::size_t> column = find_jaxpr(window.substr(0, window.find('\n')));
   if (!column) return std::nullopt;
   text.start += *column;
-  return only(read_jaxpr(text, options));
+  return only(read_jaxpr(text, options), options);
 }
 
 [[noreturn]] void fail_unknown(const Text& text) {
@@ -74,7 +98,7 @@ std::optional<std::vector<Graph>> read_from_line(Text text, const LoadOptions& o
 std::vector<Graph> read_any_format(std::string_view bytes, const std::string& name,
                                    const LoadOptions& options) {
   for (const BinaryFormat& format : kBinaryFormats)
-    if (format.starts(bytes)) return only(format.read(bytes, name));
+    if (format.starts(bytes)) return only(format.read(bytes, name), options);
 
   std::string storage;
   const Text text{name, clean_text(bytes, storage)};
@@ -87,7 +111,7 @@ std::vector<Graph> read_any_format(std::string_view bytes, const std::string& na
 
   // Nothing is certain. The likeliest reader can say what is wrong.
   if (starts_dot(text.bytes, false)) return read_dot(text, options);
-  if (starts_json(text.bytes)) return only(read_json(text, options));
+  if (starts_json(text.bytes)) return only(read_json(text, options), options);
   fail_unknown(text);
 }
 

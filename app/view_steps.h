@@ -1,0 +1,39 @@
+// The views that a user asks for, applied one after another.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "core/query/query.h"
+#include "core/views/view.h"
+
+namespace opweave {
+
+struct ViewStep {
+  enum class Kind : std::uint8_t {
+    kRollRepeats,
+    kCollapseDepth,
+    kCollapseGroups,
+    kHide,
+    kFocus,
+    kCopyPerUser,
+    kValueNodes,
+    kOpsOnEdges,
+  };
+  Kind kind = Kind::kRollRepeats;
+  Query query{};
+  int number = 0;      // A depth or a radius.
+  std::string text{};  // Stands for the step in messages: "--hide op:reshape".
+};
+
+// `steps` must not be empty. Each query sees the graph that the steps before it have made. `warn`, which
+// may be empty, hears of steps that find nothing to do. Throws InputError if a focus matches no node.
+View make_view(const Graph& graph, const DataTable& data, std::span<const ViewStep> steps,
+               const std::function<void(const std::string&)>& warn);
+
+// Gives each node of the view the values of the node that it shows.
+DataTable data_for_view(const DataTable& data, const View& view);
+
+}  // namespace opweave

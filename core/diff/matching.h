@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "core/diff/signatures.h"
+
+namespace opweave {
+
+// One of the two graphs, with each node's partner in the other, or kNone.
+struct DiffSide {
+  const Graph& graph;
+  std::vector<Signature> signature;
+  std::vector<NodeId> partner;
+};
+
+// Pairs nodes by structure, and by source order where structure leaves a choice. Near-linear.
+void match_nodes(DiffSide& old_side, DiffSide& new_side, bool ordered_operands);
+
+}  // namespace opweave

@@ -1,0 +1,138 @@
+#include "core/repeats/confirm.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "core/group_tree.h"
+
+namespace opweave {
+namespace {
+
+// What an operand does from one block to the next: a stride in positions, or one of these.
+constexpr std::int32_t kUnlike = std::numeric_limits<std::int32_t>::max();
+constexpr std::int32_t kCrossesBorder = kUnlike - 1;
+constexpr std::int32_t kSameNode = kUnlike - 2;
+
+class EdgeComparer {
+ public:
+  EdgeComparer(const Graph& graph, const OpSequence& sequence, const Stretch& stretch)
+      : graph_(graph), sequence_(sequence), stretch_(stretch) {}
+
+  // Calls visit(block, slot, move) for each operand of each block but the last.
+  template <typename Visit>
+  void for_each_move(Visit visit) const {
+    for (std::int32_t block = 0, at = stretch_.start; block + 1 < stretch_.count(); ++block) {
+      std::size_t slot = 0;
+      for (const std::int32_t end = at + stretch_.period; at < end; ++at) {
+        const NodeId v = sequence_.nodes[at];
+        EdgeId next = graph_.first_operand[sequence_.nodes[at + stretch_.period]];
+        for (EdgeId e = graph_.first_operand[v]; e < graph_.first_operand[v + 1]; ++e)
+          visit(block, slot++, move(e, next++));
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool inside(std::int32_t position) const {
+    return position >= stretch_.start && position < stretch_.end;
+  }
+  [[nodiscard]] bool is_op_inside(NodeId v) const {
+    return inside(sequence_.position[v]) && sequence_.holds(v);
+  }
+
+  [[nodiscard]] std::int32_t move(EdgeId e, EdgeId next) const {
+    const NodeId from = graph_.tail[e], to = graph_.tail[next];
+    const std::int32_t here = sequence_.position[from], there = sequence_.position[to];
+    const bool from_inside = is_op_inside(from), to_inside = is_op_inside(to);
+    if (from == to && !from_inside)
+      return graph_.result[e] == graph_.result[next] ? kSameNode : result_stride(e, next);
+    if (from_inside != to_inside)
+      return inside(to_inside ? there - stretch_.period : here + stretch_.period) ? kUnlike : kCrossesBorder;
+    if (sequence_.token[from] != sequence_.token[to] || graph_.result[e] != graph_.result[next])
+      return kUnlike;
+    if (from_inside && there - here != stretch_.period) return kUnlike;
+    // A leaf must be first used in the same way, or two of one op's leaves could be swapped.
+    if (!sequence_.holds(from) && slot_of_first_use(from) != slot_of_first_use(to)) return kUnlike;
+    return there - here;
+  }
+
+  // Each block takes the next result of one op, such as a split.
+  [[nodiscard]] std::int32_t result_stride(EdgeId e, EdgeId next) const {
+    return std::numeric_limits<std::int32_t>::min() / 2 +
+           std::clamp(graph_.result[next] - graph_.result[e], -1'000'000, 1'000'000);
+  }
+
+  [[nodiscard]] EdgeId slot_of_first_use(NodeId leaf) const {
+    const EdgeId e = sequence_.first_use_of_leaf[leaf];
+    return e == kNone ? kNone : e - graph_.first_operand[graph_.head[e]];
+  }
+
+  const Graph& graph_;
+  const OpSequence& sequence_;
+  Stretch stretch_;
+};
+
+// Boyer and Moore's majority vote.
+struct Vote {
+  void cast(std::int32_t move) {
+    if (lead == 0) winner = move;
+    lead += move == winner ? 1 : -1;
+  }
+  std::int32_t winner = kUnlike;
+  std::int32_t lead = 0;
+};
+
+}  // namespace
+
+std::vector<Stretch> confirm_by_edges(const Graph& graph, const OpSequence& sequence,
+                                      const Stretch& stretch) {
+  const EdgeComparer comparer(graph, sequence, stretch);
+  std::vector<Vote> usual;
+  std::vector<std::int32_t> moves;
+  comparer.for_each_move([&](std::int32_t block, std::size_t slot, std::int32_t move) {
+    if (block == 0) usual.emplace_back();
+    if (move != kUnlike && move != kCrossesBorder) usual[slot].cast(move);
+    moves.push_back(move);
+  });
+  std::vector<Stretch> runs;
+  for (std::int32_t block = 0, at = stretch.start; block + 1 < stretch.count();
+       ++block, at += stretch.period) {
+    const bool like_next =
+        std::ranges::equal(usual, std::span(moves).subspan(block * usual.size(), usual.size()),
+                           [](const Vote& vote, std::int32_t move) {
+                             return move == kCrossesBorder || (move != kUnlike && move == vote.winner);
+                           });
+    if (!like_next) continue;
+    if (runs.empty() || runs.back().end != at + stretch.period) runs.push_back({at, at, stretch.period});
+    runs.back().end = at + 2 * stretch.period;
+  }
+  return runs;
+}
+
+Stretch align_blocks(const Graph& graph, const OpSequence& sequence, const Stretch& stretch) {
+  const std::int32_t slack = (stretch.end - stretch.start) % stretch.period;
+  // Judged at the border in the middle. A value crosses it if it is used within one period.
+  const std::int32_t border = stretch.start + stretch.count() / 2 * stretch.period;
+  std::vector<std::int32_t> crossing(slack + 2);
+  for (std::int32_t at = border - stretch.period; at < border + slack; ++at) {
+    std::int32_t last_use = at;
+    for (const EdgeId e : graph.uses_of(sequence.nodes[at]))
+      if (const std::int32_t user = sequence.position[graph.head[e]]; user <= at + stretch.period)
+        last_use = std::max(last_use, user);
+    ++crossing[std::clamp(at + 1 - border, 0, slack + 1)];
+    --crossing[std::clamp(last_use + 1 - border, 0, slack + 1)];
+  }
+  std::partial_sum(crossing.begin(), crossing.end(), crossing.begin());
+  const auto cost = [&](std::int32_t shift) {
+    const GroupId cut = common_group(graph, graph.group[sequence.nodes[border + shift - 1]],
+                                     graph.group[sequence.nodes[border + shift]]);
+    return std::pair(group_depth(graph, cut), crossing[shift]);
+  };
+  std::int32_t best = 0;
+  for (std::int32_t shift = 1; shift <= slack; ++shift)
+    if (cost(shift) < cost(best)) best = shift;
+  return {stretch.start + best, stretch.end - slack + best, stretch.period};
+}
+
+}  // namespace opweave

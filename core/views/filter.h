@@ -1,0 +1,16 @@
+// Views that leave nodes out.
+#pragma once
+
+#include "core/query/reach.h"
+#include "core/views/view.h"
+
+namespace opweave {
+
+// The selected nodes and the edges between them.
+View keep_nodes(const Graph& graph, const Selection& kept);
+
+// Removes the selected nodes. Where a path led only through them, an edge joins its ends.
+// Throws LimitError if that takes too many edges.
+View hide_nodes(const Graph& graph, const Selection& hidden);
+
+}  // namespace opweave

@@ -1,0 +1,371 @@
+#include "importers/mlir/mlir.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "importers/mlir/locations.h"
+#include "importers/mlir/lookahead.h"
+#include "importers/mlir/op_reader.h"
+#include "importers/program/names.h"
+#include "importers/program/types.h"
+#include "importers/text/strings.h"
+#include "importers/text/trailer.h"
+
+namespace opweave::mlir {
+namespace {
+
+bool starts_alias(std::string_view text) {
+  Scanner in({"", text}, {});
+  return (in.take('#') || in.take('!')) && !in.take(kIdentifier).empty() && in.rest().starts_with(" = ");
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+class Parser {
+ public:
+  explicit Parser(Scanner& scanner) : in_(scanner) {}
+
+  Graph parse() && {
+    Region top{program_.add_body()};
+    while (in_.next() != '\0' &&
+           (starts_op(in_.rest()) || starts_alias(in_.rest()) || in_.rest().starts_with("{-#")))
+      parse_statement(top);
+    close_region(top, nullptr);
+    resolve_calls();
+    resolve_locations();
+    if (functions_.empty() && program_.ops.empty() && !has_module_)
+      in_.fail_expected("a module or a function");
+    if (main_ == kNone) main_ = top.body;
+    if (!program_.bodies[top.body].ops.empty()) program_.bodies[top.body].name = builder_.intern("module");
+    Graph& graph = builder_.graph();
+    graph.format = is_stablehlo_ ? "stablehlo" : "mlir";
+    graph.ops_top_level = std::ranges::count_if(program_.bodies[main_].ops, [&](OpId op) {
+      return program_.ops[op].record.kind == NodeKind::kOp ||
+             program_.ops[op].record.kind == NodeKind::kConstant;
+    });
+    return expand(std::move(program_), main_);
+  }
+
+ private:
+  // An operand whose value is defined further on.
+  struct ForwardUse {
+    std::size_t operand;
+    Mention mention;
+  };
+  struct Region {
+    BodyId body = kNone;
+    std::vector<ForwardUse> forward_uses{};
+    std::map<std::pair<std::string_view, std::int32_t>, std::vector<Operand>> passed_to_block{};
+    std::vector<std::pair<OpId, std::pair<std::string_view, std::int32_t>>> block_arguments{};
+  };
+  struct Op {
+    std::string_view name;
+    bool generic = false;
+    std::vector<std::pair<StringId, std::int32_t>> results;  // Each name, and how many values it has.
+    OpText text;
+    std::vector<BodyUse> uses;
+    std::vector<std::pair<Mention, std::int32_t>>
+        arguments;  // Of its regions, each with its operand's position.
+    std::vector<Mention> operands;
+  };
+
+  void parse_statement(Region& region) {
+    static constexpr CharSet kLineEnd("\n");
+    if (in_.peek() == '^') return parse_block_header(region);
+    if (in_.rest().starts_with("{-#")) return void(in_.take_bracketed());
+    if (!starts_alias(in_.rest())) return parse_op(region);
+    in_.advance();
+    const std::string_view alias = in_.take(kIdentifier);
+    in_.expect('=');
+    const std::string_view text = trim(in_.take_until(kLineEnd));
+    if (text.starts_with("loc(")) locations_.define(alias, text);
+    if (text.empty() || (in_.at_end() && std::string_view("loc").starts_with(text)))
+      in_.fail_expected("a value");
+  }
+
+  void parse_block_header(Region& region) {
+    in_.advance();
+    const std::string_view block = in_.take(kValueName);
+    const bool is_entry = program_.bodies[region.body].ops.empty();
+    for (std::int32_t i = 0; i == 0 ? in_.accept('(') && in_.next() != ')' : in_.accept(','); ++i) {
+      Mention argument;
+      argument.name = value_name();
+      in_.expect(':');
+      in_.next();
+      argument.type = take_atom(in_);
+      if (in_.accept("loc")) argument.location = in_.take_bracketed();
+      const OpId op = add_argument(region.body, argument, is_entry);
+      if (!is_entry) region.block_arguments.push_back({op, {block, i}});
+    }
+    in_.accept(')');
+    in_.expect(':');
+  }
+
+  StringId value_name() {
+    in_.expect('%');
+    const std::size_t start = in_.offset() - 1;
+    in_.expect_word("a value's name", kValueName);
+    return builder_.intern(in_.since(start));
+  }
+
+  OpId add_argument(BodyId body, const Mention& mention, bool is_entry) {
+    const OpRecord record{builder_.intern("argument"), mention.name, builder_.intern(mention.type),
+                          is_entry ? NodeKind::kInput : NodeKind::kValue};
+    const OpId op = is_entry ? program_.add_argument(body, record) : program_.add_op(body, record);
+    names_.define(mention.name, {{op}, body, record.type});
+    if (!mention.location.empty()) located_.emplace_back(op, mention.location);
+    return op;
+  }
+
+  void parse_op(Region& region) {
+    const NestingGuard nested(depth_);
+    if (std::ssize(ops_) < depth_) ops_.emplace_back();
+    Op& op = ops_[depth_ - 1];
+    op.results.clear();
+    op.arguments.clear();
+    op.operands.clear();
+    op.text.clear();
+    while (in_.next() == '%') {
+      const StringId name = value_name();
+      op.results.emplace_back(name, in_.take(':') ? in_.expect_count("a number of results") : 1);
+      if (!in_.accept(',')) {
+        in_.expect('=');
+        break;
+      }
+    }
+    op.generic = in_.next() == '"';
+    op.name = op.generic ? in_.take_quoted() : in_.expect_word("an op", kIdentifier);
+    read_op_text(in_, builder_, depth_ == 1, op.text, [&] { parse_region(region, op); });
+    sort_mentions(op, false);
+    if (in_.at_end() && depth_ == 1 && op.uses.empty() && op.results.empty() && !has_module_ &&
+        functions_.empty())
+      in_.fail_expected("'{'");
+    if (is_function(op.name)) {
+      add_function(op);
+    } else if (is_terminator(op.name)) {
+      add_results(region, op);
+    } else if (!is_module(op.name)) {
+      add_op(region, op);
+    } else if (builder_.graph().title.empty()) {
+      builder_.graph().title = op.text.symbol;
+    }
+    op.uses.clear();
+  }
+
+  // In custom syntax, the names before a region that are not yet defined are its arguments.
+  void sort_mentions(Op& op, bool before_region) {
+    for (const Mention& mention : op.text.mentions) {
+      const bool is_new = mention.is_bound || is_function(op.name) || names_[mention.name].value.op == kNone;
+      if (before_region && !op.generic && is_new) {
+        op.arguments.emplace_back(mention, mention.is_bound ? std::ssize(op.operands) : kNone);
+      } else if (!mention.is_bound) {
+        op.operands.push_back(mention);
+      }
+    }
+    op.text.mentions.clear();
+  }
+
+  void parse_region(Region& outer, Op& op) {
+    const std::size_t opening = in_.offset();
+    in_.expect('{');
+    const auto parse_statements = [&](Region& region) {
+      while (!in_.accept('}')) {
+        if (in_.at_end()) in_.fail_unclosed(opening);
+        parse_statement(region);
+      }
+    };
+    has_module_ = has_module_ || is_module(op.name);
+    if (is_module(op.name)) return parse_statements(outer);
+
+    sort_mentions(op, true);
+    Region region{program_.add_body()};
+    const std::string role = op.text.last_word.empty() ? "region " + std::to_string(op.uses.size())
+                                                       : std::string(op.text.last_word);
+    BodyUse use{region.body, builder_.intern(role), Passing::kByArgument, {}};
+    names_.enter();
+    if (in_.next() != '^') {
+      check_edge_count(std::ssize(op.arguments) * std::ssize(op.uses));
+      for (const auto& [mention, position] : op.arguments) {
+        add_argument(region.body, mention, true);
+        use.operand_of_argument.push_back(position);
+      }
+    } else if (op.name.ends_with("while")) {
+      use.passing = Passing::kIfCountsMatch;
+      use.operand_of_argument = positions(0, std::ssize(op.operands));
+    }
+    parse_statements(region);
+    close_region(region, is_function(op.name) ? nullptr : &outer);
+    names_.leave();
+    op.uses.push_back(std::move(use));
+  }
+
+  void close_region(Region& region, Region* outer) {
+    for (const ForwardUse& use : region.forward_uses) {
+      if (names_[use.mention.name].value.op == kNone && outer != nullptr) {
+        outer->forward_uses.push_back(use);
+      } else {
+        program_.operands[use.operand].value = value_of(use.mention);
+      }
+    }
+    for (const auto& [op, key] : region.block_arguments)
+      program_.set_operands(op, region.passed_to_block[key]);
+  }
+
+  [[nodiscard]] Value value_of(const Mention& mention) const {
+    const Value value = names_[mention.name].value;
+    if (value.op == kNone)
+      in_.fail_at(mention.offset, "the value " + quoted(builder_.graph().strings[mention.name]) +
+                                      " is not defined; is a line missing?");
+    return {value.op, static_cast<std::int32_t>(
+                          std::min<std::int64_t>(std::int64_t{value.result} + mention.result, kMaxEdges))};
+  }
+
+  void add_function(const Op& op) {
+    if (op.uses.empty()) return;
+    const BodyId body = op.uses.front().body;
+    program_.bodies[body].name = builder_.intern(op.text.symbol.empty() ? "function" : op.text.symbol);
+    functions_[program_.bodies[body].name] = body;
+    const int rank = op.text.symbol == "main" ? 3 : op.text.is_private ? 1 : 2;
+    if (rank > main_rank_) main_ = body, main_rank_ = rank;
+  }
+
+  void add_results(Region& region, const Op& op) {
+    const bool typed = op.text.types.size() == op.operands.size();
+    for (std::size_t i = 0; i < op.operands.size(); ++i)
+      program_.bodies[region.body].results.push_back(
+          {value_of(op.operands[i]), kEmptyString, typed ? builder_.intern(op.text.types[i]) : kEmptyString});
+  }
+
+  OpRecord record_of(Op& op) {
+    const bool is_constant = op.operands.empty() && op.uses.empty() && contains(op.name, "const");
+    const bool is_parameter = op.operands.empty() && contains(op.name, "global");
+    const OpText& text = op.text;
+    if (!text.words.empty())
+      op.text.attrs.push_back(builder_.attr(is_constant ? "value" : "arguments", text.words));
+    if (!text.symbol.empty()) op.text.attrs.push_back(builder_.attr("symbol", text.symbol));
+    std::int64_t results = 0;
+    for (const auto& [name, count] : op.results) results += count;
+    types_.clear();
+    for (std::int64_t i = std::max<std::int64_t>(0, std::ssize(text.types) - results);
+         i < std::ssize(text.types); ++i)
+      types_.push_back(builder_.intern(text.types[i]));
+    return {op.name == "call" ? builder_.intern("func.call") : builder_.intern(op.name),
+            op.results.empty() || is_parameter ? builder_.intern(text.symbol) : op.results.front().first,
+            type_of_results(types_, builder_),
+            is_constant    ? NodeKind::kConstant
+            : is_parameter ? NodeKind::kParameter
+                           : NodeKind::kOp,
+            builder_.merge_attrs(0, text.attrs)};
+  }
+
+  void add_op(Region& region, Op& op) {
+    const OpId id = program_.add_op(region.body, record_of(op));
+    operands_.clear();
+    std::string_view block;
+    std::int32_t block_argument = 0;
+    for (const Mention& mention : op.operands) {
+      const bool is_forward = names_[mention.name].value.op == kNone;
+      if (is_forward) region.forward_uses.push_back({program_.operands.size() + operands_.size(), mention});
+      operands_.push_back({is_forward ? Value{id} : value_of(mention)});
+      if (std::exchange(block, mention.block).data() != mention.block.data()) block_argument = 0;
+      if (!block.empty()) region.passed_to_block[{block, block_argument++}].push_back({{id}});
+    }
+    program_.set_operands(id, operands_);
+    program_.set_bodies(id, std::exchange(op.uses, {}));
+    std::int64_t first_result = 0;
+    for (const auto& [name, count] : op.results) {
+      names_.define(name, {{id, static_cast<std::int32_t>(first_result)}, region.body});
+      check_edge_count(first_result += count);
+    }
+    if (!op.text.location.empty()) located_.emplace_back(id, op.text.location);
+    if (!op.text.symbol.empty() && (contains(op.name, "call") || contains(op.name, "composite")))
+      calls_.emplace_back(id, builder_.intern(op.text.symbol));
+    builder_.graph().ops_total += op.text.hides_region ? 2 : 1;
+    is_stablehlo_ = is_stablehlo_ || op.name.starts_with("stablehlo.");
+  }
+
+  void resolve_calls() {
+    for (const auto& [op, symbol] : calls_)
+      if (const auto function = functions_.find(symbol);
+          function != functions_.end() && program_.ops[op].holder == kNone)
+        program_.set_bodies(
+            op, {{function->second, symbol, Passing::kDirect, positions(0, program_.ops[op].operand_count)}},
+            symbol);
+  }
+
+  void resolve_locations() {
+    struct Resolved {
+      StringId name, source;
+      ScopeId scope;
+    };
+    std::unordered_map<std::string_view, Resolved> known;
+    const StringId scope_key = builder_.intern("scope"), source_key = builder_.intern("source");
+    std::vector<Attr> attrs;
+    for (const auto& [op, text] : located_) {
+      const auto [entry, is_new] = known.try_emplace(text);
+      if (is_new) {
+        const Location location = locations_.resolve(text);
+        if (!location.undefined_alias.empty())
+          in_.fail("the location #" + std::string(location.undefined_alias) +
+                   " is never defined; is the file cut off?");
+        entry->second = {
+            builder_.intern(location.name), builder_.intern(location.source),
+            contains(location.name, "/") ? program_.scopes.around(location.name, builder_) : kNone};
+      }
+      const Resolved& resolved = entry->second;
+      OpRecord& record = program_.ops[op].record;
+      if (record.kind == NodeKind::kInput && resolved.name != kEmptyString) record.name = resolved.name;
+      if (record.kind != NodeKind::kOp) continue;
+      record.scope = resolved.scope;
+      attrs.clear();
+      if (resolved.name != kEmptyString) attrs.push_back({scope_key, resolved.name});
+      if (resolved.source != kEmptyString) attrs.push_back({source_key, resolved.source});
+      record.attrs = builder_.merge_attrs(record.attrs, attrs);
+    }
+  }
+
+  Scanner& in_;
+  Program program_;
+  GraphBuilder& builder_ = program_.builder;
+  Names names_;
+  Locations locations_;
+  std::deque<Op> ops_;  // One per depth, reused.
+  std::vector<StringId> types_;
+  std::vector<Operand> operands_;
+  std::vector<std::pair<OpId, std::string_view>> located_;
+  std::vector<std::pair<OpId, StringId>> calls_;
+  std::unordered_map<StringId, BodyId> functions_;
+  BodyId main_ = kNone;  // @main, else the first public function, else the first.
+  int main_rank_ = 0;
+  int depth_ = 0;
+  bool has_module_ = false;
+  bool is_stablehlo_ = false;
+};
+
+}  // namespace
+}  // namespace opweave::mlir
+
+namespace opweave {
+
+bool starts_mlir(std::string_view text) {
+  Scanner in({"", text}, {});
+  const bool generic = in.take('"');
+  const std::string_view word = in.take(mlir::kIdentifier);
+  if (!mlir::is_module(word) && !mlir::is_function(word)) return mlir::starts_alias(text);
+  if (generic) return in.rest().starts_with("\"(");
+  return in.accept('@') || in.accept('{') || in.accept_word("attributes") || in.accept_word("public") ||
+         in.accept_word("private");
+}
+
+Graph read_mlir(const Text& text, const LoadOptions& options) {
+  Scanner scanner(text, {.slash = true});
+  Graph graph = scanner.with_place([&] { return mlir::Parser(scanner).parse(); });
+  skip_trailer(scanner, options);
+  return graph;
+}
+
+}  // namespace opweave
