@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace opweave {
 
@@ -10,6 +11,14 @@ constexpr std::uint64_t hash_pair(std::uint64_t first, std::uint64_t second) {
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
   x = (x ^ x >> 27) * 0x94d049bb133111eb;
   return x ^ x >> 31;
+}
+
+// Equal for "layer3.weight" and "layer12.weight".
+constexpr std::uint64_t hash_without_digits(std::string_view text) {
+  std::uint64_t hash = 0;
+  for (const char c : text)
+    if (c < '0' || c > '9') hash = hash_pair(hash, static_cast<unsigned char>(c));
+  return hash;
 }
 
 }  // namespace opweave

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <functional>
-#include <string>
 
 #include "core/hash.h"
 
@@ -36,11 +34,8 @@ std::vector<std::uint64_t> hash_attr_lists(const Graph& graph) {
 
 std::uint64_t hash_op(const Graph& graph, NodeId v) {
   const std::string_view op = graph.strings[graph.op[v]];
-  if (graph.op[v] != graph.name[v] || graph.format != "dot") return hash_text(op);
   // A DOT node without a label has only its name, in which a number is numbering.
-  std::string letters(op);
-  std::erase_if(letters, [](unsigned char c) { return std::isdigit(c) != 0; });
-  return hash_text(letters);
+  return graph.op[v] == graph.name[v] && graph.format == "dot" ? hash_without_digits(op) : hash_text(op);
 }
 
 }  // namespace

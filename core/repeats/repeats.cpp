@@ -1,6 +1,7 @@
 #include "core/repeats/repeats.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <queue>
 #include <tuple>
@@ -12,7 +13,6 @@ namespace {
 
 // Less than this is easier to read written out: the three projections of an attention layer, say.
 constexpr std::int32_t kLeastSaving = 8, kLeastSavingOfAPair = 12;
-constexpr std::int32_t kLargestMultiple = 32;
 
 bool is_worth_rolling(const Stretch& stretch) {
   return stretch.count() >= 2 &&
@@ -80,7 +80,10 @@ class Chooser {
   // Layers with equal ops may take turns with their weights, so that only several together repeat.
   void propose_multiple(const Stretch& stretch) {
     constexpr std::int32_t kSampledBlocks = 4;
-    for (std::int32_t multiple = 2; multiple <= std::min(kLargestMultiple, stretch.count() / 2); ++multiple) {
+    // All samples together are then at most 32 times the stretch.
+    const auto largest =
+        std::min(stretch.count() / 2, static_cast<std::int32_t>(4 * std::sqrt(stretch.count())));
+    for (std::int32_t multiple = 2; multiple <= largest; ++multiple) {
       const Stretch whole{stretch.start, stretch.end, multiple * stretch.period};
       const std::int32_t blocks = std::min(kSampledBlocks, whole.count());
       const std::int32_t start = whole.start + (whole.count() - blocks) / 2 * whole.period;

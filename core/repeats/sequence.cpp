@@ -30,6 +30,8 @@ OpSequence::OpSequence(const Graph& graph)
     token[v] = hash_pair(hash_pair(graph.op[v], graph.type[v]), shape);
     if (operand_count(graph, v) == 0) {
       plain.push_back(v);
+      // DOT has no kinds or types, and labels each weight with its own name.
+      if (graph.format == "dot") token[v] = hash_without_digits(graph.strings[graph.op[v]]);
     } else if (is_derived_leaf(graph, v)) {
       derived.push_back(v);
     } else if (graph.kind[v] != NodeKind::kOutput) {

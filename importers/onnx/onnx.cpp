@@ -186,7 +186,7 @@ class Reader {
     for (const Field& field : Fields(message)) {
       if (field.tag == kOpType) record.op = intern(field);
       if (field.tag == kName) record.name = intern(field);
-      if (field.tag == kName && record.scope == kNone)
+      if (field.tag == kName && record.scope == kNone && field.bytes.find('/') != std::string_view::npos)
         record.scope = program_.scopes.around(field.text(), builder_);
       if (field.tag == kMetadata && proto::find(field.bytes, kKey).bytes == "pkg.torch.onnx.name_scopes")
         record.scope = scope_of_list(proto::find(field.bytes, kContent).text());
