@@ -14,6 +14,8 @@ add_library(opweave_cli STATIC
   bench/bench.cpp bench/measure.cpp command.cpp console.cpp flags.cpp layout_flags.cpp output_set.cpp run.cpp)
 target_link_libraries(opweave_cli PUBLIC opweave_pipeline PRIVATE opweave_networks fmt::fmt)
 target_sources(opweave_cli PRIVATE view_flags.cpp)
+target_sources(opweave_cli PRIVATE bench/frames.cpp view.cpp)
+target_link_libraries(opweave_cli PUBLIC opweave_explore $<TARGET_NAME_IF_EXISTS:opweave_viewer>)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS OPWEAVE_VERSION="${PROJECT_VERSION}")
 
 add_executable(opweave main.cpp)

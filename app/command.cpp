@@ -11,7 +11,8 @@ namespace opweave {
 namespace {
 
 constexpr std::string_view kUsage =
-    R"(usage: opweave FILE --render OUT [options]   draw to a file; needs no display
+    R"(usage: opweave [FILE] [options]              open the viewer
+       opweave FILE --render OUT [options]   draw to a file; needs no display
        opweave FILE -TFORMAT [-o OUT]        the same, with Graphviz's flags
        opweave FILE --info                   print the graph's counts as JSON
        opweave diff OLD NEW [options]        draw or count what changed
@@ -145,11 +146,12 @@ class CommandParser {
   }
 
   void check() const {
-    if (command_.inputs.empty()) throw UsageError("name a file to read, or - for standard input");
+    if (command_.inputs.empty() && !command_.opens_viewer())
+      throw UsageError("name a file to read, or - for standard input");
     if (command_.inputs.size() > 1 && !command_.diff)
       throw UsageError("name one file, not " + std::to_string(command_.inputs.size()));
-    if (command_.outputs.empty() && !command_.info)
-      throw UsageError("say what to write: --render, -T or --info");
+    if (command_.opens_viewer())
+      return refuse({"--stats"}, "needs something to write: --render, --save, -T or --info");
     const bool lays_out =
         std::ranges::any_of(command_.outputs, [](const Output& out) { return out.format->needs_layout; });
     if (!lays_out)

@@ -27,6 +27,8 @@ struct Command {
   bool info = false;
   bool quiet = false;
   std::string reply;  // If set, all there is to do is print this: the help or the version.
+
+  [[nodiscard]] bool opens_viewer() const { return outputs.empty() && !info; }
 };
 
 // `arguments` lack the program's name. Throws UsageError.

@@ -8,6 +8,7 @@
 #include "app/machine.h"
 #include "app/output_set.h"
 #include "app/reports.h"
+#include "app/view.h"
 #include "core/error.h"
 
 namespace opweave {
@@ -65,7 +66,9 @@ void run_command(const Command& command) {
 void dispatch(std::span<const std::string> arguments) {
   if (arguments.size() > 1 && arguments[1] == "bench") return run_bench(arguments.subspan(2));
   const Command command = parse_command(arguments.subspan(1));
-  if (command.reply.empty()) return with_threads(command.threads, [&] { run_command(command); });
+  if (command.reply.empty())
+    return with_threads(command.threads,
+                        [&] { (command.opens_viewer() ? run_viewer : run_command)(command); });
   std::fputs(command.reply.c_str(), stdout);
 }
 

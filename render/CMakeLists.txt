@@ -2,7 +2,7 @@ pkg_check_modules(FONTS REQUIRED IMPORTED_TARGET fontconfig freetype2 harfbuzz)
 pkg_check_modules(PIXELS REQUIRED IMPORTED_TARGET cairo epoxy libdeflate libzstd)
 
 add_library(opweave_render STATIC
-  gl/headless.cpp gl/renderer.cpp
+  gl/headless.cpp gl/map_renderer.cpp gl/renderer.cpp
   output/dot.cpp output/image.cpp output/json.cpp output/names.cpp output/opw.cpp output/page.cpp output/pdf.cpp
   output/placed_attrs.cpp output/plain.cpp output/png.cpp output/sections.cpp output/svg.cpp output/vector.cpp
   scene/backdrop.cpp scene/box_index.cpp scene/describe.cpp scene/detail.cpp scene/draw_list.cpp scene/frame.cpp scene/legend.cpp
@@ -10,3 +10,4 @@ add_library(opweave_render STATIC
   text/fonts.cpp text/glyph_atlas.cpp)
 target_compile_options(opweave_render PRIVATE -fno-math-errno)
 target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE PkgConfig::FONTS PkgConfig::PIXELS TBB::tbb)
+add_subdirectory(viewer)

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "app/bench/frames.h"
 #include "app/bench/measure.h"
 #include "app/bench/networks.h"
 #include "app/layout_flags.h"
@@ -16,6 +17,7 @@ namespace opweave {
 namespace {
 
 constexpr std::string_view kUsage = R"(usage: opweave bench [FILE...] [options]
+       opweave bench --frames FILE [--json]
 
 Times the layout of each FILE, or else of generated networks, on each back end that this machine has.
 
@@ -115,6 +117,8 @@ class Bench {
 }  // namespace
 
 void run_bench(std::span<const std::string> arguments) {
+  if (std::ranges::any_of(arguments, [](const std::string& word) { return word.starts_with("--frames"); }))
+    return run_frames_bench(arguments);
   BenchOptions options;
   const std::vector<Flag> flags = bench_flags(options);
   options.files = parse_flags(flags, arguments).files;

@@ -225,6 +225,12 @@ class Parser {
 
 }  // namespace
 
+std::string query_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) literal.append(c == '"' || c == '\\' ? "\\" : "") += c;
+  return literal + '"';
+}
+
 Query parse_query(std::string_view text) { return Parser(text).parse(); }
 
 }  // namespace opweave

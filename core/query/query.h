@@ -49,6 +49,9 @@ struct Query {
 // Throws QueryError.
 Query parse_query(std::string_view text);
 
+// A value in quotes, which matches exactly `text`.
+std::string query_literal(std::string_view text);
+
 // O(nodes) a term, and O(nodes + edges) a function. A field that the graph lacks matches nothing.
 Selection select_nodes(const Query& query, NodeFields& fields);
 

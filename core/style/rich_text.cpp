@@ -27,14 +27,6 @@ std::size_t offset_of(std::string_view text, std::size_t n) {
   return at;
 }
 
-std::string encode_utf8(std::uint32_t code) {
-  if (code < 0x80) return {static_cast<char>(code)};
-  const int more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  std::string bytes{static_cast<char>(0xff80U >> more | code >> 6 * more)};
-  for (int i = more - 1; i >= 0; --i) bytes += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-  return bytes;
-}
-
 // Decodes the entity at `at` and moves to its last byte. A bare ampersand stands for itself.
 std::string read_entity(std::string_view text, std::size_t& at) {
   constexpr std::array<std::pair<std::string_view, std::uint32_t>, 22> kNamed{
@@ -115,6 +107,14 @@ void apply_tag(std::string_view tag, std::vector<TextStyle>& styles, LineWriter&
 }
 
 }  // namespace
+
+std::string encode_utf8(std::uint32_t code) {
+  if (code < 0x80) return {static_cast<char>(code)};
+  const int more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  std::string bytes{static_cast<char>(0xff80U >> more | code >> 6 * more)};
+  for (int i = more - 1; i >= 0; --i) bytes += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
+  return bytes;
+}
 
 std::string lowered(std::string_view text) {
   std::string result(text);

@@ -28,6 +28,7 @@ struct TextLine {
 
 using RichText = std::vector<TextLine>;
 
+std::string encode_utf8(std::uint32_t code);
 // In ASCII's lower case.
 std::string lowered(std::string_view text);
 // The value of `key` in a tag such as `font color="red"`, which is in lower case.

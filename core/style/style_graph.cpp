@@ -32,7 +32,7 @@ Color far_color(const NodeLook& look, const Theme& theme) {
   const Color fill = over(look.fill, theme.background), ground = theme.background;
   if (std::abs(fill.r - ground.r) + std::abs(fill.g - ground.g) + std::abs(fill.b - ground.b) > 240)
     return fill;
-  return mix(fill, look.border.a == 0 ? theme.edge : over(look.border, fill), 0.55);
+  return mix(fill, look.border.a == 0 ? theme.edge : over(look.border, fill), 0.65);
 }
 
 class Styler {

@@ -51,7 +51,7 @@ constexpr std::array<const char*, kKindCount> kFragmentBodies{
   pixel = line + color * (clamp(0.5 - outside, 0.0, 1.0) * (1.0 - line.a)); })",
     // Thin strokes are darkened a little, since blending in sRGB makes small text pale.
     "float ink = texture(image, a.xy).r; pixel = color * (ink * (1.3 - 0.3 * ink)); }",
-    "pixel = texture(image, a.xy) * color.a; }"};
+    "pixel = texture(image, a.xy); }"};
 
 // Quads a draw call, so that 16-bit indices suffice.
 constexpr std::size_t kBatch = 16384;
@@ -103,15 +103,28 @@ void Texture::upload(const Backdrop& image) {
   else
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, image.width, image.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
                  image.pixels.data());
+  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST);
   width_ = image.width;
   height_ = image.height;
+}
+
+void Texture::upload(const Overview& levels) {
+  glBindTexture(GL_TEXTURE_2D, id_);
+  for (GLint level = 0; level < levels.size(); ++level)
+    glTexImage2D(GL_TEXTURE_2D, level, GL_RGBA8, levels[level].width, levels[level].height, 0, GL_RGBA,
+                 GL_UNSIGNED_BYTE, levels[level].pixels.data());
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, static_cast<GLint>(levels.size()) - 1);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+  glTexParameterf(GL_TEXTURE_2D, GL_TEXTURE_LOD_BIAS, -0.3F);
+  width_ = height_ = 0;
 }
 
 struct Renderer::State {
   std::array<GLuint, kKindCount> programs{};  // Each is linked by its first use.
   std::array<GLuint, 2> arrays{};             // For Vertex and for BoxVertex.
   std::array<GLuint, 2> buffers{};            // Vertices and indices.
-  Texture glyphs, copied;
+  Texture glyphs;
   bool has_glyphs = false;
   int width = 0, height = 0;
 
@@ -192,14 +205,7 @@ void Renderer::clear(Color color) {
   glClear(GL_COLOR_BUFFER_BIT);
 }
 
-void Renderer::copy_image(const Backdrop& image) {
-  state_->copied.upload(image);
-  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
-    glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST);
-  draw_image(state_->copied, {{0, 0}, to_vec({state_->width, state_->height})}, 1);
-}
-
-void Renderer::draw_image(const Texture& texture, const Rect& area_px, double opacity) {
+void Renderer::draw_image(const Texture& texture, const Rect& area_px) {
   std::vector<Vertex> quad;
   for (const double y : {area_px.low.y, area_px.high.y}) {
     for (const double x : {area_px.low.x, area_px.high.x}) {
@@ -208,11 +214,11 @@ void Renderer::draw_image(const Texture& texture, const Rect& area_px, double op
                       static_cast<float>(at.y),
                       {static_cast<float>((at.x - area_px.low.x) / area_px.width()),
                        static_cast<float>((at.y - area_px.low.y) / area_px.height()), 0},
-                      faded(rgb(0xffffff), opacity)});
+                      Color{}});
     }
   }
   glBindTexture(GL_TEXTURE_2D, texture.id());
-  if (opacity >= 1) glDisable(GL_BLEND);
+  glDisable(GL_BLEND);
   state_->draw<Vertex>(kImage, quad);
   glEnable(GL_BLEND);
 }

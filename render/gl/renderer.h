@@ -16,7 +16,10 @@ class Texture {
   Texture(const Texture&) = delete;
   Texture& operator=(const Texture&) = delete;
 
+  // To be drawn pixel for pixel.
   void upload(const Backdrop& image);
+  // To be drawn at any size.
+  void upload(const Overview& levels);
   [[nodiscard]] unsigned id() const { return id_; }
 
  private:
@@ -34,11 +37,9 @@ class Renderer {
 
   // Draws from now on into the corner of the bound framebuffer, at the size of `list`'s clip.
   void begin(const DrawList& list);
-  void clear(Color color);
-  // Fills the frame with an image of its size.
-  void copy_image(const Backdrop& image);
+  static void clear(Color color);
   // `area_px` is where all of the texture goes.
-  void draw_image(const Texture& texture, const Rect& area_px, double opacity);
+  void draw_image(const Texture& texture, const Rect& area_px);
   void draw(const DrawList& list);
   // Waits until all that was drawn has arrived.
   static void finish();

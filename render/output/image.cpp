@@ -29,6 +29,7 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
   GlyphAtlas atlas(fonts);
   DrawList list(atlas);
   Backdrop backdrop;
+  Texture texture;
   const Selection* lit = options.emphasis == nullptr ? nullptr : options.emphasis->lit.get();
   for (int top = 0; top < image.height; top += side) {
     for (int left = 0; left < image.width; left += side) {
@@ -43,7 +44,8 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
         renderer.clear(list.ground());
       } else {
         paint_backdrop(scene, page.camera, tile, lit, backdrop);
-        renderer.copy_image(backdrop);
+        texture.upload(backdrop);
+        renderer.draw_image(texture, {{0, 0}, tile.high - tile.low});
       }
       renderer.draw(list);
       renderer.read(&image.rgb[3 * (static_cast<std::size_t>(top) * image.width + left)], image.width);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 namespace opweave {
 namespace {
@@ -160,7 +159,7 @@ class TilePainter {
       NodePaint paint = node_paints_[detail_.band.node_look[v]];
       paint.fill.opacity *= opacity_of(v);
       paint.border.opacity *= opacity_of(v);
-      const Rect rect = place(scene_.node_rect(v));
+      const Rect rect = place(scene_.node_rect(v).grown(detail_.swell));
       tile.fill(rect, paint.fill);
       if (paint.border.opacity > 0) tile.frame(rect, paint.border_px, paint.border);
       return true;
@@ -211,6 +210,24 @@ class TilePainter {
   std::vector<NodePaint> node_paints_;
 };
 
+Backdrop halved(const Backdrop& image) {
+  Backdrop half{image.width / 2, image.height / 2, {}, image.world};
+  half.pixels.resize(static_cast<std::size_t>(half.width) * half.height);
+  for (std::size_t y = 0; y < half.height; ++y) {
+    const Color* above = &image.pixels[2 * y * image.width];
+    const Color* below = above + image.width;
+    for (std::size_t x = 0; x < half.width; ++x) {
+      const auto mean = [&](std::uint8_t Color::*part) {
+        return static_cast<std::uint8_t>(
+            (above[2 * x].*part + above[2 * x + 1].*part + below[2 * x].*part + below[2 * x + 1].*part + 2) /
+            4);
+      };
+      half.pixels[y * half.width + x] = {mean(&Color::r), mean(&Color::g), mean(&Color::b), 255};
+    }
+  }
+  return half;
+}
+
 }  // namespace
 
 void paint_backdrop(const Scene& scene, const Camera& camera, const Rect& area_px, const Selection* lit,
@@ -229,8 +246,8 @@ void paint_backdrop(const Scene& scene, const Camera& camera, const Rect& area_p
   });
 }
 
-Backdrop paint_overview(const Scene& scene, const Selection* lit, double most_pixels) {
-  constexpr double kLongestSide = 8192, kMultiple = 64;  // So that halving leaves no remainder.
+Overview paint_overview(const Scene& scene, const Selection* lit, double most_pixels) {
+  constexpr int kLongestSide = 8192, kMultiple = 64;  // So that halving leaves no remainder.
   const Rect& world = scene.bounds;
   Camera camera;
   camera.centre = world.centre();
@@ -238,27 +255,10 @@ Backdrop paint_overview(const Scene& scene, const Selection* lit, double most_pi
                            (kLongestSide - 1) / std::max(world.width(), world.height()), kNaturalScale});
   const auto side = [&](double extent) { return std::ceil(extent * camera.scale / kMultiple) * kMultiple; };
   camera.size_px = {side(world.width()), side(world.height())};
-  Backdrop overview;
-  paint_backdrop(scene, camera, {{0, 0}, camera.size_px}, lit, overview);
+  Overview overview(1);
+  paint_backdrop(scene, camera, {{0, 0}, camera.size_px}, lit, overview[0]);
+  for (int side = kMultiple; side > 2; side /= 2) overview.push_back(halved(overview.back()));
   return overview;
-}
-
-Backdrop halved(const Backdrop& image) {
-  Backdrop half{image.width / 2, image.height / 2, {}, image.world};
-  half.pixels.resize(static_cast<std::size_t>(half.width) * half.height);
-  for (std::size_t y = 0; y < half.height; ++y) {
-    const Color* above = &image.pixels[2 * y * image.width];
-    const Color* below = above + image.width;
-    for (std::size_t x = 0; x < half.width; ++x) {
-      const auto mean = [&](std::uint8_t Color::*part) {
-        return static_cast<std::uint8_t>(
-            (above[2 * x].*part + above[2 * x + 1].*part + below[2 * x].*part + below[2 * x + 1].*part + 2) /
-            4);
-      };
-      half.pixels[y * half.width + x] = {mean(&Color::r), mean(&Color::g), mean(&Color::b), 255};
-    }
-  }
-  return half;
 }
 
 }  // namespace opweave

@@ -20,10 +20,10 @@ struct Backdrop {
 void paint_backdrop(const Scene& scene, const Camera& camera, const Rect& area_px, const Selection* lit,
                     Backdrop& out);
 
-// The whole drawing, in at most `most_pixels` and with no side longer than 8,192.
-Backdrop paint_overview(const Scene& scene, const Selection* lit, double most_pixels);
+// The whole drawing, then the same at half the size, a quarter, and so on.
+using Overview = std::vector<Backdrop>;
 
-// Half as wide and high, rounded down.
-Backdrop halved(const Backdrop& image);
+// The largest has about `most_pixels`, and no side longer than 8,192.
+Overview paint_overview(const Scene& scene, const Selection* lit, double most_pixels);
 
 }  // namespace opweave

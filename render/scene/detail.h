@@ -19,6 +19,8 @@ class Detail {
         nearness(ramp(scene.node_height * camera.scale, 3.5, 10)),
         types(ramp(camera.zoom(), 0.7, 0.9)),
         attrs(ramp(camera.zoom(), 1.7, 2.1)),
+        swell(0.2 * std::min<double>(scene.node_height, kInch / 2.0) *
+              (1 - ramp(scene.node_height * camera.scale, 1.5, 5))),
         scale_(camera.scale),
         thinnest_(std::min(0.8, 0.115 * std::pow(scene.node_height * camera.scale, 0.75))) {}
 
@@ -38,6 +40,8 @@ class Detail {
   double types;     // The opacity of the types on edges.
   double attrs;     // The opacity of attributes and operand numbers.
   double labels = 1;
+  double swell =
+      0;  // From afar nodes grow into the gaps between them by this Length, or they would fade away.
 
   [[nodiscard]] double text_opacity(double size_px) const {
     return exact_ ? 1 : labels * ramp(size_px, 3.8, 5.4);

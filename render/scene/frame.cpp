@@ -10,8 +10,6 @@ namespace {
 
 // For 1920 x 1080. With no more than these, a frame of usual labels stays within kMaxPrimitives.
 constexpr double kMostNodes = 1600, kMostStrands = 4000, kMostLabelledNodes = 2600;
-// Painting more than this into a backdrop takes longer than a frame.
-constexpr double kMostBackdropNodes = 24'000;
 // Smaller nodes have neither arrowheads nor text, which a backdrop lacks.
 constexpr double kLeastNodePx = 7;
 // Room for what reaches beyond a node or an edge: type notes, arrowheads, wide pens.
@@ -46,7 +44,8 @@ class FramePainter {
     }
     painter_.set_opacity(1);
     if (emphasis_ != nullptr)
-      for (const Strand& strand : emphasis_->lit_trunks) painter_.strand(strand);
+      for (const Strand& strand : emphasis_->lit_trunks)
+        if (scene_.strand_rect(strand).meets(visible_.world)) painter_.strand(strand);
     list_.next_layer();
     for (const std::int32_t id : scene_.connector_index.find(visible_.world)) {
       dim_node(scene_.layout.connectors[id].node);

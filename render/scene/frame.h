@@ -13,6 +13,9 @@ namespace opweave {
 // The most quads in a frame of 1920 x 1080 interface pixels. A larger window gets more, by its area.
 inline constexpr std::size_t kMaxPrimitives = 40'000;
 
+// With more nodes than this in view, painting a backdrop would take longer than a frame.
+inline constexpr double kMostBackdropNodes = 24'000;
+
 // What lies under a frame's quads.
 enum class Ground : std::uint8_t {
   kPlain,     // Nothing: the quads are the picture.

@@ -105,9 +105,7 @@ void paint_emphasis(const Scene& scene, const Camera& camera, const Detail& deta
   Painter painter(scene, camera, detail, canvas);
   std::size_t traced = 0;
   for (const Strand& strand : emphasis.traced) {
-    Rect hull{{HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL}};
-    for (std::uint32_t at = strand.first; at <= strand.last; ++at)
-      hull = hull.joined(to_rect({scene.layout.points[at], scene.layout.points[at]}));
+    const Rect hull = scene.strand_rect(strand);
     if (hull.meets(visible) && (hull.width() + hull.height()) * camera.scale > 2 && ++traced <= kMostTraced)
       painter.traced_strand(strand, color, (1.2 + detail.nearness) * px);
   }

@@ -123,9 +123,22 @@ void Painter::type_note(NodeId v) {
   const double size = kTypePoints * kPoint;
   const bool sideways = start.y > node.low.y + 1 && start.y < node.high.y - 1;
   const bool below = sideways || start.y > node.centre().y;
-  const Vec at{sideways ? node.centre().x : start.x + size / 2,
+  // On the right, unless edges leave that way and none leaves to the left.
+  bool left = false, right = false;
+  for (const EdgeId e : graph.uses_of(v).first(std::min<std::size_t>(graph.uses_of(v).size(), 8))) {
+    const std::uint32_t from = scene_.layout.first_point[e],
+                        end = std::min(from + 5, scene_.layout.first_point[e + 1]);
+    const double drift = from == end ? 0 : scene_.layout.points[end - 1].x - start.x;
+    left |= drift < -size;
+    right |= drift > size;
+  }
+  const double side = right && !left ? -1 : 1;
+  const Vec at{sideways ? node.centre().x : start.x + side * size * (left && right ? 2.5 : 0.5),
                below ? node.high.y + 1.1 * size : node.low.y - 0.45 * size};
-  note(shortened(type, 22), kTypePoints, at, sideways ? Align::kCentre : Align::kLeft,
+  note(shortened(type, 22), kTypePoints, at,
+       sideways   ? Align::kCentre
+       : side < 0 ? Align::kRight
+                  : Align::kLeft,
        mix(styled_.theme.text, styled_.theme.background, 0.3), detail_.types);
 }
 

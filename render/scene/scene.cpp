@@ -147,6 +147,13 @@ Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
     legend.push_back({LegendEntry::Kind::kLine, text, {color}, "", ""});
 }
 
+NodeId Scene::nearest_node(Vec world) const {
+  const auto distance = [&](Point centre) { return dot(to_vec(centre) - world, to_vec(centre) - world); };
+  const auto nearest = std::min_element(layout.centre.begin(), layout.centre.end(),
+                                        [&](Point a, Point b) { return distance(a) < distance(b); });
+  return layout.centre.empty() ? kNone : static_cast<NodeId>(nearest - layout.centre.begin());
+}
+
 Item Scene::pick(const Camera& camera, Vec screen) const {
   const Vec point = camera.to_world(screen);
   const double reach = kPickPx * camera.density / camera.scale;

@@ -53,12 +53,20 @@ struct Scene {
   [[nodiscard]] Rect node_rect(NodeId v) const {
     return rect_around(to_vec(layout.centre[v]), {styled.size[v].width / 2.0, styled.size[v].height / 2.0});
   }
+  [[nodiscard]] Rect strand_rect(const Strand& strand) const {
+    Rect hull{{HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL}};
+    for (std::uint32_t at = strand.first; at <= strand.last; ++at)
+      hull = hull.joined(to_rect({layout.points[at], layout.points[at]}));
+    return hull;
+  }
   [[nodiscard]] Color edge_color(EdgeId e, const EdgeLook& look) const {
     if (look.own_color || layout.returns.empty()) return look.color;
     const int ends_in_return = layout.returns[graph.tail[e]] + layout.returns[graph.head[e]];
     if (ends_in_return == 0) return look.color;
     return ends_in_return == 2 ? styled.theme.return_edge : styled.theme.fold_edge;
   }
+  // kNone if the graph has no nodes.
+  [[nodiscard]] NodeId nearest_node(Vec world) const;
   // The node, else connector, else edge within a few pixels of `screen`; else the innermost group there.
   [[nodiscard]] Item pick(const Camera& camera, Vec screen) const;
 };

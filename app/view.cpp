@@ -1,0 +1,56 @@
+#include "app/view.h"
+
+#include <filesystem>
+
+#include "app/data_file.h"
+#include "app/style_files.h"
+#include "importers/input/bytes.h"
+#include "render/viewer/viewer.h"
+
+namespace opweave {
+
+ViewerHost viewer_host(const PipelineOptions& options) {
+  ViewerHost host;
+  host.open = [options](const std::string& path, const Reporter& reporter) {
+    PipelineOptions bare;
+    bare.load = options.load;
+    bare.load.warn = reporter.warn;
+    bare.load.progress = reporter.progress;
+    bare.fresh_layout = options.fresh_layout;
+    Drawing read = Pipeline(bare).read(path);
+    return SavedDrawing{std::move(read.graph),  std::move(read.saved_size).value_or(std::vector<Size>{}),
+                        std::move(read.layout), std::move(read.styles),
+                        std::move(read.data),   read.saved_view};
+  };
+  host.read_data = [](const std::string& path, const Graph& graph, const Reporter& reporter) {
+    return load_data(path, graph, reporter.warn);
+  };
+  host.read_style = read_style_source;
+  host.lay_out = [options](const Graph& graph, const Styled& styled, const Progress& progress) {
+    return Pipeline(options).lay_out(graph, styled, progress);
+  };
+  return host;
+}
+
+void run_viewer(const Command& command) {
+  ViewerOptions options{{}, command.size.width, command.size.height, command.legend};
+  Recipe& recipe = options.recipe;
+  if (!command.inputs.empty()) recipe.path = command.inputs.front();
+  recipe.data_path = command.pipeline.data_path;
+  for (const std::string& name : command.pipeline.styles) recipe.styles.push_back(read_style_source(name));
+  recipe.takes_saved_styles = recipe.styles.empty();
+  // A slip on the command line is answered on the command line.
+  parse_styles(recipe.styles);
+  std::error_code ignored;
+  for (const std::string& path : {recipe.path, recipe.data_path})
+    if (!path.empty() && path != "-" && !std::filesystem::exists(path, ignored)) Bytes::read(path);
+#ifdef OPWEAVE_HAS_VIEWER
+  constexpr double kLookAtFilesSeconds = 0.35;
+  Viewer viewer(viewer_host(command.pipeline), options);
+  for (bool open = true; open;) open = viewer.step(kLookAtFilesSeconds);
+#else
+  throw MachineError("this build has no viewer; draw to a file with --render out.png");
+#endif
+}
+
+}  // namespace opweave

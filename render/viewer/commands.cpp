@@ -1,0 +1,149 @@
+#include "render/viewer/commands.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+#include <cstring>
+
+#include "render/scene/describe.h"
+
+namespace opweave {
+namespace {
+
+using U = const Ui&;
+constexpr int kCtrl = GLFW_MOD_CONTROL, kAlt = GLFW_MOD_ALT, kShift = GLFW_MOD_SHIFT;
+
+void zoom(U ui, double factor) {
+  ui.workspace.navigator.zoom_at(ui.workspace.navigator.camera().size_px * 0.5, factor);
+}
+
+void glide(U ui, Vec direction) { ui.workspace.navigator.glide(direction * (140 * ui.density)); }
+
+void flip(U ui, bool ViewerSettings::*setting) {
+  ui.workspace.settings.*setting = !(ui.workspace.settings.*setting);
+  ui.workspace.settings.save();
+}
+
+void open_tab(U ui, Tab tab) {
+  ui.state.side_panel = true;
+  ui.state.wanted_tab = tab;
+}
+
+void escape(U ui) {
+  if (ui.workspace.progress())
+    ui.workspace.cancel();
+  else if (!ui.workspace.notices.empty())
+    ui.workspace.notices.clear();
+  else if (ui.workspace.document())
+    ui.explorer().clear_one();
+}
+
+void copy_name(U ui) {
+  if (const NodeId v = ui.explorer().selected_node(); v != kNone)
+    ImGui::SetClipboardText(std::string(node_name(ui.scene().graph, v)).c_str());
+}
+
+template <Highlight Kind>
+constexpr ViewerCommand highlight_command(const char* label, const char* keys, const char* characters) {
+  return {"Find",
+          label,
+          keys,
+          characters,
+          {},
+          {},
+          true,
+          [](U ui) { toggle_highlight(ui, Kind); },
+          [](U ui) { return ui.workspace.document() && ui.explorer().highlight() == Kind; }};
+}
+
+// clang-format off
+const std::vector<ViewerCommand> kCommands{
+  {"File", "Open…", "Ctrl+O", "", {GLFW_KEY_O, kCtrl}, {}, false, [](U ui) { open_dialog(ui, Dialog::kOpen); }},
+  {"File", "Open data…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenData); }},
+  {"File", "Open style…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenStyle); }},
+  {"File", "Reload", "F5", "", {GLFW_KEY_F5}, {GLFW_KEY_R, kCtrl}, true, [](U ui) { ui.workspace.reload(); }},
+  {"File", "Export picture…", "Ctrl+E", "", {GLFW_KEY_E, kCtrl}, {}, true,
+   [](U ui) { open_dialog(ui, Dialog::kExport); }},
+  {"File", "Save as .opw…", "Ctrl+S", "", {GLFW_KEY_S, kCtrl}, {}, true,
+   [](U ui) { open_dialog(ui, Dialog::kSave); }},
+  {"File", "Quit", "Ctrl+Q", "", {GLFW_KEY_Q, kCtrl}, {}, false, [](U ui) { ui.state.quitting = true; }},
+
+  {"View", "Fit", "F", "f", {GLFW_KEY_HOME}, {}, true, [](U ui) { ui.workspace.navigator.fit(); }},
+  {"View", "Actual size", "1", "1", {}, {}, true,
+   [](U ui) { ui.workspace.navigator.jump(ui.workspace.navigator.goal().centre, 1); }},
+  {"View", "Zoom in", "+", "+=", {}, {}, true, [](U ui) { zoom(ui, 1.6); }},
+  {"View", "Zoom out", "-", "-", {}, {}, true, [](U ui) { zoom(ui, 1 / 1.6); }},
+  {"View", "Back", "Alt+Left", "", {GLFW_KEY_LEFT, kAlt}, {GLFW_KEY_BACKSPACE}, true,
+   [](U ui) { ui.workspace.navigator.go_back(); }},
+  {"View", "Forward", "Alt+Right", "", {GLFW_KEY_RIGHT, kAlt}, {GLFW_KEY_BACKSPACE, kShift}, true,
+   [](U ui) { ui.workspace.navigator.go_forward(); }},
+  {"View", "Dark theme", "T", "t", {}, {}, false, [](U ui) { ui.workspace.set_dark(!ui.workspace.settings.dark); },
+   [](U ui) { return ui.workspace.settings.dark; }},
+  {"View", "Minimap", "M", "m", {}, {}, false, [](U ui) { flip(ui, &ViewerSettings::minimap); },
+   [](U ui) { return ui.workspace.settings.minimap; }},
+  {"View", "Legend", "G", "g", {}, {}, false, [](U ui) { flip(ui, &ViewerSettings::legend); },
+   [](U ui) { return ui.workspace.settings.legend; }},
+  {"View", "Side panel", "P", "p", {}, {}, false, [](U ui) { ui.state.side_panel = !ui.state.side_panel; },
+   [](U ui) { return ui.state.side_panel; }},
+  {"View", "Inspector", "I", "i", {}, {}, true, [](U ui) { open_tab(ui, Tab::kInspector); }},
+  {"View", "Outline", "O", "o", {}, {}, true, [](U ui) { open_tab(ui, Tab::kOutline); }},
+  {"View", "Style rules", "S", "s", {}, {}, true, [](U ui) { open_tab(ui, Tab::kStyle); }},
+  {"", "Pan", "Arrows", "", {GLFW_KEY_LEFT}, {}, true, [](U ui) { glide(ui, {1, 0}); }},
+  {"", "", "", "", {GLFW_KEY_RIGHT}, {}, true, [](U ui) { glide(ui, {-1, 0}); }},
+  {"", "", "", "", {GLFW_KEY_UP}, {}, true, [](U ui) { glide(ui, {0, 1}); }},
+  {"", "", "", "", {GLFW_KEY_DOWN}, {}, true, [](U ui) { glide(ui, {0, -1}); }},
+  {"", "", "", "", {GLFW_KEY_PAGE_UP}, {}, true, [](U ui) { glide(ui, {0, 5}); }},
+  {"", "", "", "", {GLFW_KEY_PAGE_DOWN}, {}, true, [](U ui) { glide(ui, {0, -5}); }},
+
+  {"Find", "Search", "/", "/", {GLFW_KEY_F, kCtrl}, {}, true, [](U ui) { ui.state.focus_search = true; }},
+  {"Find", "Next result", "N", "n", {GLFW_KEY_F3}, {}, true, [](U ui) { ui.explorer().visit_next_result(1); }},
+  {"Find", "Previous result", "Shift+N", "N", {GLFW_KEY_F3, kShift}, {}, true,
+   [](U ui) { ui.explorer().visit_next_result(-1); }},
+  highlight_command<Highlight::kUpstream>("Highlight upstream", "U", "u"),
+  highlight_command<Highlight::kDownstream>("Highlight downstream", "D", "d"),
+  highlight_command<Highlight::kUsers>("Highlight users", "V", "v"),
+  {"Find", "Fit the highlight", "Shift+F", "F", {}, {}, true, [](U ui) { ui.explorer().reveal_highlight(); }},
+  {"Find", "Go to an operand", "K", "k", {}, {}, true, [](U ui) { ui.explorer().step(Along::kUpstream); }},
+  {"Find", "Go to a user", "J", "j", {}, {}, true, [](U ui) { ui.explorer().step(Along::kDownstream); }},
+  {"", "The next operand or user instead", "H, L", "l", {}, {}, true, [](U ui) { ui.explorer().step_sideways(1); }},
+  {"", "", "", "h", {}, {}, true, [](U ui) { ui.explorer().step_sideways(-1); }},
+  {"Find", "Go to the selection", "Enter", "", {GLFW_KEY_ENTER}, {}, true,
+   [](U ui) { ui.explorer().follow(ui.explorer().selected(), ui.workspace.navigator.goal().centre); }},
+  {"Find", "Copy its name", "Ctrl+C", "", {GLFW_KEY_C, kCtrl}, {}, true, copy_name},
+  {"", "Cancel or clear", "Esc", "", {GLFW_KEY_ESCAPE}, {}, false, escape},
+
+  {"Help", "Keys and queries", "?", "?", {GLFW_KEY_F1}, {}, false, [](U ui) { open_dialog(ui, Dialog::kHelp); }},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const ViewerCommand> viewer_commands() { return kCommands; }
+
+void toggle_highlight(const Ui& ui, Highlight highlight) {
+  Explorer& explorer = ui.explorer();
+  const bool on = explorer.highlight() == highlight && explorer.highlight_root() == explorer.selected_node();
+  explorer.set_highlight(on ? Highlight::kNone : highlight);
+}
+
+void take_keys(const Ui& ui) {
+  if (ui.state.dialog != Dialog::kNone || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
+  const bool typing = ImGui::GetIO().WantTextInput;
+  for (const ViewerCommand& command : kCommands) {
+    if (command.needs_document && !ui.workspace.document()) continue;
+    for (const KeyPress press : ui.input.keys) {
+      const auto is = [&](KeyPress key) {
+        return key.key == press.key && key.modifiers == (press.modifiers & (kCtrl | kAlt | kShift));
+      };
+      const bool edits_text =
+          press.key == GLFW_KEY_C || (press.key >= GLFW_KEY_ESCAPE && press.key < GLFW_KEY_F1);
+      if ((is(command.key) || is(command.other_key)) && !(typing && edits_text)) command.run(ui);
+    }
+    for (const unsigned character : ui.input.characters)
+      if (!typing && character < 0x80 &&
+          std::strchr(command.characters, static_cast<int>(character)) != nullptr)
+        command.run(ui);
+  }
+}
+
+}  // namespace opweave

@@ -1,0 +1,27 @@
+// What the viewer asks of the program around it.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/progress.h"
+#include "render/output/opw.h"
+
+namespace opweave {
+
+struct Reporter {
+  Progress progress;
+  std::function<void(const std::string& message)> warn;
+};
+
+// These are called on other threads, several at a time, and throw as the command line's steps do.
+struct ViewerHost {
+  // Only the graph, unless the file is an .opw.
+  std::function<SavedDrawing(const std::string& path, const Reporter& reporter)> open;
+  std::function<DataTable(const std::string& path, const Graph& graph, const Reporter& reporter)> read_data;
+  std::function<StyleSource(const std::string& name_or_path)> read_style;
+  std::function<Layout(const Graph& graph, const Styled& styled, const Progress& progress)> lay_out;
+};
+
+}  // namespace opweave

@@ -1,0 +1,64 @@
+// The camera of a window: panning, zooming, animated jumps and their history. Times are seconds.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "render/scene/camera.h"
+
+namespace opweave {
+
+class Navigator {
+ public:
+  [[nodiscard]] const Camera& camera() const { return camera_; }
+  // Where the camera comes to rest.
+  [[nodiscard]] const Camera& goal() const { return move_ ? move_->to : camera_; }
+  [[nodiscard]] bool moving() const { return move_.has_value(); }
+  [[nodiscard]] bool shows_whole() const { return whole_; }
+
+  // A camera that shows the whole drawing goes on doing so.
+  void resize(Vec size_px, double density);
+  // Forgets the history, which belongs to the last drawing, and shows the whole.
+  void set_world(const Rect& world);
+  void place(Vec centre, double zoom);
+
+  void pan(Vec by_px);
+  void glide(Vec by_px);
+  // What lies under `screen` stays there.
+  void zoom_at(Vec screen, double factor);
+
+  // Each of these is a step in the history.
+  void fit();
+  void jump(Vec centre, double zoom);
+  // Zooms out if `world` does not fit, and in if it would be too small to read.
+  void reveal(const Rect& world);
+
+  [[nodiscard]] bool can_go_back() const { return !back_.empty(); }
+  [[nodiscard]] bool can_go_forward() const { return !forward_.empty(); }
+  void go_back() { travel(back_, forward_); }
+  void go_forward() { travel(forward_, back_); }
+
+  void advance(double now);
+
+ private:
+  struct Move {
+    Camera from, to;
+    double seconds = 0;
+    std::optional<double> start;
+  };
+
+  [[nodiscard]] Camera whole() const;
+  [[nodiscard]] double allowed_scale(double scale) const;
+  [[nodiscard]] Camera kept_near(Camera camera) const;
+  void move_to(const Camera& to, double seconds);
+  void jump_to(const Camera& to);
+  void travel(std::vector<Camera>& from, std::vector<Camera>& to);
+
+  Camera camera_;
+  Rect world_{{0, 0}, {kInch, kInch}};
+  bool whole_ = true;
+  std::optional<Move> move_;
+  std::vector<Camera> back_, forward_;
+};
+
+}  // namespace opweave

@@ -1,0 +1,25 @@
+// A graph in summary: its groups with their totals, its ends, and how often each op occurs.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "core/graph.h"
+
+namespace opweave {
+
+struct GroupTotals {
+  double ops = 0, parameters = 0;  // Parameters count by their elements.
+};
+
+struct GraphOutline {
+  // Per group, and last for the whole graph. Totals include the groups within.
+  std::vector<GroupTotals> totals;
+  std::vector<std::vector<GroupId>> children;
+  std::vector<NodeId> inputs, outputs;
+  std::vector<std::pair<std::int32_t, StringId>> op_counts;  // The commonest first.
+};
+
+GraphOutline outline_of(const Graph& graph);
+
+}  // namespace opweave

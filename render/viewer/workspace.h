@@ -1,0 +1,81 @@
+// The viewer without its window: the open document, the work under way, and what to tell the user.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "render/task.h"
+#include "render/viewer/document.h"
+#include "render/viewer/explorer.h"
+#include "render/viewer/file_watch.h"
+#include "render/viewer/settings.h"
+
+namespace opweave {
+
+struct Notice {
+  enum class Kind : std::uint8_t { kDone, kWarning, kError };
+  Kind kind = Kind::kDone;
+  std::string text;
+};
+
+// A change that fails or is cancelled leaves the open document as it was.
+class Workspace {
+ public:
+  // `wake` is called from another thread when `poll` has something to collect.
+  Workspace(ViewerHost host, std::function<void()> wake);
+
+  // Null until a file has been opened.
+  [[nodiscard]] const std::shared_ptr<const Document>& document() const { return document_; }
+  [[nodiscard]] Explorer* explorer() const { return explorer_.get(); }
+  // Of the document that is being made, else of the open one.
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+  [[nodiscard]] std::optional<TaskProgress> progress() const;
+
+  void start(Recipe recipe);
+  // A graph, a .toml style or a .csv of data, by its extension.
+  void open(const std::string& path);
+  void open_data(const std::string& path);
+  void open_style(const std::string& name_or_path);
+  void set_styles(std::vector<StyleSource> styles);
+  void set_dark(bool dark);
+  void reload();
+  // From now on, a change to this style file reloads it.
+  void watch(const std::string& path) { watch_.note(path); }
+  void export_to(const std::string& path, bool whole);
+  void cancel();
+
+  // Collects finished work and looks at the files. Returns whether anything changed.
+  bool poll(double now);
+  void notify(Notice::Kind kind, std::string text);
+
+  Navigator navigator;
+  ViewerSettings settings;
+  std::vector<Notice> notices;
+
+ private:
+  using Loading = Task<std::shared_ptr<const Document>>;
+
+  void rebuild(Reread reread);
+  void adopt(std::shared_ptr<const Document> document);
+  void keep_place(const Document& from, const Explorer& explorer, const Camera& camera);
+  bool look_at_files();
+  // Turns what `work` throws into a notice. Returns whether it got through.
+  bool attempt(const std::function<void()>& work);
+
+  ViewerHost host_;
+  std::function<void()> wake_;
+  Recipe recipe_;
+  std::shared_ptr<const Document> document_;
+  std::unique_ptr<Explorer> explorer_;
+  FileWatch watch_;
+  double next_look_ = 0;
+  Reread rereading_ = Reread::kNothing;
+  std::unique_ptr<Loading> loading_;
+  std::vector<std::unique_ptr<Loading>> abandoned_;
+  std::vector<std::unique_ptr<Task<std::string>>> exports_;
+};
+
+}  // namespace opweave
