@@ -12,8 +12,8 @@ namespace {
 // Choice::kAuto wraps a drawing taller than this, if the nodes then show this much larger.
 constexpr double kEasyHeight = 40.0 * kInch, kWorthwhileGain = 1.5;
 constexpr int kFewestLayers = 3;
-// A cut may move this share of a column's height to find a thin place.
-constexpr double kCutFreedom = 0.07;
+// To find a thin place, a cut may move by this share of a column's height, and more in a short column.
+constexpr double kCutFreedom = 0.05, kMostFreedom = 0.17, kFreeDistance = 4.0 * kInch;
 // Placement leaves gaps: a column is this much wider than its fullest layer.
 constexpr double kLooseness = 1.45;
 constexpr double kLaneRoom = 0.1 * kInch, kBoxRoom = 0.4 * kInch;
@@ -115,9 +115,10 @@ void ColumnPlanner::calibrate_width(int count, Length width) {
 std::vector<int> ColumnPlanner::cut(int count) const {
   std::vector<int> firsts{0};
   const double height = depth_.back() / count;
-  for (int c = 1; c < count; ++c) {
-    const int low = std::max(layer_at(height * (c - kCutFreedom)), firsts.back() + 1);
-    const int high = std::min(layer_at(height * (c + kCutFreedom)), count_of(width_) - 1);
+  const double freedom = std::clamp(kFreeDistance / height, kCutFreedom, kMostFreedom);
+ for (int c = 1; c < count; ++c) {
+    const int low = std::max(layer_at(height * (c - freedom)), firsts.back() + 1);
+    const int high = std::min(layer_at(height * (c + freedom)), count_of(width_) - 1);
     const auto cost = [&](int l) { return std::pair{severed_[l], std::abs(depth_[l] - height * c)}; };
     int best = low;
     for (int l = low + 1; l <= high; ++l)

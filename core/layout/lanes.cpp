@@ -22,6 +22,7 @@ struct Trunk {
   int owner;  // Its longest leg.
   int first_layer, last_layer;
   int box;
+  int near_box, far_box;
   Side side, far_side;
 
   [[nodiscard]] int length() const { return last_layer - first_layer + 1; }
@@ -74,15 +75,26 @@ std::vector<Trunk> find_trunks(const LayoutInput& input, Chart& chart) {
     for (int m = 0; m < count_of(members); ++m) {
       const auto [end, downwards, look, box, far_side] = members[m].trunk;
       Leg& leg = chart.legs[members[m].leg];
+ const int far_box = chart.blocks[leg.block[1 - end]].box;
       if (m == 0 || members[m].trunk != members[m - 1].trunk) {
         const int upper = downwards ? near.first_layer : near.first_layer + members[m].shortness;
-        trunks.push_back({members[m].leg, upper + 1, upper - members[m].shortness - 1, box,
+        trunks.push_back({members[m].leg, upper + 1, upper - members[m].shortness - 1, box, near.box, far_box,
                           near.side == far_side ? far_side : Side::kEither, far_side});
       } else {
         leg.shared_end = static_cast<std::int8_t>(end);
         chart.trunk_owner[members[m].leg] = trunks.back().owner;
+ trunks.back().far_box = nesting.meet(trunks.back().far_box, far_box).common;
       }
       leg.lane = count_of(trunks) - 1;
+    }
+  }
+  // A lane runs within the box of either end if that box reaches all of its layers.
+  for (Trunk& trunk : trunks) {
+    for (const int end_box : {trunk.far_box, trunk.near_box}) {
+      const int box = chart.box_reaching(chart.box_reaching(end_box, trunk.first_layer), trunk.last_layer);
+      if (nesting.depth(box) <= nesting.depth(trunk.box)) continue;
+      trunk.box = box;
+      trunk.side = chart.boxes[box].side;
     }
   }
   return trunks;

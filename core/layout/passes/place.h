@@ -25,6 +25,7 @@ struct PlaceStrip {
   int first_strip, stride;
   bool neighbours_placed;
   int steps_per_spring;
+  const int* first_shared = nullptr;  // If given, only strips that share a border are placed.
 
   struct Memory {
     int *knot_of, *right_of;
@@ -39,7 +40,9 @@ struct PlaceStrip {
   }
 
   OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const {
-    const Strip strip = strips[first_strip + task * stride];
+    const int index = first_strip + task * stride;
+ if (first_shared != nullptr && first_shared[index] == first_shared[index + 1]) return;
+ const Strip strip = strips[index];
     const Memory memory = carve(scratch);
     const int first = grid.first_item[strip.first], end = grid.first_item[strip.last + 1];
     Model model{{memory.knots, 1, memory.springs, 0}, {memory.knot_of, first}, memory.right_of};
@@ -47,7 +50,7 @@ struct PlaceStrip {
     for (const int edge : {kLeftEdge, kRightEdge}) {
       model.add_knot();
       model.add({0, edge, 0, pressure, pressure});
-      const Length reach = room[first_strip + task * stride] / 2;
+      const Length reach = room[index] / 2;
       model.add(edge == kLeftEdge ? Spring{0, edge, -reach, 0, kOverflowPressure * pressure}
                                   : Spring{0, edge, reach, kOverflowPressure * pressure, 0});
     }
