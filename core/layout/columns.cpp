@@ -116,7 +116,7 @@ std::vector<int> ColumnPlanner::cut(int count) const {
   std::vector<int> firsts{0};
   const double height = depth_.back() / count;
   const double freedom = std::clamp(kFreeDistance / height, kCutFreedom, kMostFreedom);
- for (int c = 1; c < count; ++c) {
+  for (int c = 1; c < count; ++c) {
     const int low = std::max(layer_at(height * (c - freedom)), firsts.back() + 1);
     const int high = std::min(layer_at(height * (c + freedom)), count_of(width_) - 1);
     const auto cost = [&](int l) { return std::pair{severed_[l], std::abs(depth_[l] - height * c)}; };

@@ -231,23 +231,11 @@ class Refolding {
   std::vector<std::uint8_t> returns_;
 };
 
-}  // namespace
-
-void fold(const LayoutInput& input, const Ranking& ranking, Choice choice, Layering& layering) {
+// Folds the component of `lowest`, a node of the last layer.
+Layering fold_at(const Crease& crease, const Ranking& ranking, const Layering& layering, NodeId lowest) {
+  const auto& [turn, height] = crease;
   const int layer_count = layering.layer_count;
-  const bool by_merit = choice == Choice::kAuto;
-  if (choice == Choice::kOff || layer_count < (by_merit ? kFewestLayers : 3)) return;
-  if (by_merit && !input.rank_sets.empty()) return;
-
-  const auto lowest = std::ranges::max_element(layering.layer) - layering.layer.begin();
   const NodeId component = layering.component[lowest];
-  auto [turn, height] = find_crease(input, layering, component);
-  if (turn == kNone) {
-    if (by_merit) return;
-    turn = (layer_count - 2) / 2;
-    height = align_halves({}, std::vector<int>(layer_count), turn);
-  }
-
   // The variables of other components may lie beyond the layers of this one.
   const int bottom = height.front(),
             origin = ranking.layer[ranking.variable_of_node[lowest]] - (layer_count - 1);
@@ -271,7 +259,31 @@ void fold(const LayoutInput& input, const Ranking& ranking, Choice choice, Layer
   for (NodeId v = 0; v < count_of(layering.layer); ++v)
     if (layering.component[v] == component) folded.layer[v] -= top;
   folded.normalise();
-  if (!by_merit || clearly_helps(input, layering, folded)) layering = std::move(folded);
+  return folded;
+}
+
+}  // namespace
+
+void fold(const LayoutInput& input, const Ranking& ranking, Choice choice, Layering& layering) {
+  const int layer_count = layering.layer_count;
+  const bool by_merit = choice == Choice::kAuto;
+  if (choice == Choice::kOff || layer_count < (by_merit ? kFewestLayers : 3)) return;
+  if (by_merit && !input.rank_sets.empty()) return;
+
+  const auto lowest = static_cast<NodeId>(std::ranges::max_element(layering.layer) - layering.layer.begin());
+  const NodeId component = layering.component[lowest];
+  const Crease crease = find_crease(input, layering, component);
+  if (crease.turn != kNone) {
+    Layering folded = fold_at(crease, ranking, layering, lowest);
+    if (clearly_helps(input, layering, folded)) {
+      layering = std::move(folded);
+      return;
+    }
+  }
+  if (by_merit) return;
+  const int middle = (layer_count - 2) / 2;
+  layering =
+      fold_at({middle, align_halves({}, std::vector<int>(layer_count), middle)}, ranking, layering, lowest);
 }
 
 }  // namespace opweave::layered

@@ -75,7 +75,7 @@ std::vector<Trunk> find_trunks(const LayoutInput& input, Chart& chart) {
     for (int m = 0; m < count_of(members); ++m) {
       const auto [end, downwards, look, box, far_side] = members[m].trunk;
       Leg& leg = chart.legs[members[m].leg];
- const int far_box = chart.blocks[leg.block[1 - end]].box;
+      const int far_box = chart.blocks[leg.block[1 - end]].box;
       if (m == 0 || members[m].trunk != members[m - 1].trunk) {
         const int upper = downwards ? near.first_layer : near.first_layer + members[m].shortness;
         trunks.push_back({members[m].leg, upper + 1, upper - members[m].shortness - 1, box, near.box, far_box,
@@ -83,7 +83,7 @@ std::vector<Trunk> find_trunks(const LayoutInput& input, Chart& chart) {
       } else {
         leg.shared_end = static_cast<std::int8_t>(end);
         chart.trunk_owner[members[m].leg] = trunks.back().owner;
- trunks.back().far_box = nesting.meet(trunks.back().far_box, far_box).common;
+        trunks.back().far_box = nesting.meet(trunks.back().far_box, far_box).common;
       }
       leg.lane = count_of(trunks) - 1;
     }

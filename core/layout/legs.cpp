@@ -11,6 +11,8 @@ namespace {
 constexpr Length kLoopStep = 250, kHook = 100;
 // Arrivals closer together than this merge into one.
 constexpr Length kArrowRoom = 100;
+// So do this many parameters beside an op's main input, as those of a batch normalisation.
+constexpr int kParametersInARow = 3;
 
 Point upright_offset(Point p, Direction direction) {
   switch (direction) {
@@ -67,12 +69,17 @@ class LegMaker {
 
   // Ports and ordered edges get pins of their own; a crowd of arrivals gets one for all.
   void settle_pins() {
-    std::vector<int> arrivals(chart_.blocks.size());
-    for (const Leg& leg : chart_.legs) ++arrivals[leg.block[1]];
+    std::vector<int> arrivals(chart_.blocks.size()), departures(arrivals), parameters(arrivals);
+    for (const Leg& leg : chart_.legs) ++departures[leg.block[0]], ++arrivals[leg.block[1]];
+    const auto is_parameter = [&](int block) { return arrivals[block] == 0 && departures[block] == 1; };
+    for (const Leg& leg : chart_.legs) parameters[leg.block[1]] += is_parameter(leg.block[0]);
     for (Leg& leg : chart_.legs) {
       if (leg.block[0] == leg.block[1]) continue;
       const Block& head = chart_.blocks[leg.block[1]];
-      if (head.part == Part::kConnector ||
+      const int beside = parameters[leg.block[1]];
+      const bool in_a_row =
+          is_parameter(leg.block[0]) && beside >= kParametersInARow && beside < arrivals[leg.block[1]];
+      if (head.part == Part::kConnector || in_a_row ||
           arrivals[leg.block[1]] > std::max(6, head.size.width / kArrowRoom * 2 / 3))
         leg.pin[1] = arrival_pin(input_, leg.edge);
       for (const int end : {0, 1})

@@ -116,7 +116,7 @@ OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort 
 PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effort effort) {
   // The solver's work on a strip grows with the square of its blocks.
   const int budget = by_effort(effort, 4'000'000, 40'000'000, 800'000'000);
-  const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 96, 192, 512), 8000);
+  const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 64, 96, 512), 8000);
   PlacementWork work;
   work.strips = placement_strips(chart, lattice, target);
   work.steps_per_spring = by_effort(effort, 500, 8000, 40'000);

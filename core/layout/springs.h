@@ -54,13 +54,24 @@ struct SpringSystem {
                   -1};
       attach(k, parent, via);
     }
-    int cursor = 0;
-    for (int quiet = 0; quiet < spring_count; ++quiet, ++cursor) {
-      if (cursor == spring_count) cursor = 0;
-      const Spring& spring = springs[cursor];
-      const int length = stretch(spring);
-      if (length == 0 || spring.force == (length < 0 ? spring.push : -spring.pull)) continue;
-      work_limit -= pivot(cursor, length) + quiet;
+    // Each run of springs is settled in turn, the most strained first.
+    constexpr int kRun = 16;
+    for (int first = 0, quiet = 0; quiet < spring_count;) {
+      const int end = least(first + kRun, spring_count);
+      int entering = -1;
+      for (int s = first, greatest = 0; s < end; ++s) {
+        const int length = stretch(springs[s]);
+        const int strain =
+            springs[s].force == (length < 0 ? springs[s].push : -springs[s].pull) ? 0 : magnitude(length);
+        if (strain > greatest) greatest = strain, entering = s;
+      }
+      work_limit -= end - first;
+      if (entering < 0) {
+        quiet += end - first;
+        first = end == spring_count ? 0 : end;
+        continue;
+      }
+      work_limit -= pivot(entering, stretch(springs[entering]));
       if (work_limit < 0) return false;
       quiet = 0;
     }

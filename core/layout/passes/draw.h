@@ -169,9 +169,9 @@ struct DrawEdge {
     if (from == to) return;
     const Length* const zone = routed.rows[layer].zone;
     if (wire.course != Course::kDirect) return run_bus(wire, zone, from, to, heading, pen);
-    const Length middle = (zone[0] + zone[1]) / 2;
+    const Length handle = (zone[1] - zone[0]) * 2 / 5 * heading;
     pen.line({from, zone[near]});
-    pen.curve({from, middle}, {to, middle}, {to, zone[1 - near]});
+    pen.curve({from, zone[near] + handle}, {to, zone[1 - near] - handle}, {to, zone[1 - near]});
   }
 
   // `heading` is the way in which the path goes on.

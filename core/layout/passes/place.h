@@ -41,8 +41,8 @@ struct PlaceStrip {
 
   OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const {
     const int index = first_strip + task * stride;
- if (first_shared != nullptr && first_shared[index] == first_shared[index + 1]) return;
- const Strip strip = strips[index];
+    if (first_shared != nullptr && first_shared[index] == first_shared[index + 1]) return;
+    const Strip strip = strips[index];
     const Memory memory = carve(scratch);
     const int first = grid.first_item[strip.first], end = grid.first_item[strip.last + 1];
     Model model{{memory.knots, 1, memory.springs, 0}, {memory.knot_of, first}, memory.right_of};

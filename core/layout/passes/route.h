@@ -106,7 +106,7 @@ struct PinItem {
     const int block = placed.grid.block_of[item];
     const Length centre = placed.x[item];
     const Block& shape = placed.grid.blocks[block];
-    const Length reach = shape.size.width * (shape.outline == Outline::kBox ? 36 : 26) / 100;
+    const Length reach = shape.size.width * (shape.outline == Outline::kBox ? 42 : 28) / 100;
     const auto pin_of = [&](int tie) {
       const Leg& leg = leg_of(tie, way);
       return leg.pin[leg.block[0] != block];
@@ -148,7 +148,7 @@ struct PinItem {
       const bool gives_way =
           !is_tail || placed.grid.trait[placed.grid.ties[way][list[0]].other].part() > Part::kConnector;
       const Length wish = aim_for(list[0]);
-      const Length away = wish - centre, lean = limit(away / 4, -reach, reach);
+      const Length away = wish - centre, lean = limit(away / 3, -reach, reach);
       const Length x = magnitude(away) > 2 * reach ? centre + lean
                        : gives_way                 ? centre + limit(away, -reach, reach)
                                                    : centre;

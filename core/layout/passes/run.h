@@ -110,8 +110,8 @@ class Passes {
                        work.steps_per_spring};
     if (!work.shared_items.empty()) {
       PlaceStrip survey = placing;
- survey.first_shared = machine_.share(work.first_shared);
- machine_.for_each_task(strips, survey);
+      survey.first_shared = machine_.share(work.first_shared);
+      machine_.for_each_task(strips, survey);
       std::vector<Length> shared_x;
       compute(shared_x, count_of(work.shared_items), [&](Length* room) {
         return Gather<Length>{x_, machine_.share(work.shared_items), room};
