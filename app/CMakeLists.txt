@@ -7,7 +7,7 @@ target_link_libraries(opweave_pipeline PUBLIC opweave_importers opweave_layout o
 target_sources(opweave_pipeline PRIVATE comparison.cpp view_steps.cpp)
 target_link_libraries(opweave_pipeline PUBLIC opweave_structure)
 
-add_library(opweave_networks STATIC bench/networks.cpp)
+add_library(opweave_networks STATIC bench/edits.cpp bench/networks.cpp)
 target_link_libraries(opweave_networks PUBLIC opweave_core)
 
 add_library(opweave_cli STATIC

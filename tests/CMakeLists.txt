@@ -19,6 +19,7 @@ target_link_libraries(opweave_test_graphs PUBLIC opweave_importers)
 
 add_subdirectory(core)
 add_subdirectory(core/layout)
+add_subdirectory(core/structure)
 if(OPWEAVE_CUDA)
   add_subdirectory(cuda)
 endif()

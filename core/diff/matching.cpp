@@ -1,8 +1,8 @@
-// Matching starts at nodes whose surroundings are unique in both graphs, and spreads along edges. The surest
-// candidate always goes first, so the wave flows round an edit before it enters it. That matters in an
-// unrolled network, where one wrong pair would shift everything after it by a step. Only when no candidate
-// is left does it try, in turn: to step over an edit, to pair like neighbours in order, to start anew, and
-// to pair unlike nodes that have the same neighbours.
+// Matching starts at nodes whose surroundings are unique in both graphs, and spreads along edges. It sweeps
+// from the inputs down, and a doubtful candidate waits until the sweep is some layers past it, so that the
+// nodes round an edit are paired before those in it. That matters in an unrolled network, where one wrong
+// pair would shift everything after it by a step. When no candidate is left it tries, in turn: to pair like
+// neighbours in order, to start anew, and to pair unlike nodes that have the same neighbours.
 #include "core/diff/matching.h"
 
 #include <algorithm>
@@ -10,7 +10,9 @@
 #include <bit>
 #include <deque>
 #include <limits>
+#include <queue>
 #include <span>
+#include <tuple>
 
 #include "core/hash.h"
 
@@ -31,15 +33,51 @@ using Neighbours = std::vector<Neighbour>;
 enum class Key : std::uint8_t { kSlotAndSurroundings, kSlotAndLabel, kLabel, kSlotAndOp };
 constexpr std::array kKeys{Key::kSlotAndSurroundings, Key::kSlotAndLabel, Key::kLabel, Key::kSlotAndOp};
 
-constexpr int kGuess = 8;  // The level of a candidate that only order speaks for.
+// In layers of the sweep.
+constexpr int kWaitPerDoubt = 4, kWaitOnConflict = 32, kWaitToStepOver = 64;
 constexpr std::size_t kHubDegree = 48;
+
+enum class Task : std::uint8_t { kPair, kPairAnyway, kStepOver };
+
+struct Candidate {
+  std::int32_t turn;
+  Pair pair;
+  Task task;
+
+  bool operator<(const Candidate& other) const {
+    return std::tie(other.turn, other.pair.old_node, other.pair.new_node, other.task) <
+           std::tie(turn, pair.old_node, pair.new_node, task);
+  }
+};
+
+// The longest path to each node. Where there are cycles, the first node that still waits is let through.
+std::vector<std::int32_t> depths_of(const Graph& graph) {
+  std::vector<std::int32_t> depth(graph.node_count()), waiting(graph.node_count());
+  std::vector<NodeId> ready;
+  for (NodeId v = 0; v < graph.node_count(); ++v)
+    if ((waiting[v] = graph.first_operand[v + 1] - graph.first_operand[v]) == 0) ready.push_back(v);
+  for (NodeId unfinished = 0; true; ready.push_back(unfinished), waiting[unfinished] = 0) {
+    while (!ready.empty()) {
+      const NodeId v = ready.back();
+      ready.pop_back();
+      for (const EdgeId e : graph.uses_of(v)) {
+        const NodeId head = graph.head[e];
+        if (waiting[head] == 0) continue;
+        depth[head] = std::max(depth[head], depth[v] + 1);
+        if (--waiting[head] == 0) ready.push_back(head);
+      }
+    }
+    while (unfinished < graph.node_count() && waiting[unfinished] == 0) ++unfinished;
+    if (unfinished == graph.node_count()) return depth;
+  }
+}
 
 std::uint64_t surroundings(const Signature& s) { return hash_pair(s.above, s.below); }
 
 class Matcher {
  public:
   Matcher(DiffSide& old_side, DiffSide& new_side, bool ordered)
-      : old_(old_side), new_(new_side), ordered_(ordered) {}
+      : old_(old_side), new_(new_side), ordered_(ordered), depth_(depths_of(old_side.graph)) {}
 
   void match() {
     seed_with_unique_nodes();
@@ -84,12 +122,8 @@ class Matcher {
       Pair& pair = entry_of(new_.signature[v]).pair;
       if (pair.old_node != kNone) pair.new_node = pair.new_node == kNone ? v : kMany;
     }
-    std::vector<Pair> seeds;
     for (const Entry& entry : table)
-      if (entry.pair.old_node >= 0 && entry.pair.new_node >= 0) seeds.push_back(entry.pair);
-    std::ranges::sort(seeds, {}, &Pair::old_node);
-    for (const Pair& seed : seeds) link(seed);
-    for (const Pair& seed : seeds) spread(seed, false);
+      if (entry.pair.old_node >= 0 && entry.pair.new_node >= 0) propose(entry.pair, 1);
   }
 
   // Pairs the unmatched nodes with equal keys in order, one at a time. Key 0 takes no part.
@@ -116,17 +150,52 @@ class Matcher {
     });
   }
 
+  void propose(Pair pair, int wait, Task task = Task::kPair) {
+    if (wait == 0 && operands_agree(pair, true)) return certain_.push_back(pair);
+    queue_.push({depth_[pair.old_node] + wait, pair, task});
+  }
+
+  [[nodiscard]] bool is_open(Pair pair) const {
+    return old_.partner[pair.old_node] == kNone && new_.partner[pair.new_node] == kNone;
+  }
+
+  // Whether each matched operand of the old node has its partner among those of the new one. With
+  // `all_matched`, only operands that are sources may be unmatched.
+  [[nodiscard]] bool operands_agree(Pair pair, bool all_matched) const {
+    const auto operands = [](const Graph& graph, NodeId v) {
+      return std::span(graph.tail)
+          .subspan(graph.first_operand[v], graph.first_operand[v + 1] - graph.first_operand[v]);
+    };
+    const std::span<const NodeId> olds = operands(old_.graph, pair.old_node),
+                                  news = operands(new_.graph, pair.new_node);
+    if (std::max(olds.size(), news.size()) > kHubDegree) return !all_matched;
+    return std::ranges::all_of(olds, [&](NodeId tail) {
+      if (old_.partner[tail] == kNone) return !all_matched || depth_[tail] == 0;
+      return std::ranges::find(news, old_.partner[tail]) != news.end();
+    });
+  }
+
+  void run(const Candidate& candidate) {
+    const Pair pair = candidate.pair;
+    if (candidate.task == Task::kStepOver) {
+      const bool stepped = step_over_edit(pair, true) || step_over_edit(pair, false);
+      return stepped ? queue_.push(candidate) : ambiguous_.push_back(pair);
+    }
+    if (!is_open(pair)) return;
+    if (candidate.task == Task::kPairAnyway || operands_agree(pair, false)) return accept(pair);
+    queue_.push({candidate.turn + kWaitOnConflict, pair, Task::kPairAnyway});
+  }
+
   void settle() {
     while (true) {
-      if (auto* queue = std::ranges::find_if_not(candidates_, &std::deque<Pair>::empty);
-          queue != candidates_.end()) {
-        const Pair pair = pop(*queue);
-        if (old_.partner[pair.old_node] == kNone && new_.partner[pair.new_node] == kNone) accept(pair);
-      } else if (!stuck_.empty()) {
-        const Pair pair = pop(stuck_);
-        const bool stepped = step_over_edit(pair, true) || step_over_edit(pair, false);
-        if (stepped) stuck_.push_back(pair);
-        if (!stepped) ambiguous_.push_back(pair);
+      if (!certain_.empty()) {
+        if (const Pair pair = pop(certain_); is_open(pair)) accept(pair);
+      } else if (!queue_.empty()) {
+        const Candidate candidate = queue_.top();
+        queue_.pop();
+        run(candidate);
+      } else if (!guesses_.empty()) {
+        if (const Pair pair = pop(guesses_); is_open(pair)) accept(pair);
       } else if (!ambiguous_.empty()) {
         spread(pop(ambiguous_), true);
       } else {
@@ -141,13 +210,9 @@ class Matcher {
     return pair;
   }
 
-  void link(Pair pair) {
+  void accept(Pair pair) {
     old_.partner[pair.old_node] = pair.new_node;
     new_.partner[pair.new_node] = pair.old_node;
-  }
-
-  void accept(Pair pair) {
-    link(pair);
     spread(pair, false);
   }
 
@@ -207,9 +272,8 @@ class Matcher {
           if (!alone && (!guess || (a.size() != b.size() && key != kKeys.back()))) return;
           for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
             const Pair pair{a[i].node, b[i].node};
-            const int level = alone ? doubt(pair, from) : kGuess;
-            candidates_[level].push_back(pair);
-            stuck = stuck || level > 1;
+            alone ? propose(pair, kWaitPerDoubt * doubt(pair, from)) : guesses_.push_back(pair);
+            stuck = stuck || doubt(pair, from) > 1;
             a[i].node = b[i].node = kNone;
           }
         });
@@ -218,7 +282,7 @@ class Matcher {
       }
       stuck = stuck || (!olds_.empty() && !news_.empty());
     }
-    if (stuck && !guess) stuck_.push_back(from);
+    if (stuck && !guess) propose(from, kWaitToStepOver, Task::kStepOver);
   }
 
   // 0 to 7: more where the surroundings differ, and where the pair breaks the order of the one it came from.
@@ -252,16 +316,20 @@ class Matcher {
     if (olds.empty()) return false;
     const auto onward = upstream ? &Signature::above : &Signature::below;
     Pair best;
+    bool tied = false;
     std::int32_t least_cost = std::numeric_limits<std::int32_t>::max();
     for (const Neighbour& b : nearby(new_, from.new_node, upstream)) {
       for (const Neighbour& a : olds) {
         const Signature &s = old_.signature[a.node], &t = new_.signature[b.node];
         const std::int32_t cost = a.slot + b.slot + (s.*onward == t.*onward ? 0 : 8);
-        if (s.label == t.label && cost < least_cost) best = {a.node, b.node}, least_cost = cost;
+        if (s.label != t.label || cost > least_cost || !operands_agree({a.node, b.node}, false)) continue;
+        if (cost < least_cost) tied = false, best = {a.node, b.node}, least_cost = cost;
+        tied = tied || (a.node == best.old_node) != (b.node == best.new_node);
       }
     }
-    if (best.old_node != kNone) accept(best);
-    return best.old_node != kNone;
+    if (best.old_node == kNone || tied) return false;
+    accept(best);
+    return true;
   }
 
   // The unmatched new node that has most of the neighbours of `v`, if it has more than half of them.
@@ -294,8 +362,11 @@ class Matcher {
   DiffSide& old_;
   DiffSide& new_;
   bool ordered_;
-  std::array<std::deque<Pair>, kGuess + 1> candidates_;
-  std::deque<Pair> stuck_, ambiguous_;
+  std::vector<std::int32_t> depth_;  // Per old node.
+  std::priority_queue<Candidate> queue_;
+  std::deque<Pair> certain_;
+  std::deque<Pair> guesses_;    // Only order speaks for these.
+  std::deque<Pair> ambiguous_;  // Matched, with unmatched neighbours on both sides.
   Neighbours olds_, news_;
 };
 
