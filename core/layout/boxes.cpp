@@ -9,6 +9,8 @@ namespace opweave::layered {
 namespace {
 
 constexpr Length kMargin = 90, kClearance = 60;
+// Under the last nodes, where their types may be written.
+constexpr Length kFootMargin = 170;
 
 // A box costs two items in each of its layers. Those of all boxes may come to this many.
 std::int64_t layer_budget(const LayoutInput& input) {
@@ -84,6 +86,7 @@ void add_borders(const LayoutInput& input, Chart& chart) {
     Enclosure& box = chart.boxes[b];
     const Size title = value_or(input.group_title, box.group, {});
     box.head_room += kMargin + (input.direction == Direction::kDown ? title.height : 0);
+    box.foot_room = std::max(box.foot_room, kFootMargin - kMargin);
     box.foot_room += kMargin + (input.direction == Direction::kUp ? title.height : 0);
     if (sideways) {
       // The title runs along the flow. Every gap is at least half the nominal one.
@@ -99,7 +102,7 @@ void add_borders(const LayoutInput& input, Chart& chart) {
       if (parent.last_layer == box.last_layer) parent.foot_room = std::max(parent.foot_room, box.foot_room);
     }
     box.open = count_of(chart.blocks);
-    const Length inside = kMargin - kClearance;
+    const Length inside = kMargin - 20;
     chart.blocks.push_back({box.first_layer,
                             box.last_layer,
                             kClearance,
@@ -107,7 +110,9 @@ void add_borders(const LayoutInput& input, Chart& chart) {
                             {sideways ? 0 : title.width + 2 * kMargin, 0},
                             b,
                             Part::kOpen,
-                            box.side});
+                            box.side,
+                            Outline::kBox,
+                            input.titles_on_left && input.direction == Direction::kDown});
     chart.blocks.push_back(
         {box.first_layer, box.last_layer, inside, kClearance, {}, b, Part::kClose, box.side});
   }

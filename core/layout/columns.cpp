@@ -22,8 +22,8 @@ constexpr int kLocalSpan = 64;
 
 }  // namespace
 
-ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Layering& layering)
-    : depth_(layering.layer_count + 1), width_(layering.layer_count) {
+Survey survey_layers(const LayoutInput& input, const Layering& layering) {
+  Survey survey{std::vector<double>(layering.layer_count + 1), std::vector<double>(layering.layer_count), {}};
   const int nodes = count_of(input.size), groups = count_of(input.group_parent);
   const std::vector<int>& layer = layering.layer;
   const std::vector<int> degree = degrees(input);
@@ -39,8 +39,8 @@ ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Layering& layering)
   Coverage<double> passing(layering.layer_count);
   for (NodeId v = 0; v < nodes; ++v) {
     const Size size = upright(input.size[v], input.direction);
-    width_[layer[v]] += size.width + input.node_gap;
-    depth_[layer[v] + 1] = std::max<double>(depth_[layer[v] + 1], size.height);
+    survey.width[layer[v]] += size.width + input.node_gap;
+    survey.depth[layer[v] + 1] = std::max<double>(survey.depth[layer[v] + 1], size.height);
     severed.add(top[v] + 1, bottom[v] + 1);
     passing.add(top[v] + 1, bottom[v], kLaneRoom);
     if (const GroupId g = value_or(input.group, v, kNone); g != kNone) {
@@ -59,39 +59,41 @@ ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Layering& layering)
       group_bottom[parent] = std::max(group_bottom[parent], group_bottom[g]);
     }
   }
-  severed_ = severed.totals();
+  survey.severed = severed.totals();
   const std::vector<double> lanes = passing.totals();
   for (int l = 0; l < layering.layer_count; ++l) {
-    width_[l] += lanes[l];
-    depth_[l + 1] += depth_[l] + input.layer_gap + titles[l];
+    survey.width[l] += lanes[l];
+    survey.depth[l + 1] += survey.depth[l] + input.layer_gap + titles[l];
   }
+  return survey;
 }
 
 int ColumnPlanner::layer_at(double depth) const {
-  return std::min(static_cast<int>(std::ranges::lower_bound(depth_, depth) - depth_.begin()),
-                  count_of(width_));
+  return std::min(static_cast<int>(std::ranges::lower_bound(survey_.depth, depth) - survey_.depth.begin()),
+                  count_of(survey_.width));
 }
 
 ColumnPlanner::Extent ColumnPlanner::predict(int count) const {
-  const double height = depth_.back() / count;
+  const double height = survey_.depth.back() / count;
   double width = 0;
   for (int c = 0, first = 0, end = 0; c < count; ++c, first = end) {
     end = layer_at(height * (c + 1));
     if (first < end)
-      width += *std::max_element(width_.begin() + first, width_.begin() + end) * kLooseness + kGutter;
+      width += *std::max_element(survey_.width.begin() + first, survey_.width.begin() + end) * kLooseness +
+               kGutter;
   }
   return {width * correction_.width, (height + (count > 1 ? 2 * kInch : 0)) * correction_.height};
 }
 
 int ColumnPlanner::best_count(Choice choice, Size aspect) const {
-  if (choice == Choice::kOff || (choice == Choice::kAuto && depth_.back() <= kEasyHeight)) return 1;
+  if (choice == Choice::kOff || (choice == Choice::kAuto && survey_.depth.back() <= kEasyHeight)) return 1;
   const auto scale = [&](int count) {
     const Extent extent = predict(count);
     return std::min(aspect.width / extent.width, aspect.height / extent.height);
   };
   int best = 1;
   double best_scale = scale(1) * (choice == Choice::kAuto ? kWorthwhileGain : 1);
-  for (int count = 2; count * kFewestLayers <= count_of(width_); count += 1 + count / 32) {
+  for (int count = 2; count * kFewestLayers <= count_of(survey_.width); count += 1 + count / 32) {
     const Extent extent = predict(count);
     if (const double s = std::min(aspect.width / extent.width, aspect.height / extent.height);
         s > best_scale) {
@@ -114,16 +116,18 @@ void ColumnPlanner::calibrate_width(int count, Length width) {
 
 std::vector<int> ColumnPlanner::cut(int count) const {
   std::vector<int> firsts{0};
-  const double height = depth_.back() / count;
+  const double height = survey_.depth.back() / count;
   const double freedom = std::clamp(kFreeDistance / height, kCutFreedom, kMostFreedom);
   for (int c = 1; c < count; ++c) {
     const int low = std::max(layer_at(height * (c - freedom)), firsts.back() + 1);
-    const int high = std::min(layer_at(height * (c + freedom)), count_of(width_) - 1);
-    const auto cost = [&](int l) { return std::pair{severed_[l], std::abs(depth_[l] - height * c)}; };
+    const int high = std::min(layer_at(height * (c + freedom)), count_of(survey_.width) - 1);
+    const auto cost = [&](int l) {
+      return std::pair{survey_.severed[l], std::abs(survey_.depth[l] - height * c)};
+    };
     int best = low;
     for (int l = low + 1; l <= high; ++l)
       if (cost(l) < cost(best)) best = l;
-    if (best < count_of(width_)) firsts.push_back(best);
+    if (best < count_of(survey_.width)) firsts.push_back(best);
   }
   return firsts;
 }

@@ -7,10 +7,20 @@
 
 namespace opweave::layered {
 
+// Estimates, per layer.
+struct Survey {
+  std::vector<double> depth;  // And one more: the height of all that is above it.
+  std::vector<double> width;
+  std::vector<int> severed;  // The trunks and boxes that a cut above it would sever.
+};
+
+Survey survey_layers(const LayoutInput& input, const Layering& layering);
+
 // Predicts a wrapped drawing's size from its layers alone.
 class ColumnPlanner {
  public:
-  ColumnPlanner(const LayoutInput& input, const Layering& layering);
+  ColumnPlanner(const LayoutInput& input, const Layering& layering)
+      : survey_(survey_layers(input, layering)) {}
 
   // The number of columns that shows the nodes largest. Under Choice::kAuto it is 1 unless the drawing
   // is long and wrapping gains much.
@@ -30,9 +40,7 @@ class ColumnPlanner {
   [[nodiscard]] Extent predict(int count) const;
   [[nodiscard]] int layer_at(double depth) const;
 
-  std::vector<double> depth_;  // Per layer, and one more: the height of all that is above it.
-  std::vector<double> width_;  // Per layer.
-  std::vector<int> severed_;   // Per layer: the trunks and boxes that a cut above it would sever.
+  Survey survey_;
   Extent correction_{1, 1};
 };
 

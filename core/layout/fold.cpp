@@ -11,7 +11,9 @@
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
+#include <ranges>
 
+#include "core/layout/columns.h"
 #include "core/layout/indexing.h"
 #include "core/layout/layers.h"
 
@@ -25,6 +27,8 @@ struct Rung {
 
 // How far the ends of a rung may drift apart before one half waits for the other.
 constexpr int kDrift = 3;
+// A value with more users than this says nothing about what belongs side by side.
+constexpr int kHubUsers = 8;
 // What `auto` asks of a fold.
 constexpr int kFewestLayers = 48, kFewestRungs = 3;
 constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
@@ -33,9 +37,12 @@ constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
 std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering, NodeId component,
                              Rung range) {
   const std::vector<int>& layer = layering.layer;
+  std::vector<int> users(layer.size());
+  for (const NodeId tail : input.tail) ++users[tail];
   const Buckets by_upper(layering.layer_count, count_of(input.tail), [&](EdgeId e) {
     const int upper = layer[input.tail[e]], lower = layer[input.head[e]];
-    const bool fits = lower - upper > 2 && upper >= range.upper && lower <= range.lower;
+    const bool fits = lower - upper > 2 && users[input.tail[e]] <= kHubUsers && upper >= range.upper &&
+                      lower <= range.lower;
     return fits && layering.component[input.tail[e]] == component ? upper : kNone;
   });
   // Patience sorting: ends[k] is the lowest end that the innermost of k + 1 nested edges can have.
@@ -126,6 +133,27 @@ bool clearly_helps(const LayoutInput& input, const Layering& straight, const Lay
   return after.length <= kLengthLeft * before.length || after.long_ones < kLengthLeft * before.long_ones;
 }
 
+// The innermost few rungs may be a block's own skip connections, which lie anywhere within the true ones.
+void drop_stray_rungs(std::vector<Rung>& rungs) {
+  constexpr int kMostStrays = 4;
+  const auto span = [&](int k) { return rungs[k].lower - rungs[k].upper; };
+  for (int k = std::min(kMostStrays, count_of(rungs) - 1); k > 0; --k) {
+    if (span(k) <= 3 * span(k - 1)) continue;
+    rungs.erase(rungs.begin(), rungs.begin() + k);
+    return;
+  }
+}
+
+// The gap near the middle of `rung` that severs least.
+int choose_turn(const LayoutInput& input, const Layering& layering, Rung rung) {
+  const int middle = (rung.upper + rung.lower - 1) / 2, freedom = (rung.lower - rung.upper) / 5;
+  if (freedom == 0) return middle;
+  const std::vector<int> severed = survey_layers(input, layering).severed;
+  return std::ranges::min(std::views::iota(middle - freedom, middle + freedom + 1), {}, [&](int l) {
+    return std::pair{severed[l + 1], std::abs(l - middle)};
+  });
+}
+
 struct Crease {
   int turn = kNone;         // The last layer of the first half.
   std::vector<int> height;  // Per layer.
@@ -140,9 +168,10 @@ Crease find_crease(const LayoutInput& input, const Layering& layering, NodeId co
   const auto search = [&](Rung range) {
     const auto is_deep = [&](Rung rung) { return 5 * (rung.lower - rung.upper) > layer_count; };
     if (!is_deep(range)) return;
-    const std::vector<Rung> rungs = find_rungs(input, layering, component, range);
+    std::vector<Rung> rungs = find_rungs(input, layering, component, range);
     if (count_of(rungs) < kFewestRungs || !is_deep(rungs.back())) return;
-    const int turn = (rungs.front().upper + rungs.front().lower - 1) / 2;
+    drop_stray_rungs(rungs);
+    const int turn = choose_turn(input, layering, rungs.front());
     creases.push_back({turn, align_halves(rungs, local_edges, turn)});
   };
   search({0, layer_count - 1});
@@ -184,7 +213,6 @@ class Refolding {
     ceiling_ = schedule_.latest(std::move(ceiling_));
     const std::vector<int> place = schedule_.settle(schedule_.earliest(floor_), ceiling_, returns_);
 
-    constexpr int kHubUsers = 8;
     std::vector<int> level(schedule_.size(), INT_MAX);
     for (int v = 0; v < schedule_.size(); ++v) {
       if (returns_[v] || schedule_.rules_from(v).size() > kHubUsers) continue;

@@ -42,6 +42,7 @@ struct Block {
   Part part = Part::kNode;
   Side side = Side::kEither;
   Outline outline = Outline::kBox;
+  bool guards_title = false;  // For kOpen: links from above keep out of its least width.
 };
 
 // Indexes the two neighbouring layers, and the two ends of a link.
@@ -62,6 +63,8 @@ struct Trait {
 
 inline constexpr int kCrossingCost = 64;
 inline constexpr std::uint16_t kMiddleRank = 0x8000;
+// A link to a port has this stiffness, and its rank is the port's place across the node's `left` room.
+inline constexpr std::uint8_t kPortStiffness = kCrossingCost;
 
 // A link, as one of its ends sees it.
 struct Tie {

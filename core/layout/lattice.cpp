@@ -14,8 +14,7 @@ namespace {
 // How hard each kind of link pulls its ends into line. The spine of a network comes first.
 constexpr int kBlockPull = 240, kChainPull = 48, kLanePull = 16, kLeafPull = 8, kBranchPull = 4;
 // The cost of two links arriving out of order. For operands it only decides between equals.
-constexpr std::uint8_t kOperandStiffness = 1, kPortStiffness = kCrossingCost, kFlatStiffness = 100,
-                       kOrderedStiffness = 255;
+constexpr std::uint8_t kOperandStiffness = 1, kFlatStiffness = 100, kOrderedStiffness = 255;
 
 // All blocks from left to right: boxes nested, halves apart, and otherwise in source order.
 std::vector<int> first_order(const Chart& chart) {

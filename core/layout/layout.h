@@ -79,6 +79,8 @@ struct LayoutInput {
   std::vector<Size> group_title;  // Room kept free along the top of the box.
   // Puts a group wholly after the sibling that feeds it, as if both were nodes.
   bool stack_groups = true;
+  // Titles start at the left of their box, and edges that come from above enter to the right of them.
+  bool titles_on_left = false;
 
   std::vector<RankSet> rank_sets;
   Direction direction = Direction::kDown;

@@ -124,6 +124,7 @@ LayoutInput make_layout_input(const Graph& graph, const Styled& styled) {
   input.group_parent = graph.group_parent;
   for (const LabelId title : styled.group_label) input.group_title.push_back(styled.labels[title].size);
   read_graph_attrs(graph, input);
+  input.titles_on_left = graph.format != "dot";
   if (graph.format == "dot") {
     input.stack_groups = false;
     read_edge_attrs(graph, styled, input);

@@ -25,6 +25,7 @@ struct PlaceStrip {
   int first_strip, stride;
   bool neighbours_placed;
   int steps_per_spring;
+  const int* link_of_tie_above;       // Null if no edge has a port.
   const int* first_shared = nullptr;  // If given, only strips that share a border are placed.
 
   struct Memory {
@@ -36,7 +37,7 @@ struct PlaceStrip {
   OPWEAVE_HOST_DEVICE Memory carve(Scratch& scratch) const {
     const std::size_t items = largest.items + kFirstItemKnot + 1;
     return {scratch.take<int>(items), scratch.take<int>(items), scratch.take<Knot>(items),
-            scratch.take<Spring>(3 * items + largest.layers + largest.links)};
+            scratch.take<Spring>(4 * items + largest.layers + largest.links)};
   }
 
   OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const {
@@ -139,6 +140,23 @@ struct PlaceStrip {
     }
   }
 
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Length port_offset(const Tie& tie) const {
+    if (tie.stiffness != kPortStiffness) return 0;
+    const Length half = grid.blocks[grid.block_of[tie.other]].left;
+    return static_cast<Length>(std::int64_t{tie.rank} * half / kMiddleRank) - half;
+  }
+
+  // Moves the first member that takes a link from above to the right of the title.
+  OPWEAVE_HOST_DEVICE void guard_title(int open_slot, Model& model) const {
+    const int open = item_in[open_slot];
+    for (int slot = open_slot + 1; grid.block_of[item_in[slot]] != grid.block_of[open] + 1; ++slot) {
+      if (grid.degree(item_in[slot], kAbove) == 0) continue;
+      const Length title = grid.blocks[grid.block_of[open]].size.width;
+      const Length reach = grid.blocks[grid.block_of[item_in[slot]]].size.width / 4;
+      return model.add({model.knot_of[open], model.knot_of[item_in[slot]], title + reach, 0, kRigid});
+    }
+  }
+
   OPWEAVE_HOST_DEVICE void add_springs(Strip strip, int layer, Model& model) const {
     int left = kLeftEdge;
     Length clearance = 0;
@@ -156,7 +174,10 @@ struct PlaceStrip {
           if (beyond) {
             model.add({0, knot, x[tie.other], pull, pull});
           } else if (model.knot_of[tie.other] != knot) {
-            model.add({model.knot_of[tie.other], knot, 0, pull, pull});
+            const Length rest = link_of_tie_above == nullptr
+                                    ? 0
+                                    : port_offset(tie) - port_offset(grid.ties[kBelow][link_of_tie_above[t]]);
+            model.add({model.knot_of[tie.other], knot, rest, pull, pull});
           }
         }
       }
@@ -164,6 +185,7 @@ struct PlaceStrip {
       model.keep_apart(left, knot, clearance + block.left);
       left = knot;
       clearance = block.right;
+      if (block.guards_title && !trait.continues(kAbove)) guard_title(slot, model);
       if (trait.part() == Part::kClose && (layer == strip.first || !trait.continues(kAbove))) {
         int open = slot - 1;
         while (grid.block_of[item_in[open]] != grid.block_of[item] - 1) --open;

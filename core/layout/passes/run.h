@@ -38,7 +38,8 @@ class Passes {
               machine.share(lattice_.block_of),
               machine.share(chart_.blocks),
               {machine.share(lattice_.first_tie[kAbove]), machine.share(lattice_.first_tie[kBelow])},
-              {machine.share(lattice_.ties[kAbove]), machine.share(lattice_.ties[kBelow])}} {}
+              {machine.share(lattice_.ties[kAbove]), machine.share(lattice_.ties[kBelow])}},
+        link_of_tie_above_(machine.share(lattice_.link_of_tie_above)) {}
 
   Layout run() {
     begin("order", 0.3);
@@ -107,7 +108,8 @@ class Passes {
                        0,
                        1,
                        false,
-                       work.steps_per_spring};
+                       work.steps_per_spring,
+                       chart_.berths.empty() ? nullptr : link_of_tie_above_};
     if (!work.shared_items.empty()) {
       PlaceStrip survey = placing;
       survey.first_shared = machine_.share(work.first_shared);
@@ -141,7 +143,7 @@ class Passes {
                         item_in_,
                         x_,
                         machine_.share(lattice_.top_item),
-                        machine_.share(lattice_.link_of_tie_above),
+                        link_of_tie_above_,
                         machine_.share(lattice_.leg_of_link),
                         machine_.share(chart_.legs),
                         machine_.share(chart_.berths)};
@@ -194,6 +196,7 @@ class Passes {
   const Lattice& lattice_;
   int items_, links_;
   Grid grid_;
+  const int* link_of_tie_above_;
   int *item_in_ = nullptr, *slot_of_ = nullptr;
   Length* x_ = nullptr;
   std::vector<Length> pins_;

@@ -158,7 +158,7 @@ LayoutInput random_mixture(int nodes, std::uint32_t seed) {
   add_edge_attributes(input, dice);
   if (dice.one_in(2)) {
     add_scopes(input, 1 + dice.below(4), 2 + dice.below(12), seed);
-    input.stack_groups = dice.one_in(2);
+    input.titles_on_left = input.stack_groups = dice.one_in(2);
     for (int strays = dice.below(4); strays > 0; --strays)
       input.group[dice.below(nodes)] = input.group[dice.below(nodes)];
   }
