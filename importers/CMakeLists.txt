@@ -1,9 +1,11 @@
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 find_package(ZLIB REQUIRED)
 find_path(OPWEAVE_PROTOZERO_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(OPWEAVE_RAPIDJSON_DIR rapidjson/document.h REQUIRED)
 
 add_library(opweave_importers STATIC
+  archive/archive.cpp
   dot/dot.cpp
   dot/lexer.cpp
   dot/ops.cpp
@@ -20,20 +22,30 @@ add_library(opweave_importers STATIC
   json/document.cpp
   json/graph_json.cpp
   json/json_formats.cpp
+  json/model_explorer.cpp
+  json/torch_export.cpp
   load.cpp
+  matrix/matrix.cpp
   mlir/locations.cpp
   mlir/lookahead.cpp
   mlir/mlir.cpp
   mlir/op_reader.cpp
+  nnabla/nnabla.cpp
   onnx/onnx.cpp
   onnx/values.cpp
   program/expand.cpp
   program/program.cpp
   program/scopes.cpp
   program/settle_scopes.cpp
+  proto/message.cpp
   proto/wire.cpp
+  tensorflow/tensorflow.cpp
+  tensorflow/values.cpp
   text/scanner.cpp
   text/strings.cpp
-  text/trailer.cpp)
+  text/trailer.cpp
+  tvm/module.cpp
+  tvm/relax.cpp
+  tvm/relay.cpp)
 target_include_directories(opweave_importers SYSTEM PRIVATE ${OPWEAVE_PROTOZERO_DIR} ${OPWEAVE_RAPIDJSON_DIR})
-target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::ZSTD ZLIB::ZLIB)
+target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::ZIP PkgConfig::ZSTD ZLIB::ZLIB)

@@ -5,19 +5,26 @@
 #include <optional>
 
 #include "core/graph_builder.h"
+#include "importers/archive/archive.h"
 #include "importers/dot/dot.h"
 #include "importers/hlo/hlo.h"
 #include "importers/input/encoding.h"
 #include "importers/jaxpr/jaxpr.h"
 #include "importers/json/json_formats.h"
+#include "importers/matrix/matrix.h"
 #include "importers/mlir/mlir.h"
+#include "importers/nnabla/nnabla.h"
 #include "importers/onnx/onnx.h"
+#include "importers/tensorflow/tensorflow.h"
 #include "importers/text/strings.h"
+#include "importers/tvm/tvm.h"
 
 namespace opweave {
 namespace {
 
-constexpr std::string_view kKnownFormats = "jaxpr, MLIR, HLO, ONNX, DOT and graph JSON";
+constexpr std::string_view kKnownFormats =
+    "jaxpr, MLIR, HLO, ONNX, .pt2, GraphDef, nnabla, Relay, Relax, DOT, Matrix Market, edge lists, and its "
+    "own or Model Explorer's graph JSON";
 
 // How much of a line, and of what follows it, may decide that a graph begins there.
 constexpr std::size_t kWindowBytes = 4096;
@@ -54,6 +61,7 @@ struct BinaryFormat {
 };
 
 constexpr std::array kBinaryFormats{
+    BinaryFormat{starts_graphdef, read_graphdef},
     BinaryFormat{starts_onnx, read_onnx},
 };
 
@@ -64,12 +72,18 @@ struct TextFormat {
 
 bool starts_json_graph(std::string_view text) {
   return starts_json(text) && (text.find("\"nodes\"") != std::string_view::npos ||
-                               text.find("opweave-graph") != std::string_view::npos);
+                               text.find("opweave-graph") != std::string_view::npos ||
+                               text.find("\"graph_module\"") != std::string_view::npos);
 }
 
 constexpr std::array kTextFormats{
     TextFormat{starts_hlo, read_hlo},
     TextFormat{starts_mlir, read_mlir},
+    TextFormat{starts_relay, read_relay},
+    TextFormat{starts_relax, read_relax},
+    TextFormat{starts_graphdef_text, read_graphdef_text},
+    TextFormat{starts_nnabla, read_nnabla},
+    TextFormat{starts_matrix_market, read_matrix_market},
     TextFormat{starts_json_graph, read_json},
 };
 
@@ -100,18 +114,21 @@ std::vector<Graph> read_any_format(std::string_view bytes, const std::string& na
   for (const BinaryFormat& format : kBinaryFormats)
     if (format.starts(bytes)) return only(format.read(bytes, name), options);
 
+  const std::optional<ArchivedGraph> archived = graph_in_archive(bytes, name);
   std::string storage;
-  const Text text{name, clean_text(bytes, storage)};
+  const Text text{archived ? archived->name : name,
+                  clean_text(archived ? archived->content.view() : bytes, storage)};
   // DOT may begin with comments that hold anything.
   if (starts_dot(text.bytes, true)) return read_dot(text, options);
   const std::string_view preamble = text.bytes.substr(0, kPreambleBytes);
   for (std::size_t at = 0; (at = preamble.find_first_not_of(" \t\n", at)) != std::string_view::npos;
        at = preamble.find('\n', at))
-    if (auto graphs = read_from_line({name, text.bytes, at}, options)) return std::move(*graphs);
+    if (auto graphs = read_from_line({text.name, text.bytes, at}, options)) return std::move(*graphs);
 
   // Nothing is certain. The likeliest reader can say what is wrong.
   if (starts_dot(text.bytes, false)) return read_dot(text, options);
   if (starts_json(text.bytes)) return only(read_json(text, options), options);
+  if (starts_edge_list(text.bytes)) return only(read_edge_list(text, options), options);
   fail_unknown(text);
 }
 

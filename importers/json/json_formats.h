@@ -1,4 +1,4 @@
-// The formats that are JSON: opweave's own graph JSON.
+// The formats that are JSON: opweave's own, Model Explorer's and torch.export's.
 #pragma once
 
 #include "core/graph.h"

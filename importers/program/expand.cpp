@@ -83,6 +83,7 @@ class Expander {
     for (const Program::Result& result : program_.bodies[body].results) {
       const Input input = input_of({result.value});
       const NodeId source = input.copy.node;
+      if (source == kNone) continue;  // Captured from a body that is never drawn.
       connect(input,
               builder_.add_node({.op = builder_.intern("output"),
                                  .name = result.name != kEmptyString ? result.name : graph.name[source],

@@ -3,6 +3,7 @@
 #include <rapidjson/document.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "core/hash.h"
@@ -14,8 +15,6 @@ namespace opweave::testing {
 namespace {
 
 using EdgeSet = std::set<std::pair<NodeId, NodeId>>;
-
-bool is_supported(std::string_view format) { return format != "pt2"; }
 
 // Per node: the top-level op whose body it lies in, or itself. That op is the last node of its group.
 std::vector<NodeId> top_level_owners(const Graph& graph) {
@@ -67,7 +66,6 @@ TEST(Corpus, EveryFileGivesItsCountsAndItsTwinsEdges) {
   int twins = 0;
   for (const auto& [key, entry] : manifest["files"].GetObject()) {
     const std::string name = key.GetString();
-    if (!is_supported(entry["format"].GetString())) continue;
     SCOPED_TRACE(name);
     const Graph graph = load(shared_path("corpus/" + name));
     if (graph.format == "dot") {
@@ -91,6 +89,15 @@ TEST(Corpus, EveryFileGivesItsCountsAndItsTwinsEdges) {
     ++twins;
   }
   EXPECT_GT(twins, 0);
+}
+
+TEST(Corpus, EveryPublicFileLoads) {
+  OPWEAVE_SKIP_WITHOUT_SHARED("public");
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_path("public"))) {
+    if (!entry.is_regular_file() || entry.path().extension() == ".md" || entry.path().extension() == ".gml")
+      continue;
+    EXPECT_GT(load(entry.path()).node_count(), 0) << entry.path();
+  }
 }
 
 TEST(Corpus, LoggedAndColouredDumpsGiveTheCleanGraph) {

@@ -48,11 +48,10 @@ std::string widen(std::string_view ascii, bool big_endian) {
 std::vector<std::string> text_samples() {
   std::vector<std::string> paths;
   for (const char* folder : {"examples", "tests/importers/samples"})
-    if (std::filesystem::exists(source_path(folder)))
-      for (const auto& entry : std::filesystem::directory_iterator(source_path(folder)))
-        if (entry.path().extension() != ".md" && entry.path().extension() != ".toml" &&
-            entry.path().extension() != ".csv" && entry.is_regular_file())
-          paths.push_back(entry.path());
+    for (const auto& entry : std::filesystem::directory_iterator(source_path(folder)))
+      if (entry.path().extension() != ".md" && entry.path().extension() != ".toml" &&
+          entry.path().extension() != ".csv" && entry.is_regular_file())
+        paths.push_back(entry.path());
   return paths;
 }
 

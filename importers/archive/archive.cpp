@@ -1,0 +1,68 @@
+#include "importers/archive/archive.h"
+
+#include <zip.h>
+
+#include <memory>
+
+#include "core/error.h"
+#include "importers/input/decompress.h"
+#include "importers/text/strings.h"
+
+namespace opweave {
+namespace {
+
+using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
+
+bool holds_graph(std::string_view entry) {
+  const bool in_models = entry.starts_with("models/") || entry.find("/models/") != std::string_view::npos;
+  return (in_models && entry.ends_with(".json")) || entry.ends_with("serialized_exported_program.json") ||
+         entry.ends_with(".nntxt") || entry.ends_with(".prototxt");
+}
+
+Archive open_archive(std::string_view bytes, const std::string& name) {
+  zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+  Archive archive(zip_open_from_source(source, ZIP_RDONLY, nullptr), zip_discard);
+  if (archive) return archive;
+  zip_source_free(source);
+  throw InputError(name + ": byte " + std::to_string(bytes.size()) +
+                   ": the zip archive has no valid directory at its end; is the file cut off?");
+}
+
+ArchivedGraph read_entry(zip_t* archive, const zip_stat_t& entry, std::size_t archive_bytes,
+                         const std::string& name) {
+  ArchivedGraph graph{name + "/" + repair_utf8(entry.name), {}};
+  check_expansion(entry.size, archive_bytes, graph.name);
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive, entry.index, 0),
+                                                               zip_fclose);
+  char past_end = 0;  // Reading past the end verifies the checksum.
+  if (!file ||
+      zip_fread(file.get(), graph.content.room(entry.size + 1), entry.size) !=
+          static_cast<zip_int64_t>(entry.size) ||
+      zip_fread(file.get(), &past_end, 1) != 0)
+    throw InputError(graph.name + ": cannot be unpacked: " +
+                     (file ? zip_file_strerror(file.get()) : zip_strerror(archive)) +
+                     "; copy or export it again");
+  graph.content.extend(entry.size);
+  return graph;
+}
+
+}  // namespace
+
+std::optional<ArchivedGraph> graph_in_archive(std::string_view bytes, const std::string& name) {
+  if (!bytes.starts_with("PK\x03\x04")) return std::nullopt;
+  const Archive archive = open_archive(bytes, name);
+  bool has_pickle = false;
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
+    zip_stat_t entry;
+    if (zip_stat_index(archive.get(), i, 0, &entry) != 0 || entry.name == nullptr) continue;
+    if (holds_graph(entry.name)) return read_entry(archive.get(), entry, bytes.size(), name);
+    has_pickle = has_pickle || std::string_view(entry.name).ends_with(".pkl");
+  }
+  throw InputError(name + ": byte 0: " +
+                   (has_pickle ? "this is a pickled PyTorch model, which is never opened; save it with "
+                                 "torch.export.save or as ONNX"
+                               : "this zip archive is neither a .pt2 nor an .nnp with a .nntxt; unpack it "
+                                 "and name the graph's file"));
+}
+
+}  // namespace opweave

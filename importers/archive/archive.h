@@ -1,0 +1,20 @@
+// Zip archives that hold a graph as text: torch.export's .pt2 and nnabla's .nnp.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "importers/input/bytes.h"
+
+namespace opweave {
+
+struct ArchivedGraph {
+  std::string name;  // "model.pt2/model/models/model.json", for messages.
+  Bytes content;
+};
+
+// Nothing unless `bytes` are a zip archive. Only the graph's entry is read. Throws InputError.
+std::optional<ArchivedGraph> graph_in_archive(std::string_view bytes, const std::string& name);
+
+}  // namespace opweave

@@ -1,0 +1,14 @@
+// The networks of nnabla, as .nntxt holds them.
+#pragma once
+
+#include "core/graph.h"
+#include "importers/load.h"
+#include "importers/text/scanner.h"
+
+namespace opweave {
+
+bool starts_nnabla(std::string_view text);
+// The first network. Loops stay rolled, as groups named "id ×times".
+Graph read_nnabla(const Text& text, const LoadOptions& options);
+
+}  // namespace opweave

@@ -1,0 +1,172 @@
+// One small sample of each compiler's and framework's format.
+#include <gmock/gmock.h>
+#include <zip.h>
+
+#include "importers/load.h"
+#include "tests/importers/proto_writer.h"
+#include "tests/support/files.h"
+#include "tests/support/graphs.h"
+
+namespace opweave::testing {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+std::string sample(const std::string& name) {
+  return read_file(source_path("tests/importers/samples/" + name));
+}
+std::string_view type_of(const Graph& graph, std::string_view name) {
+  return graph.strings[graph.type[node_named(graph, name)]];
+}
+std::string groups_of_node(const Graph& graph, std::string_view name) {
+  return groups_of(graph, node_named(graph, name));
+}
+
+std::string zipped(const std::string& entry, const std::string& content) {
+  const std::string path = scratch_path("sample.zip");
+  zip_t* archive = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
+  zip_file_add(archive, entry.c_str(), zip_source_buffer(archive, content.data(), content.size(), 0), 0);
+  zip_close(archive);
+  return read_file(path);
+}
+
+TEST(Mlir, ReadsRegionsCallsLocationsAndUnknownDialects) {
+  const Graph graph = parse(sample("loop.mlir"));
+  EXPECT_THAT(edges_of(graph),
+              ElementsAre("%zero>%i", "w>%x", "%i>%more", "%n>%more", "%zero>%i", "w>%x", "%x>%t", "%t>%y",
+                          "%more>%r", "%i>%r", "%y>%r", "%r.1>%a", "%a>%b", "%b>%c", "%c>%c"));
+  EXPECT_EQ(groups_of_node(graph, "%t"), "head/stablehlo.while/do/stép");
+  EXPECT_EQ(groups_of_node(graph, "%b"), "head");
+  EXPECT_EQ(type_of(graph, "%a"), "!made.thing<[4], f32>");
+  EXPECT_EQ(type_of(graph, "%r"), "(tensor<i32>, tensor<4xf32>)");
+  EXPECT_EQ(attr_of(graph, "%a", "level"), "3 : i64");
+  EXPECT_EQ(attr_of(graph, "%a", "source"), "model.py:7:2");
+  EXPECT_EQ(attr_of(graph, "%b", "dims"), "[0] x [1]");
+  EXPECT_EQ(attr_of(graph, "%zero", "value"), "dense<0>");
+  EXPECT_EQ(attr_of(graph, "%more", "arguments"), "LT");
+}
+
+TEST(Mlir, BranchesFeedTheArgumentsOfTheirBlocks) {
+  const Graph graph = parse(
+      "func.func @f(%a: i32) {\n cf.br ^loop(%a : i32)\n^loop(%i: i32):\n %n = arith.addi %i, %a : i32\n "
+      "cf.br ^loop(%n : i32)\n}");
+  EXPECT_THAT(edges_of(graph), ElementsAre("%a>", ">%i", ">%i", "%i>%n", "%a>%n", "%n>"));
+}
+
+TEST(Hlo, ReadsFusionsReducersAndSources) {
+  const Graph graph = parse(sample("fusion.hlo"));
+  EXPECT_THAT(edges_of(graph), ElementsAre("x>total", "zero>total", "x>f", "total>f", "f>f"));
+  EXPECT_EQ(graph.attr(graph.edge_attrs[2], "control"), "true");
+  EXPECT_EQ(groups_of_node(graph, "total"), "fused");
+  EXPECT_EQ(type_of(graph, "x"), "f32[4]");
+  EXPECT_EQ(attr_of(graph, "total", "to_apply"), "add");
+  EXPECT_EQ(attr_of(graph, "total", "scope"), "jit(f)/grö/sum");
+  EXPECT_EQ(attr_of(graph, "total", "source"), "model.py:12");
+  EXPECT_EQ(graph.ops_total, 9);
+}
+
+TEST(Relay, ReadsProjectionsFunctionsLetAndIf) {
+  const Graph graph = parse(sample("branch.relay"));
+  std::vector<std::string_view> ops;
+  for (const StringId op : graph.op) ops.push_back(graph.strings[op]);
+  EXPECT_THAT(ops, ElementsAre("input", "input", "split", "projection", "literal", "multiply", "call", "add",
+                               "twice", "parameter", "tuple", "concatenate", "if", "output"));
+  EXPECT_EQ(edges_of(graph)[0], "%fc.0.weight>%0");
+  EXPECT_EQ(type_of(graph, "%1"), "f32[2]");
+  EXPECT_EQ(groups_of_node(graph, "%3"), "if/else");
+}
+
+TEST(Relax, ReadsBindingsKernelCallsAndIf) {
+  const Graph graph = parse(sample("dense.relax"));
+  EXPECT_THAT(edges_of(graph), ElementsAre("x>lv", "constant[0]>lv", "lv>lv1", "x>lv1", "lv1>gv", "gv>y",
+                                           "gv>y", "c>y", "y>y", "y>y", "y>y"));
+  EXPECT_EQ(graph.strings[graph.op[node_named(graph, "lv1")]], "kernel");
+  EXPECT_EQ(type_of(graph, "x"), "f32[1,n]");
+}
+
+TEST(GraphDef, ReadsUnsortedNodesControlEdgesAndFunctions) {
+  const Graph graph = parse(sample("call.pbtxt"));
+  EXPECT_THAT(edges_of(graph),
+              ElementsAre("net/split.1>v", "v>sum", "v>sum", "x>net/out", "sum>net/out", "x>net/split"));
+  EXPECT_EQ(graph.attr(graph.edge_attrs[3], "control"), "true");
+  EXPECT_EQ(type_of(graph, "x"), "f32[?,4]");
+}
+
+TEST(GraphDef, TheBinaryFormAndASavedModelGiveWhatTheTextDoes) {
+  const std::string dtype = field(5, field(1, "dtype") + field(2, number_field(6, 3)));
+  const std::string binary = field(1, field(1, "x") + field(2, "Placeholder") + dtype) +
+                             field(1, field(1, "y") + field(2, "Neg") + field(3, "x"));
+  const std::string expected =
+      as_json(parse(R"(node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_INT32 } } }
+                                                node { name: "y" op: "Neg" input: "x" })"));
+  EXPECT_EQ(as_json(parse(binary)), expected);
+  EXPECT_EQ(as_json(parse(number_field(1, 1) + field(2, field(2, binary)))), expected);
+}
+
+TEST(Nnabla, KeepsLoopsRolledInTextAndInAnArchive) {
+  const Graph graph = parse(sample("loop.nntxt"));
+  EXPECT_THAT(edges_of(graph), ElementsAre("x>start", "fc>start", "start>fc", "w>fc", "fc>end", "end>y"));
+  EXPECT_EQ(graph.attr(graph.edge_attrs[1], "carried"), "true");
+  EXPECT_EQ(groups_of_node(graph, "fc"), "step ×28");
+  EXPECT_EQ(graph.kind[node_named(graph, "w")], NodeKind::kParameter);
+  EXPECT_EQ(as_json(parse(zipped("network.nntxt", sample("loop.nntxt")))), as_json(graph));
+}
+
+TEST(TorchExport, ReadsTheArchiveAndNeverAPickle) {
+  const std::string archive = zipped("m/models/model.json", sample("exported.json"));
+  const Graph graph = parse(archive);
+  EXPECT_THAT(edges_of(graph), ElementsAre("x>l", "fc.weight>l", "l>a", "a.1>b"));
+  EXPECT_EQ(graph.kind[0], NodeKind::kParameter);
+  EXPECT_EQ(type_of(graph, "x"), "f32[s0,4]");
+  EXPECT_EQ(attr_of(graph, "l", "bias"), "None");
+  EXPECT_THAT(error_of(archive.substr(0, archive.size() - 30)), HasSubstr("cut off"));
+  EXPECT_THAT(error_of(zipped("m/data.pkl", "x")), HasSubstr("pickled"));
+}
+
+TEST(ModelExplorer, OrdersOperandsByTheirInput) {
+  const Graph graph = parse(sample("explorer.json"));
+  EXPECT_THAT(edges_of(graph), ElementsAre("x>s", "x>d", "s.1>d"));
+  EXPECT_EQ(groups_of_node(graph, "d"), "block");
+  EXPECT_EQ(type_of(graph, "x"), "f32[2]");
+}
+
+TEST(Matrix, ReadsEntriesAndEdgeLists) {
+  const std::string header = "%%MatrixMarket matrix coordinate real symmetric\n% note\n3 3 3\n";
+  EXPECT_THAT(edges_of(parse(header + "1 1 2.0\n2 1 -1e3\n3 2 1\n")), ElementsAre("2>1", "3>2"));
+  EXPECT_THAT(error_of(header + "1 1 2.0\n"), HasSubstr("cut off"));
+  EXPECT_THAT(error_of(header + "4 1 2.0\n"), StartsWith("in:4:1: this entry lies outside"));
+  EXPECT_THAT(edges_of(parse("# pairs\n10 7\n7\t3 0.5\n")), ElementsAre("10>7", "7>3"));
+}
+
+TEST(Formats, ADanglingOperandIsNamedWithItsPlace) {
+  const auto without = [](const std::string& name, const std::string& from, const std::string& to) {
+    std::string text = sample(name);
+    return error_of(text.replace(text.find(from), from.size(), to));
+  };
+  EXPECT_THAT(without("loop.mlir", "negate %b", "negate %q"), StartsWith("in:15:27: the value '%q'"));
+  EXPECT_THAT(without("fusion.hlo", "reduce(p0", "reduce(q"), StartsWith("in:21:29: the operand 'q'"));
+  EXPECT_THAT(without("branch.relay", "(%3)", "(%9)"), StartsWith("in:13:17: the variable '%9'"));
+  EXPECT_THAT(without("dense.relax", "exp(gv)", "exp(q)"), StartsWith("in:20:23: the variable 'q'"));
+  EXPECT_THAT(without("call.pbtxt", "^x", "^q"), StartsWith("in:2:67: no node is named 'q'"));
+}
+
+TEST(Formats, AFileCutOffWithinABracketIsAnError) {
+  for (const std::string name : {"loop.mlir", "fusion.hlo", "branch.relay", "dense.relax", "call.pbtxt",
+                                 "loop.nntxt", "explorer.json"}) {
+    const std::string text = sample(name);
+    int open = 0;
+    for (std::size_t size = 1; size <= text.size(); ++size) {
+      if (text[size - 1] == '{' || text[size - 1] == '(') ++open;
+      if (text[size - 1] == '}' || text[size - 1] == ')') --open;
+      if (open == 0) continue;
+      ASSERT_THAT(error_of(text.substr(0, size)), ContainsRegex("^in:[0-9]+:[0-9]+: "))
+          << name << " cut at " << size;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace opweave::testing
