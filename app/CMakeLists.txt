@@ -4,7 +4,7 @@ add_library(opweave_pipeline STATIC
   csv.cpp data_file.cpp machine.cpp outputs.cpp pipeline.cpp reports.cpp style_files.cpp)
 target_link_libraries(opweave_pipeline PUBLIC opweave_importers opweave_layout opweave_render PRIVATE TBB::tbb)
 
-target_sources(opweave_pipeline PRIVATE comparison.cpp view_steps.cpp)
+target_sources(opweave_pipeline PRIVATE comparison.cpp)
 target_link_libraries(opweave_pipeline PUBLIC opweave_structure)
 
 add_library(opweave_networks STATIC bench/edits.cpp bench/networks.cpp)

@@ -11,7 +11,7 @@ namespace opweave {
 namespace {
 
 constexpr std::string_view kUsage =
-    R"(usage: opweave [FILE] [options]              open the viewer
+    R"(usage: opweave [FILE] [options]              open the viewer; a folder or several files make a timeline
        opweave FILE --render OUT [options]   draw to a file; needs no display
        opweave FILE -TFORMAT [-o OUT]        the same, with Graphviz's flags
        opweave FILE --info                   print the graph's counts as JSON
@@ -148,7 +148,7 @@ class CommandParser {
   void check() const {
     if (command_.inputs.empty() && !command_.opens_viewer())
       throw UsageError("name a file to read, or - for standard input");
-    if (command_.inputs.size() > 1 && !command_.diff)
+    if (command_.inputs.size() > 1 && !command_.diff && !command_.opens_viewer())
       throw UsageError("name one file, not " + std::to_string(command_.inputs.size()));
     if (command_.opens_viewer())
       return refuse({"--stats"}, "needs something to write: --render, --save, -T or --info");

@@ -6,41 +6,7 @@
 
 namespace opweave {
 
-StyleSource diff_style() {
-  return {"diff", R"([[rule]]
-match = "attr.diff:unchanged"
-fill = "#f4f5f7"
-border = "#b4bac3"
-font_color = "#6b7380"
-legend = "unchanged"
-
-[[rule]]
-match = "attr.diff:added"
-fill = "#8fe0c0"
-border = "#007a58"
-border_width = 2
-mark = true
-legend = "added"
-
-[[rule]]
-match = "attr.diff:removed"
-fill = "#f9b99a"
-border = "#c23f00"
-border_width = 2
-dash = "dashed"
-mark = true
-legend = "removed"
-
-[[rule]]
-match = "attr.diff:changed"
-fill = "#ffe680"
-border = "#a87b00"
-border_width = 2
-label = "{op}\nwas {attr.was}"
-mark = true
-legend = "changed"
-)"};
-}
+StyleSource diff_style() { return {"diff", std::string(find_built_in_style("diff")->text)}; }
 
 std::vector<std::string> list_dumps(const std::vector<std::string>& paths) {
   namespace fs = std::filesystem;

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "app/timings.h"
-#include "app/view_steps.h"
 #include "core/graph.h"
 #include "core/layout/layout.h"
 #include "core/style/styled.h"
+#include "core/views/steps.h"
 #include "importers/load.h"
 #include "render/output/opw.h"
 #include "render/text/fonts.h"

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "app/comparison.h"
 #include "app/data_file.h"
 #include "app/style_files.h"
 #include "importers/input/bytes.h"
@@ -25,6 +26,7 @@ ViewerHost viewer_host(const PipelineOptions& options) {
   host.read_data = [](const std::string& path, const Graph& graph, const Reporter& reporter) {
     return load_data(path, graph, reporter.warn);
   };
+  host.list_files = list_dumps;
   host.read_style = read_style_source;
   host.lay_out = [options](const Graph& graph, const Styled& styled, const Progress& progress) {
     return Pipeline(options).lay_out(graph, styled, progress);
@@ -35,14 +37,21 @@ ViewerHost viewer_host(const PipelineOptions& options) {
 void run_viewer(const Command& command) {
   ViewerOptions options{{}, command.size.width, command.size.height, command.legend};
   Recipe& recipe = options.recipe;
-  if (!command.inputs.empty()) recipe.path = command.inputs.front();
+  std::error_code ignored;
+  if (command.inputs.size() > 1 ||
+      (!command.inputs.empty() && std::filesystem::is_directory(command.inputs[0], ignored)))
+    recipe.timeline = list_dumps(command.inputs);
+  if (!command.inputs.empty())
+    recipe.path = recipe.timeline.empty() ? command.inputs[0] : recipe.timeline[command.diff ? 1 : 0];
+  recipe.structure = Structure::of(command.pipeline.view);
   recipe.data_path = command.pipeline.data_path;
   for (const std::string& name : command.pipeline.styles) recipe.styles.push_back(read_style_source(name));
   recipe.takes_saved_styles = recipe.styles.empty();
   // A slip on the command line is answered on the command line.
   parse_styles(recipe.styles);
-  std::error_code ignored;
-  for (const std::string& path : {recipe.path, recipe.data_path})
+  std::vector<std::string> paths = command.inputs;
+  paths.push_back(recipe.data_path);
+  for (const std::string& path : paths)
     if (!path.empty() && path != "-" && !std::filesystem::exists(path, ignored)) Bytes::read(path);
 #ifdef OPWEAVE_HAS_VIEWER
   constexpr double kLookAtFilesSeconds = 0.35;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/flags.h"
-#include "app/view_steps.h"
+#include "core/views/steps.h"
 
 namespace opweave {
 

@@ -5,5 +5,5 @@ target_link_libraries(opweave_core PUBLIC opweave_base)
 add_library(opweave_structure STATIC
   diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
   repeats/confirm.cpp repeats/periods.cpp repeats/repeats.cpp repeats/sequence.cpp
-  views/collapse.cpp views/filter.cpp views/redraw.cpp views/roll.cpp views/view.cpp views/view_builder.cpp)
+  views/collapse.cpp views/filter.cpp views/redraw.cpp views/roll.cpp views/steps.cpp views/view.cpp views/view_builder.cpp)
 target_link_libraries(opweave_structure PUBLIC opweave_query)

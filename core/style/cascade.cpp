@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/style/numbers.h"
+
 namespace opweave {
 namespace {
 
@@ -159,13 +161,6 @@ Color palette_color(std::span<const Color> stops, double share) {
   const double at = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(at), stops.size() - 2);
   return mix(stops[below], stops[below + 1], at - static_cast<double>(below));
-}
-
-std::string short_number(double value) {
-  const double size = std::abs(value);
-  if (size < 999.5 || size >= 999.5e9) return fmt::format("{:.3g}", value);
-  if (size < 999.5e3) return fmt::format("{:.3g}k", value / 1e3);
-  return size < 999.5e6 ? fmt::format("{:.3g}M", value / 1e6) : fmt::format("{:.3g}G", value / 1e9);
 }
 
 }  // namespace opweave

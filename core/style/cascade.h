@@ -43,7 +43,4 @@ std::vector<double> zoom_steps(std::span<const BoundRule> rules);
 // `share` runs from 0 to 1.
 Color palette_color(std::span<const Color> stops, double share);
 
-// Three significant digits, with k, M or G for large numbers.
-std::string short_number(double value);
-
 }  // namespace opweave

@@ -125,9 +125,9 @@ LayoutInput make_layout_input(const Graph& graph, const Styled& styled) {
   for (const LabelId title : styled.group_label) input.group_title.push_back(styled.labels[title].size);
   read_graph_attrs(graph, input);
   input.titles_on_left = graph.format != "dot";
+  read_edge_attrs(graph, styled, input);
   if (graph.format == "dot") {
     input.stack_groups = false;
-    read_edge_attrs(graph, styled, input);
     read_ordering(graph, input);
     read_rank_sets(graph, input);
   }

@@ -136,6 +136,7 @@ class SheetReader {
                                       {"edge", &Theme::edge},
                                       {"return_edge", &Theme::return_edge},
                                       {"fold_edge", &Theme::fold_edge},
+                                      {"first_half", &Theme::first_half},
                                       {"group", &Theme::group},
                                       {"highlight", &Theme::highlight}})
       keys[key] = [this, to = member](Node value) { sheet_.theme.push_back({to, color(value)}); };

@@ -143,7 +143,9 @@ class Styler {
     style.record = shape.name.ends_with("record");
     if (set.shape) shape = find_shape(*set.shape).value_or(shape);
     style.labelled = shape.name != "point";
-    style.look = add_shared(styled_.node_looks, look_of(set, add_shared(styled_.shapes, shape)));
+    NodeLook look = look_of(set, add_shared(styled_.shapes, shape));
+    look.own_color = filled_by == nullptr || user.filled_by != nullptr;
+    style.look = add_shared(styled_.node_looks, look);
     const Direction direction = read_direction(graph_);
     style.format = labels_.add_format({text_style_of(set, 14), static_cast<int>(set.wrap.value_or(0)), sizing,
                                        room_for_label(shape), shape.regular, shape.outlines,
@@ -159,7 +161,7 @@ class Styler {
 
   // Equal for DOT attribute lists that differ only in their text.
   std::uint32_t class_of_list(AttrListId list) {
-    if (!dot_) return 0;
+    if (list == 0) return 0;
     if (class_of_list_.empty()) class_of_list_.resize(graph_.first_attr.size());
     if (class_of_list_[list] != 0) return class_of_list_[list];
     std::string key = ".";
@@ -210,7 +212,7 @@ class Styler {
     StringTable keys;
     for (NodeId v = 0; v < graph_.node_count(); ++v) {
       const std::array key{defaults_.outcome_of_node[v], user_.outcome_of_node[v],
-                           class_of_list(graph_.node_attrs[v])};
+                           dot_ ? class_of_list(graph_.node_attrs[v]) : 0};
       const std::uint32_t id = keys.intern({reinterpret_cast<const char*>(key.data()), sizeof key}) - 1;
       if (id == node_styles_.size()) node_styles_.push_back(make_node_style(v));
       style_of_node_[v] = id;
@@ -226,9 +228,9 @@ class Styler {
     EdgeLook look;
     look.color = styled_.theme.edge;
     look.text = styled_.theme.text;
-    look.head = {ArrowShape::kNormal};
-    look.arrow_length = 8 * kPoint;
-    if (dot_) look = read_dot_edge({graph_, list}, look, graph_.directed);
+    look = read_dot_edge({graph_, list}, look, graph_.directed);
+    if (!dot_) look.arrow_length *= 0.8F;
+    if (!dot_ && graph_.attr(list, "control") == "true") look.dash = Dash::kDotted;
     if (user.edge_color) look.color = *user.edge_color;
     look.own_color |= user.edge_color.has_value();
     if (user.edge_width) {
@@ -303,6 +305,16 @@ class Styler {
     const std::uint32_t plain_format = text_format(plain, kTitlePoints);
     for (GroupId g = 0; g < graph_.group_count(); ++g) {
       const std::string_view name = graph_.strings[graph_.group_name[g]];
+      if (graph_.group_attrs[g] != 0 && !graph_.attr(graph_.group_attrs[g], "repeat").empty()) {
+        Properties repeat = plain;
+        repeat.border = theme.group;
+        repeat.border_width = 2.2;
+        styled_.group_look.push_back(add_shared(styled_.node_looks, look_of(repeat, 0)));
+        styled_.group_label.push_back(
+            labels_.make(text_format(repeat, 2 * kTitlePoints), Syntax::kLiteral, name).label);
+        styled_.group_align.push_back(Align::kLeft);
+        continue;
+      }
       if (!dot_) {
         styled_.group_look.push_back(plain_look);
         styled_.group_label.push_back(
@@ -353,6 +365,7 @@ class Styler {
 
   void make_legend() {
     for (const BoundRule& bound : default_rules_) add_to_legend(bound);
+    for (LegendEntry& entry : styled_.legend) entry.of_default_style = true;
     for (const BoundRule& bound : user_rules_) add_to_legend(bound);
     std::sort(styled_.marked.begin(), styled_.marked.end());
     styled_.marked.erase(std::unique(styled_.marked.begin(), styled_.marked.end()), styled_.marked.end());

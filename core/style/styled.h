@@ -79,6 +79,8 @@ struct NodeLook {
   std::uint32_t shape = 0;
   Color fill, border, text;
   Color far;  // Stands for the node when it is a few pixels wide.
+  bool own_color =
+      false;  // Else it has the default style's, which from afar gives way to its half of a fold.
   float border_width = kPoint;
   Dash dash = Dash::kSolid;
   bool rounded = false;
@@ -120,6 +122,8 @@ struct Theme {
   Color edge = rgb(0x66717f);
   Color return_edge = rgb(0xc4662b);  // Within the half of a folded drawing that climbs back.
   Color fold_edge = rgb(0x9fb4a6);    // From one half to the other.
+  Color first_half =
+      rgb(0x2468b4);  // Stands for the nodes before the fold from afar; return_edge for the rest.
   Color group = rgb(0x5a7296);
   Color highlight = rgb(0xe0218a);
 };
@@ -130,6 +134,7 @@ struct LegendEntry {
   std::string text;
   std::vector<Color> colors;  // Fill and border; the line's; a scale's stops.
   std::string low, high;      // The ends of a scale.
+  bool of_default_style = false;
 };
 
 struct Styled {

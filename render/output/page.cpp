@@ -44,8 +44,9 @@ void Page::paint_legend(const Theme& theme, Canvas& canvas) const {
 
 Page plan_view(const Scene& scene, TextMeasurer& measurer, const Camera& camera, bool with_legend) {
   Page page{camera, 12 * camera.density, {}, {}};
-  if (!with_legend || scene.legend.empty()) return page;
-  page.legend.emplace(scene, measurer, page.text_px, camera.size_px.x - page.text_px);
+  const std::vector<LegendEntry> entries = scene.legend_at(camera.scale);
+  if (!with_legend || entries.empty()) return page;
+  page.legend.emplace(entries, scene.styled.theme, measurer, page.text_px, camera.size_px.x - page.text_px);
   page.legend_corner = {page.text_px / 2, camera.size_px.y - page.legend->size().y - page.text_px / 2};
   return page;
 }
@@ -59,8 +60,11 @@ Page plan_page(const Scene& scene, TextMeasurer& measurer, const ImageOptions& o
 
   Page page;
   page.text_px = std::max(in_pixels ? 12.0 : 10.0, std::sqrt(size.x * size.y) / 135);
-  if (options.legend && !scene.legend.empty()) {
-    page.legend.emplace(scene, measurer, page.text_px, std::max(size.x, sized ? 0 : 26 * page.text_px));
+  const std::vector<LegendEntry> entries = scene.legend_at(
+      in_pixels ? page.camera.fitted(scene.bounds, {{0, 0}, size}, kNearestZoom).scale : kNaturalScale);
+  if (options.legend && !entries.empty()) {
+    page.legend.emplace(entries, scene.styled.theme, measurer, page.text_px,
+                        std::max(size.x, sized ? 0 : 26 * page.text_px));
     const Vec legend = page.legend->size();
     if (!sized) size = {std::max(size.x, std::ceil(legend.x)), size.y + std::ceil(legend.y)};
     page.legend_corner = {(size.x - legend.x) / 2, size.y - legend.y};

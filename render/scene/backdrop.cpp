@@ -119,11 +119,15 @@ class TilePainter {
  public:
   TilePainter(const Scene& scene, const Camera& camera, const Selection* lit)
       : scene_(scene), camera_(camera), detail_(scene, camera), lit_(lit) {
+    const Theme& theme = scene.styled.theme;
+    const double blend = scene.share_of_halves(camera.scale);
     for (const NodeLook& look : scene.styled.node_looks) {
       const Pen border = detail_.border(look);
-      node_paints_.push_back({{detail_.fill(look, scene.styled.theme.background), look.visible ? 1.0 : 0.0},
-                              {border.color, look.visible ? 1.0 : 0.0},
-                              border.width});
+      for (const Color half : {theme.first_half, theme.return_edge})
+        node_paints_.push_back({{mix(detail_.fill(look, theme.background), half, look.own_color ? 0 : blend),
+                                 look.visible ? 1.0 : 0.0},
+                                {border.color, look.visible ? 1.0 : 0.0},
+                                border.width});
     }
   }
 
@@ -156,7 +160,8 @@ class TilePainter {
       return true;
     });
     scene_.node_index.search(world, [&](NodeId v) {
-      NodePaint paint = node_paints_[detail_.band.node_look[v]];
+      NodePaint paint = node_paints_[2 * detail_.band.node_look[v] +
+                                     (!scene_.layout.returns.empty() && scene_.layout.returns[v] ? 1 : 0)];
       paint.fill.opacity *= opacity_of(v);
       paint.border.opacity *= opacity_of(v);
       const Rect rect = place(scene_.node_rect(v).grown(detail_.swell));
@@ -207,7 +212,7 @@ class TilePainter {
   const Camera& camera_;
   const Detail detail_;
   const Selection* lit_;
-  std::vector<NodePaint> node_paints_;
+  std::vector<NodePaint> node_paints_;  // Two for each look: one for each half.
 };
 
 Backdrop halved(const Backdrop& image) {

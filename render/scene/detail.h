@@ -19,10 +19,10 @@ class Detail {
         nearness(ramp(scene.node_height * camera.scale, 3.5, 10)),
         types(ramp(camera.zoom(), 0.7, 0.9)),
         attrs(ramp(camera.zoom(), 1.7, 2.1)),
-        swell(0.2 * std::min<double>(scene.node_height, kInch / 2.0) *
+        swell(0.25 * std::min<double>(scene.node_height, kInch / 2.0) *
               (1 - ramp(scene.node_height * camera.scale, 1.5, 5))),
         scale_(camera.scale),
-        thinnest_(std::min(0.8, 0.115 * std::pow(scene.node_height * camera.scale, 0.75))) {}
+        thinnest_(std::min(0.8, 0.17 * std::pow(scene.node_height * camera.scale, 0.62))) {}
 
   // For a file that is looked at from any distance: true widths, every label, and the looks of `zoom`.
   Detail(const Scene& scene, double scale, double zoom)

@@ -16,17 +16,18 @@ bool is_scale(const LegendEntry& entry) {
 
 }  // namespace
 
-Legend::Legend(const Scene& scene, TextMeasurer& measurer, double text_px, double widest_px)
-    : theme_(scene.styled.theme), em_(text_px) {
+Legend::Legend(const std::vector<LegendEntry>& entries, const Theme& theme, TextMeasurer& measurer,
+               double text_px, double widest_px)
+    : theme_(theme), em_(text_px) {
   const auto width_of = [&](const std::string& text) { return measurer.width_em(text, {}) * em_; };
   Vec at{kPadding * em_, (kPadding + kRow) / 2 * em_};
-  for (const LegendEntry& entry : scene.legend) {
+  for (const LegendEntry& entry : entries) {
     const double text = width_of(entry.text), low = width_of(entry.low);
     const double width = text + (is_scale(entry) ? low + width_of(entry.high) + (kBar + 4 * kSpace) * em_
                                                  : (kSwatch + kSpace) * em_);
     if (!placed_.empty() && at.x + width + kPadding * em_ > widest_px)
       at = {kPadding * em_, at.y + kRow * em_};
-    placed_.push_back({&entry, at, text, low});
+    placed_.push_back({entry, at, text, low});
     size_ = {std::max(size_.x, at.x + width + kPadding * em_), at.y + (kPadding + kRow) / 2 * em_};
     at.x += width + kGap * em_;
   }
@@ -37,7 +38,7 @@ void Legend::write(Canvas& canvas, const std::string& text, Vec at) const {
 }
 
 void Legend::paint_scale(Canvas& canvas, const Placed& placed, Vec at) const {
-  const LegendEntry& entry = *placed.entry;
+  const LegendEntry& entry = placed.entry;
   write(canvas, entry.text, at);
   at.x += placed.text_width + 2 * kSpace * em_;
   write(canvas, entry.low, at);
@@ -57,7 +58,7 @@ void Legend::paint_scale(Canvas& canvas, const Placed& placed, Vec at) const {
 
 void Legend::paint(Canvas& canvas, Vec corner) const {
   for (const Placed& placed : placed_) {
-    const LegendEntry& entry = *placed.entry;
+    const LegendEntry& entry = placed.entry;
     const Vec at = corner + placed.at;
     if (is_scale(entry)) {
       paint_scale(canvas, placed, at);

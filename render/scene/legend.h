@@ -11,7 +11,8 @@ namespace opweave {
 class Legend {
  public:
   // `text_px` is the size of its text, which all else follows.
-  Legend(const Scene& scene, TextMeasurer& measurer, double text_px, double widest_px);
+  Legend(const std::vector<LegendEntry>& entries, const Theme& theme, TextMeasurer& measurer, double text_px,
+         double widest_px);
 
   // Without area if there is nothing to explain.
   [[nodiscard]] Vec size() const { return size_; }
@@ -19,7 +20,7 @@ class Legend {
 
  private:
   struct Placed {
-    const LegendEntry* entry;
+    LegendEntry entry;
     Vec at;  // The left end of its middle line.
     double text_width, low_width;
   };

@@ -66,7 +66,8 @@ void paint_landmarks(const Scene& scene, const Camera& camera, double text_px, T
     if (opacity <= 0 || box.width() < text_px) continue;
     const std::string name = shortened(landmark.name, 28);
     const double width = (measurer.width_em(name, font) + 0.7) * text_px;
-    opacity *= ramp(box.width(), 0.65 * width, 0.9 * width);
+    opacity *= ramp(box.width(), 0.8 * width, 1.0 * width) *
+               ramp(box.width() * box.height(), 7 * width * height, 10 * width * height);
     // The name stays on the screen while its box does, and slides below the names of the boxes around it.
     Vec corner{std::min(std::max(box.low.x, 0.0), std::max(box.high.x - width, box.low.x)),
                std::max(box.low.y, 0.0)};
@@ -124,6 +125,37 @@ void paint_emphasis(const Scene& scene, const Camera& camera, const Detail& deta
   });
   for (const NodeId v : emphasis.ringed)
     ring(canvas, camera.to_screen(scene.node_rect(v)), 8 * px, 3 * px, {color, 2.8 * px});
+}
+
+void paint_morph(const MorphSide& from, const MorphSide& to, double moment, Canvas& canvas) {
+  constexpr std::size_t kMostGliding = 500;
+  const double eased = moment * moment * (3 - 2 * moment), veil = 1 - ramp(moment, 0.6, 1);
+  canvas.next_layer();
+  canvas.box(Rect{{0, 0}, to.camera.size_px}.grown(4), 0, faded(to.scene.styled.theme.background, veil), {});
+  const auto glide = [&](const MorphSide& own, const MorphSide& other, double away, bool arriving) {
+    const std::vector<NodeId> nodes = own.scene.node_index.find(own.camera.visible(), kMostGliding);
+    if (nodes.size() == kMostGliding) return;
+    canvas.next_layer();
+    Camera camera = own.camera;
+    const Detail detail(own.scene, camera);
+    Painter painter(own.scene, camera, detail, canvas);
+    for (const NodeId v : nodes) {
+      const NodeId twin = own.counterpart[v];
+      const bool same = twin != kNone && other.counterpart[twin] == v &&
+                        other.scene.node_rect(twin).meets(other.camera.visible());
+      if (same && !arriving) continue;
+      const Vec here = own.camera.to_screen(to_vec(own.scene.layout.centre[v]));
+      const Vec there =
+          twin == kNone ? here : other.camera.to_screen(to_vec(other.scene.layout.centre[twin]));
+      camera.centre = own.camera.centre - (there - here) * (away / camera.scale);
+      painter.set_opacity(same ? 1 : 1 - away);
+      painter.node_body(v);
+      painter.node_label(v);
+    }
+  };
+  glide(from, to, eased, false);
+  glide(to, from, 1 - eased, true);
+  canvas.next_layer();
 }
 
 }  // namespace opweave

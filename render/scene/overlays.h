@@ -18,4 +18,13 @@ void paint_marks(const Scene& scene, const Camera& camera, const Detail& detail,
 void paint_emphasis(const Scene& scene, const Camera& camera, const Detail& detail, const Emphasis& emphasis,
                     Canvas& canvas);
 
+// One moment, from 0 to 1, of a change from one drawing to the next, painted over the next: it is veiled,
+// and nodes glide to their new places. The maps give each node's counterpart, or kNone.
+struct MorphSide {
+  const Scene& scene;
+  const Camera& camera;
+  std::span<const NodeId> counterpart;
+};
+void paint_morph(const MorphSide& from, const MorphSide& to, double moment, Canvas& canvas);
+
 }  // namespace opweave

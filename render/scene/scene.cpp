@@ -115,7 +115,7 @@ double distance_to_rect(Vec point, const Rect& rect) {
 }  // namespace
 
 Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
-    : graph(graph), styled(styled), layout(layout), legend(styled.legend) {
+    : graph(graph), styled(styled), layout(layout) {
   const auto strands = [&] { index_strands(*this); };
   const auto others = [&] {
     index_nodes(*this);
@@ -136,22 +136,39 @@ Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
     bounds = bounds.joined(rect_around(caption_centre, {size.width / 2.0, size.height / 2.0}));
   }
   bounds = bounds.grown(kMargin);
-
-  if (std::all_of(styled.edge_looks.begin(), styled.edge_looks.end(),
-                  [](const EdgeLook& look) { return look.own_color; }) ||
-      layout.returns.empty())
-    return;
-  for (const auto& [text, color] : {std::pair{"first half", styled.theme.edge},
-                                    {"across the fold", styled.theme.fold_edge},
-                                    {"second half, upwards", styled.theme.return_edge}})
-    legend.push_back({LegendEntry::Kind::kLine, text, {color}, "", ""});
 }
 
-NodeId Scene::nearest_node(Vec world) const {
-  const auto distance = [&](Point centre) { return dot(to_vec(centre) - world, to_vec(centre) - world); };
-  const auto nearest = std::min_element(layout.centre.begin(), layout.centre.end(),
-                                        [&](Point a, Point b) { return distance(a) < distance(b); });
-  return layout.centre.empty() ? kNone : static_cast<NodeId>(nearest - layout.centre.begin());
+std::vector<LegendEntry> Scene::legend_at(double scale) const {
+  using Kind = LegendEntry::Kind;
+  const Theme& theme = styled.theme;
+  std::vector<LegendEntry> legend = styled.legend;
+  if (layout.returns.empty()) return legend;
+  const auto add = [&](Kind kind, const char* text, Color color) {
+    legend.push_back({kind, text, {color, color}, "", ""});
+  };
+  if (share_of_halves(scale) > 0.5 &&
+      std::erase_if(legend, [](const LegendEntry& entry) { return entry.of_default_style; }) > 0) {
+    add(Kind::kSwatch, "first half, downwards", theme.first_half);
+    add(Kind::kSwatch, "second half, upwards", theme.return_edge);
+  } else if (theme.edge != theme.return_edge &&
+             std::any_of(styled.edge_looks.begin(), styled.edge_looks.end(),
+                         [](const EdgeLook& look) { return !look.own_color; })) {
+    add(Kind::kLine, "across the fold", theme.fold_edge);
+    add(Kind::kLine, "second half, upwards", theme.return_edge);
+  }
+  return legend;
+}
+
+NodeId Scene::nearest_node(Vec world, const std::function<bool(NodeId)>& counts) const {
+  NodeId nearest = kNone;
+  double least = HUGE_VAL;
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    const Vec away = to_vec(layout.centre[v]) - world;
+    if (dot(away, away) >= least || (counts && !counts(v))) continue;
+    least = dot(away, away);
+    nearest = v;
+  }
+  return nearest;
 }
 
 Item Scene::pick(const Camera& camera, Vec screen) const {

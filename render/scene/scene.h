@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -41,10 +42,9 @@ struct Scene {
   const Styled& styled;
   const Layout& layout;
 
-  Rect bounds;                 // All that is drawn, with a small margin.
-  Vec caption_centre;          // Of Styled::caption.
-  double node_height = kInch;  // The median, by which detail is chosen.
-  std::vector<LegendEntry> legend;
+  Rect bounds;                      // All that is drawn, with a small margin.
+  Vec caption_centre;               // Of Styled::caption.
+  double node_height = kInch;       // The median, by which detail is chosen.
   std::vector<Landmark> landmarks;  // Outer ones first.
   std::vector<Strand> strands;
   std::vector<EdgeId> labelled_edges;
@@ -59,14 +59,20 @@ struct Scene {
       hull = hull.joined(to_rect({layout.points[at], layout.points[at]}));
     return hull;
   }
+  // How far the default style's colours give way to those of a fold's halves. Classes of ops are only noise
+  // at a pixel or two, where the halves are worth seeing.
+  [[nodiscard]] double share_of_halves(double scale) const {
+    return layout.returns.empty() ? 0 : 0.85 * (1 - ramp(node_height * scale, 1.5, 3.5));
+  }
+  [[nodiscard]] std::vector<LegendEntry> legend_at(double scale) const;
   [[nodiscard]] Color edge_color(EdgeId e, const EdgeLook& look) const {
     if (look.own_color || layout.returns.empty()) return look.color;
     const int ends_in_return = layout.returns[graph.tail[e]] + layout.returns[graph.head[e]];
     if (ends_in_return == 0) return look.color;
     return ends_in_return == 2 ? styled.theme.return_edge : styled.theme.fold_edge;
   }
-  // kNone if the graph has no nodes.
-  [[nodiscard]] NodeId nearest_node(Vec world) const;
+  // Of those that `counts`, if it is given. kNone if there is none.
+  [[nodiscard]] NodeId nearest_node(Vec world, const std::function<bool(NodeId)>& counts = {}) const;
   // The node, else connector, else edge within a few pixels of `screen`; else the innermost group there.
   [[nodiscard]] Item pick(const Camera& camera, Vec screen) const;
 };

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "render/scene/describe.h"
+#include "render/viewer/restructure.h"
 
 namespace opweave {
 namespace {
@@ -27,6 +28,10 @@ void flip(U ui, bool ViewerSettings::*setting) {
 void open_tab(U ui, Tab tab) {
   ui.state.side_panel = true;
   ui.state.wanted_tab = tab;
+}
+
+void step_pass(U ui, int by) {
+  ui.workspace.show_pass(ui.workspace.recipe().pass() + by, ui.workspace.recipe().shows_changes);
 }
 
 void escape(U ui) {
@@ -111,6 +116,29 @@ const std::vector<ViewerCommand> kCommands{
    [](U ui) { ui.explorer().follow(ui.explorer().selected(), ui.workspace.navigator.goal().centre); }},
   {"Find", "Copy its name", "Ctrl+C", "", {GLFW_KEY_C, kCtrl}, {}, true, copy_name},
   {"", "Cancel or clear", "Esc", "", {GLFW_KEY_ESCAPE}, {}, false, escape},
+
+  {"Structure", "Roll up repeats", "R", "r", {}, {}, true, [](U ui) { toggle_rolled(ui.workspace); },
+   [](U ui) { return ui.workspace.recipe().structure.rolled; }},
+  {"Structure", "Next instance", ".", ".", {}, {}, true, [](U ui) { step_instance(ui.workspace, 1); }},
+  {"Structure", "Previous instance", ",", ",", {}, {}, true, [](U ui) { step_instance(ui.workspace, -1); }},
+  {"Structure", "Collapse the group", "C", "c", {}, {}, true,
+   [](U ui) { collapse(ui.workspace, ui.explorer().selected()); }},
+  {"Structure", "Expand the group", "X", "x", {}, {}, true, [](U ui) { expand(ui.workspace, ui.explorer().selected()); }},
+  {"Structure", "Collapse all", "Shift+C", "C", {}, {}, true, [](U ui) { set_depth(ui.workspace, 1); }},
+  {"Structure", "Expand one level", "Shift+X", "X", {}, {}, true, [](U ui) {
+     const int depth = ui.workspace.recipe().structure.depth;
+     set_depth(ui.workspace, depth == 0 ? 0 : depth + 1);
+   }},
+  {"Structure", "Hide weights and constants", "W", "w", {}, {}, true,
+   [](U ui) { hide_matches(ui.workspace, "class:parameter or class:constant"); }},
+  {"Structure", "Hide the search results", "Del", "", {GLFW_KEY_DELETE}, {}, true,
+   [](U ui) { hide_matches(ui.workspace, ui.explorer().search().text); }},
+  {"Structure", "Only the neighbourhood", "Z", "z", {}, {}, true,
+   [](U ui) { focus_on(ui.workspace, ui.explorer().selected_node()); }},
+  {"Structure", "Show everything", "A", "a", {}, {}, true,
+   [](U ui) { ui.workspace.restructure([](Structure& structure) { structure = {}; }); }},
+  {"Structure", "Next pass", "]", "]", {}, {}, true, [](U ui) { step_pass(ui, 1); }},
+  {"Structure", "Previous pass", "[", "[", {}, {}, true, [](U ui) { step_pass(ui, -1); }},
 
   {"Help", "Keys and queries", "?", "?", {GLFW_KEY_F1}, {}, false, [](U ui) { open_dialog(ui, Dialog::kHelp); }},
 };

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "core/style/cascade.h"
 #include "core/style/rich_text.h"
 #include "render/viewer/commands.h"
 #include "render/viewer/widgets.h"
@@ -127,6 +126,10 @@ void show_chooser(const Ui& ui) {
   chosen |= ImGui::Button(replacing ? "Replace" : writing ? "Write" : "Open");
   ImGui::SameLine();
   if (ImGui::Button("Cancel")) ui.state.dialog = Dialog::kNone;
+  if (ui.state.dialog == Dialog::kOpen && path.ends_with('/')) {
+    ImGui::SameLine();
+    if (ImGui::Button("Open this folder as a timeline")) use_file(ui, path);
+  }
   if (!chosen || path.empty() || ui.state.dialog == Dialog::kNone) return;
 
   std::error_code ignored;
@@ -152,12 +155,13 @@ void help_line(const char* keys, const char* meaning, float column) {
 
 void show_help(const Ui& ui) {
   if (!ImGui::BeginTable(
-          "help", 3,
+          "help", 4,
           ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_BordersInnerV | ImGuiTableFlags_PadOuterX))
     return;
   ImGui::TableNextColumn();
   for (const ViewerCommand& command : viewer_commands()) {
-    if (std::string_view(command.label) == "Search") ImGui::TableNextColumn();
+    if (std::string_view(command.label) == "Search" || std::string_view(command.label) == "Roll up repeats")
+      ImGui::TableNextColumn();
     if (*command.keys != '\0') help_line(command.keys, command.label, 5);
   }
   ImGui::TableNextColumn();
@@ -165,7 +169,7 @@ void show_help(const Ui& ui) {
                                       {"Wheel", "Zoom at the pointer"},
                                       {"Shift+wheel", "Scroll"},
                                       {"Click", "Select, or follow a connector"},
-                                      {"Double-click", "Go there, or to an edge's far end"},
+                                      {"Double-click", "Follow, expand, or collapse by title"},
                                       {"Shift+click", "Paths from the selection"},
                                       {"Right-click", "More"},
                                       {"", ""},

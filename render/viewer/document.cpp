@@ -14,7 +14,7 @@ std::string unusual_characters(const Document& document) {
   constexpr std::size_t kMost = 6000;
   std::set<std::uint32_t> seen;
   std::string characters;
-  for (const StringTable* strings : {&document.graph->strings, &document.data->strings}) {
+  for (const StringTable* strings : {&document.graph().strings, &document.data().strings}) {
     for (StringId id = 0; id < strings->size() && seen.size() < kMost; ++id) {
       for (std::string_view rest = (*strings)[id]; !rest.empty();) {
         const char* start = rest.data();
@@ -27,77 +27,161 @@ std::string unusual_characters(const Document& document) {
   return characters;
 }
 
-Styled style_document(const Document& document) {
-  std::vector<StyleSource> styles = document.recipe.styles;
-  if (document.recipe.dark)
-    styles.insert(styles.begin(), {"dark", std::string(find_built_in_style("dark")->text)});
-  Fonts fonts;
-  return style_graph(*document.graph, fonts, {parse_styles(styles), document.data.get()});
+using NodeMap = std::vector<NodeId>;
+
+// An empty map stands for the identity.
+NodeId through(const NodeMap& map, NodeId v) { return v == kNone || map.empty() ? v : map[v]; }
+
+NodeMap inverted(const NodeMap& map, NodeId count) {
+  NodeMap back(map.empty() ? 0 : count, kNone);
+  for (NodeId v = 0; v < map.size(); ++v)
+    if (map[v] != kNone) back[map[v]] = v;
+  return back;
 }
+
+// For each node that `from` shows, the one that `to` shows. `own_to_own` maps the files' nodes.
+NodeMap counterparts(const Document& from, const Document& to, const NodeMap& own_to_own) {
+  const bool same = from.source == to.source;
+  const NodeMap own_of_node =
+      same ? NodeMap{} : inverted(from.source->node_of_own, from.source->graph->node_count());
+  NodeMap nodes = from.shown->origin;
+  for (NodeId& v : nodes) {
+    if (!same) v = through(to.source->node_of_own, through(own_to_own, through(own_of_node, v)));
+    v = v == kNone || to.shown->node_of.empty() ? kNone : to.shown->node_of[v];
+  }
+  return nodes;
+}
+
+class DocumentBuilder {
+ public:
+  DocumentBuilder(const ViewerHost& host, const Document* last, const Progress& progress, Document& made)
+      : host_(host),
+        last_(last),
+        made_(made),
+        recipe_(made.recipe),
+        reporter_{progress, [this](const std::string& message) { made_.warnings.push_back(message); }} {}
+
+  void build(Redo redo) {
+    if (redo == Redo::kFile)
+      read_file();
+    else
+      take_over(redo);
+    if (redo >= Redo::kData && !recipe_.data_path.empty())
+      made_.source_data = std::make_shared<const DataTable>(
+          host_.read_data(recipe_.data_path, *made_.source->graph, reporter_));
+    if (redo >= Redo::kStructure) {
+      reporter_.progress("structure", 0);
+      made_.shown = std::make_shared<const ShownGraph>(
+          show_structure(made_.source->graph, made_.source_data, recipe_.structure, reporter_.warn));
+    }
+    if (made_.shown->graph != laid_out_graph_) made_.layout.reset();
+    style_and_lay_out();
+    reporter_.progress("draw", 0);
+    add_step_landmarks(*made_.shown, recipe_.structure,
+                       made_.scene.emplace(made_.graph(), made_.styled, *made_.layout));
+    made_.overview = first_overview(*made_.scene);
+    made_.outline = outline_of(made_.graph());
+    made_.characters = redo == Redo::kStyle ? last_->characters : unusual_characters(made_);
+    relate_to_last();
+  }
+
+ private:
+  void read_file() {
+    SavedDrawing opened = host_.open(recipe_.path, reporter_);
+    SourceGraph source;
+    laid_out_graph_ = source.graph = source.own = std::make_shared<const Graph>(std::move(opened.graph));
+    if (recipe_.shows_changes && recipe_.pass() > 0) {
+      const Graph before = host_.open(recipe_.timeline[recipe_.pass() - 1], reporter_).graph;
+      reporter_.progress("compare", 0);
+      const Diff diff = diff_graphs(before, *source.own);
+      MergedGraph merged = merge_graphs(before, *source.own, diff);
+      source = {std::make_shared<const Graph>(std::move(merged.graph)), source.own,
+                std::move(merged.node_of_new), diff.counts};
+      opened = {};
+    }
+    made_.source = std::make_shared<const SourceGraph>(std::move(source));
+    made_.source_data = std::make_shared<const DataTable>(std::move(opened.data));
+    made_.layout_was_saved = !opened.size.empty();
+    if (made_.layout_was_saved) made_.layout = std::make_shared<const Layout>(std::move(opened.layout));
+    styles_were_saved_ = recipe_.takes_saved_styles;
+    if (styles_were_saved_) recipe_.styles = std::move(opened.styles);
+    made_.saved_view = opened.view;
+    laid_out_size_ = std::move(opened.size);
+    // These are numbers of groups and repeats, which mean nothing in a file that has other groups.
+    if (last_ != nullptr && last_->source->graph->group_parent != made_.source->graph->group_parent) {
+      recipe_.structure.collapsed.clear();
+      recipe_.structure.instance_of_repeat.clear();
+    }
+  }
+
+  void take_over(Redo redo) {
+    made_.source = last_->source;
+    made_.source_data = last_->source_data;
+    if (redo == Redo::kStyle) made_.shown = last_->shown;
+    made_.layout = last_->layout;
+    made_.layout_was_saved = last_->layout_was_saved;
+    styles_were_saved_ = recipe_.styles == last_->recipe.styles;
+    laid_out_graph_ = last_->shown->graph;
+    laid_out_size_ = last_->styled.size;
+  }
+
+  void style_and_lay_out() {
+    reporter_.progress("style", 0);
+    std::vector<StyleSource> styles = styles_of(made_);
+    if (recipe_.dark) styles.insert(styles.begin(), {"dark", std::string(find_built_in_style("dark")->text)});
+    Fonts fonts;
+    made_.styled = style_graph(made_.graph(), fonts, {parse_styles(styles), &made_.data()});
+    for (const std::string& warning : made_.styled.warnings) reporter_.warn(warning);
+    // A saved layout may have cost much, so it is kept for as long as the nodes fit into it.
+    const bool fits = made_.layout && fits_layout(made_.styled, laid_out_size_, *made_.layout);
+    if (made_.layout &&
+        (made_.layout_was_saved ? styles_were_saved_ || fits : fits && made_.styled.size == laid_out_size_)) {
+      made_.styled.size = std::move(laid_out_size_);
+      return;
+    }
+    made_.layout =
+        std::make_shared<const Layout>(host_.lay_out(made_.graph(), made_.styled, reporter_.progress));
+    for (const std::string& notice : made_.layout->report.notices) reporter_.warn(notice);
+    made_.layout_was_saved = false;
+    made_.saved_view.reset();
+  }
+
+  void relate_to_last() {
+    made_.continues =
+        last_ != nullptr && (last_->recipe.path == recipe_.path ||
+                             (!recipe_.timeline.empty() && last_->recipe.timeline == recipe_.timeline));
+    if (!made_.continues) return;
+    const Diff diff =
+        last_->source == made_.source ? Diff{} : diff_graphs(*last_->source->own, *made_.source->own);
+    made_.from_last = counterparts(*last_, made_, diff.new_of_old);
+    made_.to_last = counterparts(made_, *last_, diff.old_of_new);
+  }
+
+  const ViewerHost& host_;
+  const Document* last_;
+  Document& made_;
+  Recipe& recipe_;
+  Reporter reporter_;
+  std::shared_ptr<const Graph> laid_out_graph_;
+  std::vector<Size> laid_out_size_;
+  bool styles_were_saved_ = false;
+};
 
 }  // namespace
 
-std::shared_ptr<const Document> build_document(const ViewerHost& host, Recipe recipe, Reread reread,
-                                               const Document* last, const Progress& progress) {
-  const auto document = std::make_shared<Document>();
-  Document& made = *document;
-  const Reporter reporter{progress, [&](const std::string& message) { made.warnings.push_back(message); }};
-  made.recipe = std::move(recipe);
-  std::vector<Size> laid_out_size;
-  bool styles_were_saved = false;
-  if (reread == Reread::kAll) {
-    SavedDrawing opened = host.open(made.recipe.path, reporter);
-    made.layout_was_saved = !opened.size.empty();
-    made.graph = std::make_shared<const Graph>(std::move(opened.graph));
-    made.data = std::make_shared<const DataTable>(std::move(opened.data));
-    if (made.layout_was_saved) made.layout = std::make_shared<const Layout>(std::move(opened.layout));
-    styles_were_saved = made.recipe.takes_saved_styles;
-    if (styles_were_saved) made.recipe.styles = std::move(opened.styles);
-    made.saved_view = opened.view;
-    laid_out_size = std::move(opened.size);
-  } else {
-    made.graph = last->graph;
-    made.data = last->data;
-    made.layout = last->layout;
-    made.layout_was_saved = last->layout_was_saved;
-    styles_were_saved = made.layout_was_saved && made.recipe.styles == last->recipe.styles;
-    laid_out_size = last->styled.size;
-  }
-  if (reread != Reread::kNothing && !made.recipe.data_path.empty())
-    made.data =
-        std::make_shared<const DataTable>(host.read_data(made.recipe.data_path, *made.graph, reporter));
-
-  progress("style", 0);
-  made.styled = style_document(made);
-  made.warnings.insert(made.warnings.end(), made.styled.warnings.begin(), made.styled.warnings.end());
-  // A saved layout may have cost much, so it is kept for as long as the nodes fit into it.
-  const bool fits = made.layout && fits_layout(made.styled, laid_out_size, *made.layout);
-  if (made.layout_was_saved ? styles_were_saved || fits : fits && made.styled.size == laid_out_size) {
-    made.styled.size = std::move(laid_out_size);
-  } else {
-    made.layout = std::make_shared<const Layout>(host.lay_out(*made.graph, made.styled, progress));
-    made.warnings.insert(made.warnings.end(), made.layout->report.notices.begin(),
-                         made.layout->report.notices.end());
-    made.layout_was_saved = false;
-    made.saved_view.reset();
-  }
-  progress("draw", 0);
-  made.overview = first_overview(made.scene.emplace(*made.graph, made.styled, *made.layout));
-  made.outline = outline_of(*made.graph);
-  made.characters = reread == Reread::kNothing ? last->characters : unusual_characters(made);
-  return document;
+std::vector<StyleSource> styles_of(const Document& document) {
+  std::vector<StyleSource> styles = document.recipe.styles;
+  if (document.source->changes)
+    styles.insert(styles.begin(), {"diff", std::string(find_built_in_style("diff")->text)});
+  return styles;
 }
 
-NodeId counterpart(const Document& from, NodeId v, const Document& to) {
-  if (from.graph == to.graph) return v;
-  const Graph &old = *from.graph, &graph = *to.graph;
-  const StringId name = graph.strings.find(old.strings[old.name[v]]),
-                 op = graph.strings.find(old.strings[old.op[v]]);
-  NodeId best = kNone;
-  for (NodeId w = 0; w < graph.node_count(); ++w)
-    if (graph.name[w] == name && graph.op[w] == op && (best == kNone || std::abs(w - v) < std::abs(best - v)))
-      best = w;
-  return best;
+std::shared_ptr<const Document> build_document(const ViewerHost& host, Recipe recipe, Redo redo,
+                                               const Document* last, const Progress& progress) {
+  const auto document = std::make_shared<Document>();
+  document->recipe = std::move(recipe);
+  DocumentBuilder(host, last, progress, *document).build(redo);
+  return document;
 }
 
 }  // namespace opweave

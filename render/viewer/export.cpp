@@ -24,10 +24,9 @@ void export_document(const Document& document, const ExportRequest& request, con
   if (extension == "svg") write_svg(*document.scene, fonts, options, sink);
   if (extension == "pdf") write_pdf(*document.scene, fonts, options, sink);
   if (extension == "opw")
-    write_opw(
-        {*document.graph, document.styled.size, *document.layout, document.recipe.styles, document.data.get(),
-         SavedView{request.camera.centre, request.camera.zoom(), request.selected}},
-        sink);
+    write_opw({document.graph(), document.styled.size, *document.layout, styles_of(document),
+               &document.data(), SavedView{request.camera.centre, request.camera.zoom(), request.selected}},
+              sink);
   file.commit();
 }
 

@@ -20,6 +20,8 @@ struct ViewerHost {
   // Only the graph, unless the file is an .opw.
   std::function<SavedDrawing(const std::string& path, const Reporter& reporter)> open;
   std::function<DataTable(const std::string& path, const Graph& graph, const Reporter& reporter)> read_data;
+  // The files of a timeline, with each folder replaced by what it holds.
+  std::function<std::vector<std::string>(const std::vector<std::string>& paths)> list_files;
   std::function<StyleSource(const std::string& name_or_path)> read_style;
   std::function<Layout(const Graph& graph, const Styled& styled, const Progress& progress)> lay_out;
 };

@@ -104,7 +104,7 @@ void show_highlight(const Ui& ui) {
 
 void show_node(const Ui& ui, NodeId v) {
   const Graph& graph = ui.scene().graph;
-  const DataTable& data = *ui.workspace.document()->data;
+  const DataTable& data = ui.workspace.document()->data();
   title(ui, graph.strings[graph.op[v]]);
   fact("name", graph.strings[graph.name[v]]);
   fact("type", graph.strings[graph.type[v]]);
@@ -116,6 +116,7 @@ void show_node(const Ui& ui, NodeId v) {
     fact("class", name_of(op_class));
   fact("group", group_path(graph, graph.group[v]));
   for (const DataColumn& column : data.columns) fact(column.name, data.strings[column.text[v]]);
+  show_box_controls(ui, {Item::Kind::kNode, v});
   show_highlight_buttons(ui, v);
 
   const auto result_mark = [&](EdgeId e) {
@@ -153,12 +154,13 @@ void show_group(const Ui& ui, GroupId g) {
   title(ui, graph.strings[graph.group_name[g]]);
   fact("path", group_path(graph, g));
   show_totals(ui.workspace.document()->outline.totals[g]);
+  show_box_controls(ui, ui.explorer().selected());
   show_attrs(graph, graph.group_attrs[g]);
 }
 
 void show_graph(const Ui& ui) {
   const Document& document = *ui.workspace.document();
-  const Graph& graph = *document.graph;
+  const Graph& graph = document.graph();
   title(ui, document.recipe.path.substr(document.recipe.path.rfind('/') + 1));
   fact("title", graph.title);
   fact("format", graph.format);

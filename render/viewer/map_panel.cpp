@@ -3,6 +3,7 @@
 #include "render/gl/renderer.h"
 #include "render/scene/describe.h"
 #include "render/viewer/commands.h"
+#include "render/viewer/restructure.h"
 #include "render/viewer/widgets.h"
 
 namespace opweave {
@@ -26,9 +27,22 @@ void click(const Ui& ui, Item item, Vec world) {
     ui.state.wanted_tab = Tab::kInspector;
 }
 
+bool is_on_title(const Ui& ui, Item box, Vec pointer) {
+  const Camera& camera = ui.workspace.navigator.camera();
+  const GroupBox& group = ui.scene().layout.group_boxes[box.id];
+  const double title =
+      ui.scene().styled.labels[ui.scene().styled.group_label[group.group]].size.height + 0.08 * kInch;
+  return pointer.y - camera.to_screen(to_vec(group.box.low)).y <
+         std::max<double>(title * camera.scale, em(1.1F));
+}
+
 void double_click(const Ui& ui, Item item, Vec pointer) {
   Navigator& navigator = ui.workspace.navigator;
-  if (item.kind == Item::Kind::kNothing)
+  if (is_collapsed(ui.workspace, item))
+    expand(ui.workspace, item);
+  else if (item.kind == Item::Kind::kGroupBox && is_on_title(ui, item, pointer))
+    collapse(ui.workspace, item);
+  else if (item.kind == Item::Kind::kNothing || item.kind == Item::Kind::kGroupBox)
     navigator.zoom_at(pointer, 2.5);
   else
     ui.explorer().follow(item, navigator.camera().to_world(pointer));
@@ -41,11 +55,12 @@ void show_tooltip(const Ui& ui, Item item) {
   plain_text(cut_short(tooltip_of(ui.scene(), item), 600));
   if (item.kind == Item::Kind::kNode)
     for (const DataColumn& column :
-         std::span(ui.workspace.document()->data->columns)
-             .first(std::min<std::size_t>(ui.workspace.document()->data->columns.size(), 6)))
+         std::span(ui.workspace.document()->data().columns)
+             .first(std::min<std::size_t>(ui.workspace.document()->data().columns.size(), 6)))
       if (column.text[item.id] != kEmptyString)
         dim_text(column.name + ": " +
-                 cut_short(ui.workspace.document()->data->strings[column.text[item.id]], 80));
+                 cut_short(ui.workspace.document()->data().strings[column.text[item.id]], 80));
+  if (is_collapsed(ui.workspace, item)) dim_text("double-click to expand");
   if (item.kind != Item::Kind::kNode)
     dim_text(item.kind == Item::Kind::kEdge ? "double-click for the far end" : "click to follow");
   ImGui::PopTextWrapPos();
@@ -71,6 +86,15 @@ void show_context_menu(const Ui& ui) {
       explorer.run_search("op:" + query_literal(graph.strings[graph.op[item.id]]));
       ui.state.wanted_tab = Tab::kResults;
     }
+  }
+  if (is_collapsed(ui.workspace, item) && ImGui::MenuItem("Expand", "X")) expand(ui.workspace, item);
+  if (group_around(ui.workspace, item) != kNone &&
+      ImGui::MenuItem(item.kind == Item::Kind::kNode ? "Collapse its group" : "Collapse", "C"))
+    collapse(ui.workspace, item);
+  if (item.kind == Item::Kind::kNode) {
+    if (ImGui::MenuItem("Show only its neighbourhood", "Z")) focus_on(ui.workspace, item.id);
+    if (ImGui::MenuItem("Hide all with this op"))
+      hide_matches(ui.workspace, "op:" + query_literal(graph.strings[graph.op[item.id]]));
   }
   if (item.kind == Item::Kind::kEdge) {
     if (ImGui::MenuItem("Go to its source")) explorer.visit(graph.tail[item.id]);
@@ -212,6 +236,10 @@ void show_minimap(const Ui& ui, const Texture& overview, const Rect& overview_wo
     draw.AddCircle(place(to_vec(scene.layout.centre[v])), em(0.3F), packed(highlight), 0, em(0.13F));
   const Rect shown = visible.joined(rect_around(visible.centre(), half * (2.5 / scale)));
   draw.AddRectFilled(place(shown.low), place(shown.high), packed(faded(frame, 0.08)));
+  draw.PushClipRectFullScreen();
+  draw.AddRect(to_imgui(corner), to_imgui(corner + size),
+               packed(mix(frame, scene.styled.theme.background, 0.45)), 0, 0, em(0.14F));
+  draw.PopClipRect();
   draw.AddRect(place(shown.low), place(shown.high), packed(frame), 0, 0, em(0.1F));
   ImGui::End();
 }

@@ -16,6 +16,9 @@ class Navigator {
   [[nodiscard]] bool moving() const { return move_.has_value(); }
   [[nodiscard]] bool shows_whole() const { return whole_; }
 
+  // The camera that shows all of the drawing.
+  [[nodiscard]] Camera whole() const;
+
   // A camera that shows the whole drawing goes on doing so.
   void resize(Vec size_px, double density);
   // Forgets the history, which belongs to the last drawing, and shows the whole.
@@ -47,7 +50,6 @@ class Navigator {
     std::optional<double> start;
   };
 
-  [[nodiscard]] Camera whole() const;
   [[nodiscard]] double allowed_scale(double scale) const;
   [[nodiscard]] Camera kept_near(Camera camera) const;
   void move_to(const Camera& to, double seconds);

@@ -1,6 +1,6 @@
 // The tree of groups, and the ops by how often they occur.
-#include "core/style/cascade.h"
 #include "render/viewer/panels.h"
+#include "render/viewer/restructure.h"
 #include "render/viewer/widgets.h"
 
 namespace opweave {
@@ -11,13 +11,14 @@ struct TreeRow {
   int depth;
 };
 
-std::vector<TreeRow> open_rows(const GraphOutline& outline, const std::set<GroupId>& unfolded) {
+std::vector<TreeRow> open_rows(const GraphOutline& outline, const ShownGraph& shown,
+                               const std::set<BoxKey>& unfolded) {
   std::vector<TreeRow> rows, pending{{static_cast<GroupId>(outline.children.size() - 1), -1}};
   while (!pending.empty()) {
     const TreeRow row = pending.back();
     pending.pop_back();
     if (row.depth >= 0) rows.push_back(row);
-    if (row.depth >= 0 && !unfolded.contains(row.group)) continue;
+    if (row.depth >= 0 && !unfolded.contains(shown.key_of_group[row.group])) continue;
     const std::vector<GroupId>& children = outline.children[row.group];
     for (std::size_t i = children.size(); i-- > 0;) pending.push_back({children[i], row.depth + 1});
   }
@@ -26,10 +27,11 @@ std::vector<TreeRow> open_rows(const GraphOutline& outline, const std::set<Group
 
 void show_twisty(const Ui& ui, GroupId g, bool has_children) {
   const Vec corner = to_vec(ImGui::GetCursorScreenPos());
-  const bool open = ui.state.unfolded.contains(g);
+  const BoxKey key = ui.workspace.document()->shown->key_of_group[g];
+  const bool open = ui.state.unfolded.contains(key);
   ImGui::PushID(g);
-  if (ImGui::InvisibleButton("twisty", {em(1), em(1)}) && !ui.state.unfolded.insert(g).second)
-    ui.state.unfolded.erase(g);
+  if (ImGui::InvisibleButton("twisty", {em(1), em(1)}) && !ui.state.unfolded.insert(key).second)
+    ui.state.unfolded.erase(key);
   ImGui::PopID();
   const auto at = [&](double x, double y) {
     return to_imgui(corner + (open ? Vec{1 - y, x} : Vec{x, y}) * em(1));
@@ -43,7 +45,7 @@ void show_twisty(const Ui& ui, GroupId g, bool has_children) {
 void show_groups(const Ui& ui) {
   const Scene& scene = ui.scene();
   const GraphOutline& outline = ui.workspace.document()->outline;
-  const std::vector<TreeRow> rows = open_rows(outline, ui.state.unfolded);
+  const std::vector<TreeRow> rows = open_rows(outline, *ui.workspace.document()->shown, ui.state.unfolded);
   const Item selected = ui.explorer().selected();
   long_list(rows.size(), [&](int at) {
     const GroupId g = rows[at].group;
@@ -63,6 +65,20 @@ void show_groups(const Ui& ui) {
   });
 }
 
+void show_repeats(const Ui& ui) {
+  const ShownGraph& shown = *ui.workspace.document()->shown;
+  bool rolled = ui.workspace.recipe().structure.rolled;
+  if (ImGui::Checkbox("Rolled up", &rolled)) toggle_rolled(ui.workspace);
+  ImGui::PushID("repeats");
+  long_list(shown.repeats->list.size(), [&](int at) {
+    const Repeat& repeat = shown.repeats->list[at];
+    if (text_row(at, (repeat.parent == kNone ? "×" : "   ×") + with_commas(repeat.count),
+                 with_commas(repeat.ops_per_block) + " ops each"))
+      ui.explorer().visit(shown.node_of_filtered[shown.repeats->block(repeat, 0)[0]]);
+  });
+  ImGui::PopID();
+}
+
 void show_ops(const Ui& ui) {
   const Graph& graph = ui.scene().graph;
   const auto& counts = ui.workspace.document()->outline.op_counts;
@@ -76,6 +92,9 @@ void show_ops(const Ui& ui) {
 }  // namespace
 
 void show_outline(const Ui& ui) {
+  if (!ui.workspace.document()->shown->repeats->list.empty() &&
+      ImGui::CollapsingHeader("Repeats", ImGuiTreeNodeFlags_DefaultOpen))
+    show_repeats(ui);
   if (ui.scene().graph.group_count() > 0 && ImGui::CollapsingHeader("Groups", ImGuiTreeNodeFlags_DefaultOpen))
     show_groups(ui);
   if (ImGui::CollapsingHeader("Ops", ImGuiTreeNodeFlags_DefaultOpen)) show_ops(ui);

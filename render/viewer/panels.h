@@ -68,7 +68,9 @@ struct PanelState {
 
   // Made once for each document.
   std::vector<std::string> numeric_fields;
-  std::set<GroupId> unfolded;  // In the outline.
+  std::set<BoxKey> unfolded;        // In the outline.
+  std::int32_t unusual_of = kNone;  // The repeat whose unusual instances these are.
+  std::vector<std::int32_t> unusual;
   int minimap_version = kNone;
   std::vector<Vec> minimap_marks;
 };
@@ -87,11 +89,15 @@ struct Ui {
 
 // Returns its height.
 double show_toolbar(const Ui& ui);
+// Below `top`, if there is a timeline. Returns where it ends.
+double show_timeline(const Ui& ui, double top);
 // Takes the pointer's input over PanelState::map_px.
 void show_map(const Ui& ui);
 void show_minimap(const Ui& ui, const Texture& overview, const Rect& overview_world);
 void show_side_panel(const Ui& ui, const Rect& area_px);
 void show_inspector(const Ui& ui);
+// What can be done to the box of a group or a repeat, or to the node that stands for one.
+void show_box_controls(const Ui& ui, Item item);
 void show_outline(const Ui& ui);
 void show_style_editor(const Ui& ui);
 // Keeps the editor and the workspace in step, whether or not the editor is in view.

@@ -2,6 +2,7 @@
 
 #include "render/gl/map_renderer.h"
 #include "render/output/page.h"
+#include "render/scene/overlays.h"
 #include "render/viewer/commands.h"
 #include "render/viewer/widgets.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 // ImGui needs a few frames to settle after a change: a window that sizes itself shows in its second.
 constexpr int kSettlingFrames = 3;
-constexpr double kProgressSeconds = 0.08;
+constexpr double kProgressSeconds = 0.08, kMorphSeconds = 0.45;
 
 }  // namespace
 
@@ -32,7 +33,7 @@ struct Viewer::State {
     look.need(shown->recipe.path);
     for (const StyleSource& style : shown->recipe.styles) look.need(style.text);
     panels.numeric_fields.clear();
-    for (const DataColumn& column : shown->data->columns) {
+    for (const DataColumn& column : shown->data().columns) {
       look.need(column.name);
       if (std::any_of(column.number.begin(), column.number.end(),
                       [](double value) { return !std::isnan(value); }))
@@ -41,7 +42,9 @@ struct Viewer::State {
     panels.numeric_fields.insert(panels.numeric_fields.end(), {"elements", "degree"});
     panels.minimap_version = kNone;
     panels.menu_item = {};
-    if (!last || last->graph != shown->graph) panels.unfolded.clear();
+    panels.unusual_of = kNone;
+    if (shown->source->changes && (!last || !last->source->changes)) panels.wanted_tab = Tab::kResults;
+    if (!shown->continues) panels.unfolded.clear();
     window.set_title(shown->recipe.path.substr(shown->recipe.path.rfind('/') + 1) + " - opweave");
   }
 
@@ -49,7 +52,7 @@ struct Viewer::State {
     const Vec size = window.size_px();
     take_keys(ui);
     if (panels.focus_search || panels.chooser.wants_focus) window.hold_input();
-    const double top = std::round(show_toolbar(ui));
+    const double top = std::round(show_timeline(ui, show_toolbar(ui)));
     const double side =
         shown && panels.side_panel ? std::round(std::min(panels.side_width * ui.density, 0.6 * size.x)) : 0;
     panels.map_px = {{0, top}, {std::max(size.x - side, 1.0), std::max(size.y, top + 1)}};
@@ -75,8 +78,18 @@ struct Viewer::State {
     if (!shown) return Renderer::clear(workspace.settings.dark ? rgb(0x14181f) : rgb(0xffffff));
     const Page page =
         plan_view(*shown->scene, fonts, workspace.navigator.camera(), workspace.settings.legend);
-    page.paint_legend(shown->styled.theme, map.select(page.camera, {&workspace.explorer()->emphasis(),
-                                                                    std::nullopt, false, page.text_px}));
+    DrawList& list =
+        map.select(page.camera, {&workspace.explorer()->emphasis(), std::nullopt, false, page.text_px});
+    if (auto& transition = workspace.transition) {
+      if (!transition->start) transition->start = Window::now();
+      const double moment = (Window::now() - *transition->start) / kMorphSeconds;
+      if (moment < 1)
+        paint_morph({*transition->from->scene, transition->camera, shown->from_last},
+                    {*shown->scene, page.camera, shown->to_last}, moment, list);
+      else
+        transition.reset();
+    }
+    page.paint_legend(shown->styled.theme, list);
     map.draw();
   }
 
@@ -85,7 +98,8 @@ struct Viewer::State {
     look.apply(fonts, window.density(), workspace.settings.dark);
     const FrameInput input = window.begin_frame();
     for (const unsigned character : input.characters) look.need(character);
-    for (const std::string& path : input.dropped) workspace.open(path);
+    if (input.dropped.size() == 1) workspace.open(input.dropped[0]);
+    if (input.dropped.size() > 1) workspace.open_timeline(input.dropped);
     lay_out_panels({workspace, panels, look, input, Window::now(), window.density()});
     draw_map();
     window.end_frame();
@@ -95,7 +109,7 @@ struct Viewer::State {
 
   // When the next frame is due if nothing else happens.
   [[nodiscard]] double due() const {
-    if (frames_owed > 0 || workspace.navigator.moving()) return 0;
+    if (frames_owed > 0 || workspace.navigator.moving() || workspace.transition) return 0;
     return std::min({workspace.progress() ? drawn_at + kProgressSeconds : HUGE_VAL,
                      panels.editor.apply_at.value_or(HUGE_VAL), panels.notice_ends_at.value_or(HUGE_VAL)});
   }
@@ -140,7 +154,7 @@ Rect Viewer::minimap_px() const { return state_->panels.minimap_px; }
 
 bool Viewer::at_rest() const {
   return state_->frames_owed == 0 && !state_->workspace.progress() && !state_->workspace.navigator.moving() &&
-         !state_->panels.editor.apply_at;
+         !state_->panels.editor.apply_at && !state_->workspace.transition;
 }
 
 }  // namespace opweave

@@ -103,10 +103,4 @@ bool was_entered() {
                                         ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_KeyPadEnter)));
 }
 
-std::string with_commas(double number) {
-  std::string digits = std::to_string(static_cast<std::uint64_t>(std::clamp(number, 0.0, 1e19)));
-  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
-  return digits;
-}
-
 }  // namespace opweave

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/style/numbers.h"
 #include "render/scene/scene.h"
 
 namespace opweave {
@@ -39,9 +40,6 @@ void flow(const char* label);
 
 // Whether Enter has just ended the typing in the last text field.
 bool was_entered();
-
-// 1,234,567
-std::string with_commas(double number);
 
 // Calls `row(index)` only for the rows that are in view. All are one line high.
 template <class Row>

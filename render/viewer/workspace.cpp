@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kLookEverySeconds = 0.3;
 constexpr std::size_t kMostNotices = 6;
+constexpr std::string_view kChangesQuery = "not diff:unchanged";
 
 }  // namespace
 
@@ -43,19 +44,21 @@ bool Workspace::attempt(const std::function<void()>& work) {
   return false;
 }
 
-void Workspace::rebuild(Reread reread) {
+void Workspace::rebuild(Redo redo) {
   if (recipe_.path.empty()) return;
+  anchor_ = kNone;
+  wanted_box_.reset();
   if (loading_) {
-    reread = std::max(reread, rereading_);
+    redo = std::max(redo, redoing_);
     loading_->cancel();
     abandoned_.push_back(std::move(loading_));
   }
-  rereading_ = document_ ? reread : Reread::kAll;
-  if (rereading_ == Reread::kAll) watch_.note(recipe_.path);
-  if (rereading_ != Reread::kNothing) watch_.note(recipe_.data_path);
+  redoing_ = document_ ? redo : Redo::kFile;
+  if (redoing_ == Redo::kFile) watch_.note(recipe_.path);
+  if (redoing_ >= Redo::kData) watch_.note(recipe_.data_path);
   loading_ = std::make_unique<Loading>(
-      [host = host_, recipe = recipe_, reread = rereading_, last = document_](const Progress& progress) {
-        return build_document(host, recipe, reread, last.get(), progress);
+      [host = host_, recipe = recipe_, redo = redoing_, last = document_](const Progress& progress) {
+        return build_document(host, recipe, redo, last.get(), progress);
       },
       wake_);
 }
@@ -64,26 +67,22 @@ void Workspace::start(Recipe recipe) {
   recipe_ = std::move(recipe);
   recipe_.dark = settings.dark;
   for (const StyleSource& style : recipe_.styles) watch_.note(style.name);
-  rebuild(Reread::kAll);
+  rebuild(Redo::kFile);
 }
 
 void Workspace::open(const std::string& path) {
   const std::string name = lowered(path);
   if (name.ends_with(".toml")) return open_style(path);
   if (document_ && (name.ends_with(".csv") || name.ends_with(".tsv"))) return open_data(path);
-  // Data belongs to one graph, and so may the rules that use it.
-  if (document_ && path != recipe_.path && !document_->data->columns.empty()) {
-    recipe_.data_path.clear();
-    recipe_.styles.clear();
-    recipe_.takes_saved_styles = true;
-  }
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return open_timeline({path});
+  if (path != recipe_.path) forget_graph();
   recipe_.path = path;
-  rebuild(Reread::kAll);
+  rebuild(Redo::kFile);
 }
 
 void Workspace::open_data(const std::string& path) {
   recipe_.data_path = path;
-  rebuild(Reread::kData);
+  rebuild(Redo::kData);
 }
 
 void Workspace::open_style(const std::string& name_or_path) {
@@ -94,18 +93,18 @@ void Workspace::open_style(const std::string& name_or_path) {
 void Workspace::set_styles(std::vector<StyleSource> styles) {
   recipe_.styles = std::move(styles);
   recipe_.takes_saved_styles = false;
-  rebuild(Reread::kNothing);
+  rebuild(Redo::kStyle);
 }
 
 void Workspace::set_dark(bool dark) {
   recipe_.dark = settings.dark = dark;
   settings.save();
-  rebuild(Reread::kNothing);
+  rebuild(Redo::kStyle);
 }
 
 void Workspace::reload() {
   if (recipe_.path == "-") return notify(Notice::Kind::kWarning, "Standard input cannot be read again");
-  rebuild(Reread::kAll);
+  rebuild(Redo::kFile);
 }
 
 void Workspace::export_to(const std::string& path, bool whole) {
@@ -130,39 +129,99 @@ void Workspace::cancel() {
   recipe_.dark = settings.dark;
 }
 
-// The selected node if it is in view, else the one in the middle, stays where it is on the screen.
+// The node that was acted on, else the selected one, else the one in the middle, stays where it is on the
+// screen. One that is gone leaves the job to the nearest that is not.
 void Workspace::keep_place(const Document& from, const Explorer& explorer, const Camera& camera) {
-  NodeId anchor = explorer.selected_node();
-  if (anchor == kNone || !from.scene->node_rect(anchor).meets(camera.visible()))
-    anchor = from.scene->nearest_node(camera.centre);
-  const NodeId moved = anchor == kNone ? kNone : counterpart(from, anchor, *document_);
-  const Vec shift =
-      moved == kNone ? Vec{} : to_vec(document_->layout->centre[moved]) - to_vec(from.layout->centre[anchor]);
-  navigator.place(camera.centre + shift, camera.zoom());
+  NodeId anchor = anchor_ != kNone ? anchor_ : explorer.selected_node();
+  const auto remains = [&](NodeId v) { return v != kNone && document_->from_last[v] != kNone; };
+  if (!remains(anchor) || !from.scene->node_rect(anchor).meets(camera.visible()))
+    anchor = from.scene->nearest_node(camera.centre, remains);
+  if (anchor == kNone) return;
+  navigator.place(camera.centre + to_vec(document_->layout->centre[document_->from_last[anchor]]) -
+                      to_vec(from.layout->centre[anchor]),
+                  camera.zoom());
+}
+
+void Workspace::carry_on(const std::shared_ptr<const Document>& last, const Explorer& before) {
+  if (last->layout != document_->layout) {
+    const Camera camera = navigator.goal();
+    const bool whole = navigator.shows_whole() && anchor_ == kNone;
+    navigator.set_world(document_->scene->bounds);
+    if (!whole) keep_place(*last, before, camera);
+    if (navigator.camera().scale < navigator.whole().scale) navigator.fit();
+    transition = {last, camera, std::nullopt};
+  }
+  explorer_->resume(before, [&](NodeId v) { return document_->from_last[v]; });
+  if (!wanted_box_) return;
+  const ShownGraph& shown = *document_->shown;
+  for (const auto& [v, key] : shown.key_of_collapsed)
+    if (key == *wanted_box_) explorer_->select({Item::Kind::kNode, v});
+  const std::vector<GroupBox>& boxes = document_->layout->group_boxes;
+  const auto box = std::find_if(boxes.begin(), boxes.end(), [&](const GroupBox& one) {
+    return shown.key_of_group[one.group] == *wanted_box_;
+  });
+  if (box != boxes.end())
+    explorer_->select({Item::Kind::kGroupBox, static_cast<std::int32_t>(box - boxes.begin())});
 }
 
 void Workspace::adopt(std::shared_ptr<const Document> document) {
   const std::shared_ptr<const Document> last = std::exchange(document_, std::move(document));
-  const std::unique_ptr<Explorer> before = std::exchange(
-      explorer_, std::make_unique<Explorer>(*document_->scene, document_->data.get(), navigator));
+  const std::unique_ptr<Explorer> before =
+      std::exchange(explorer_, std::make_unique<Explorer>(*document_->scene, &document_->data(), navigator));
   recipe_ = document_->recipe;
+  transition.reset();
   std::erase_if(notices, [](const Notice& notice) { return notice.kind != Notice::Kind::kDone; });
   for (const std::string& warning : document_->warnings) notify(Notice::Kind::kWarning, warning);
+  if (document_->continues) {
+    carry_on(last, *before);
+  } else {
+    navigator.set_world(document_->scene->bounds);
+    if (const auto& view = document_->saved_view) {
+      navigator.place(view->centre, view->zoom);
+      if (view->selected != kNone) explorer_->select({Item::Kind::kNode, view->selected});
+    }
+    settings.add_recent(recipe_.path);
+    settings.save();
+  }
+  const bool has_changes = document_->source->changes.has_value();
+  if (explorer_->search().text == (has_changes ? "" : kChangesQuery))
+    explorer_->run_search(std::string(has_changes ? kChangesQuery : ""));
+}
 
-  const Camera camera = navigator.goal();
-  const bool whole = navigator.shows_whole();
-  if (!last || last->layout != document_->layout) navigator.set_world(document_->scene->bounds);
-  if (last && last->recipe.path == recipe_.path) {
-    if (last->layout != document_->layout && !whole) keep_place(*last, *before, camera);
-    explorer_->resume(*before, [&](NodeId v) { return counterpart(*last, v, *document_); });
+void Workspace::restructure(const std::function<void(Structure&)>& change, NodeId anchor,
+                            std::optional<BoxKey> select) {
+  change(recipe_.structure);
+  rebuild(Redo::kStructure);
+  anchor_ = anchor;
+  wanted_box_ = select;
+}
+
+void Workspace::show_pass(std::size_t pass, bool with_changes) {
+  if (pass >= recipe_.timeline.size() || (pass == recipe_.pass() && with_changes == recipe_.shows_changes))
     return;
-  }
-  if (const auto& view = document_->saved_view) {
-    navigator.place(view->centre, view->zoom);
-    if (view->selected != kNone) explorer_->select({Item::Kind::kNode, view->selected});
-  }
-  settings.add_recent(recipe_.path);
-  settings.save();
+  recipe_.path = recipe_.timeline[pass];
+  recipe_.shows_changes = with_changes;
+  rebuild(Redo::kFile);
+}
+
+void Workspace::open_timeline(const std::vector<std::string>& paths) {
+  attempt([&] {
+    const std::vector<std::string> files = host_.list_files(paths);
+    forget_graph();
+    recipe_.timeline = files;
+    recipe_.path = files.at(0);
+    rebuild(Redo::kFile);
+  });
+}
+
+// Views and data belong to one graph, and so may the rules that use the data.
+void Workspace::forget_graph() {
+  recipe_.structure = {};
+  recipe_.timeline.clear();
+  if (!document_ || document_->data().columns.empty()) return;
+  recipe_.data_path.clear();
+  recipe_.styles.clear();
+  recipe_.takes_saved_styles = true;
 }
 
 bool Workspace::look_at_files() {
@@ -176,11 +235,11 @@ bool Workspace::look_at_files() {
       if (styles != recipe_.styles) set_styles(std::move(styles));
     });
   }
-  for (const auto& [path, reread] :
-       {std::pair{&recipe_.path, Reread::kAll}, {&recipe_.data_path, Reread::kData}}) {
+  for (const auto& [path, redo] :
+       {std::pair{&recipe_.path, Redo::kFile}, {&recipe_.data_path, Redo::kData}}) {
     if (!watch_.has_changed(*path)) continue;
     changed = true;
-    rebuild(reread);
+    rebuild(redo);
   }
   return changed;
 }

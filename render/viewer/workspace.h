@@ -21,6 +21,13 @@ struct Notice {
   std::string text;
 };
 
+// From the last document to the open one, while their nodes glide from one place to the other.
+struct Transition {
+  std::shared_ptr<const Document> from;
+  Camera camera;
+  std::optional<double> start;
+};
+
 // A change that fails or is cancelled leaves the open document as it was.
 class Workspace {
  public:
@@ -37,6 +44,12 @@ class Workspace {
   void start(Recipe recipe);
   // A graph, a .toml style or a .csv of data, by its extension.
   void open(const std::string& path);
+  // Folders, or several files: one dump for each pass.
+  void open_timeline(const std::vector<std::string>& paths);
+  void show_pass(std::size_t pass, bool with_changes);
+  // Node `anchor` keeps its place on the screen, and the box `select` becomes the selection.
+  void restructure(const std::function<void(Structure&)>& change, NodeId anchor = kNone,
+                   std::optional<BoxKey> select = {});
   void open_data(const std::string& path);
   void open_style(const std::string& name_or_path);
   void set_styles(std::vector<StyleSource> styles);
@@ -54,12 +67,15 @@ class Workspace {
   Navigator navigator;
   ViewerSettings settings;
   std::vector<Notice> notices;
+  std::optional<Transition> transition;
 
  private:
   using Loading = Task<std::shared_ptr<const Document>>;
 
-  void rebuild(Reread reread);
+  void rebuild(Redo redo);
   void adopt(std::shared_ptr<const Document> document);
+  void forget_graph();
+  void carry_on(const std::shared_ptr<const Document>& last, const Explorer& before);
   void keep_place(const Document& from, const Explorer& explorer, const Camera& camera);
   bool look_at_files();
   // Turns what `work` throws into a notice. Returns whether it got through.
@@ -70,9 +86,11 @@ class Workspace {
   Recipe recipe_;
   std::shared_ptr<const Document> document_;
   std::unique_ptr<Explorer> explorer_;
+  NodeId anchor_ = kNone;
+  std::optional<BoxKey> wanted_box_;
   FileWatch watch_;
   double next_look_ = 0;
-  Reread rereading_ = Reread::kNothing;
+  Redo redoing_ = Redo::kStyle;
   std::unique_ptr<Loading> loading_;
   std::vector<std::unique_ptr<Loading>> abandoned_;
   std::vector<std::unique_ptr<Task<std::string>>> exports_;

@@ -1,4 +1,4 @@
-#include "app/view_steps.h"
+#include "core/views/steps.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,0 +1,23 @@
+#include "core/style/numbers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace opweave {
+
+std::string short_number(double value) {
+  const double size = std::abs(value);
+  if (size < 999.5 || size >= 999.5e9) return fmt::format("{:.3g}", value);
+  if (size < 999.5e3) return fmt::format("{:.3g}k", value / 1e3);
+  return size < 999.5e6 ? fmt::format("{:.3g}M", value / 1e6) : fmt::format("{:.3g}G", value / 1e9);
+}
+
+std::string with_commas(double number) {
+  std::string digits = std::to_string(static_cast<std::uint64_t>(std::clamp(number, 0.0, 1e19)));
+  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  return digits;
+}
+
+}  // namespace opweave
