@@ -1,5 +1,5 @@
 // A backward pass, like the rising side of a U-Net, uses values in the reverse of the order in which
-// they were made, so the edges that carry them nest. The longest nested chain of edges shows both where
+// they were made, so the edges that carry them nest. The weightiest nested chain of edges shows both where
 // the drawing turns and which layers of the two halves belong side by side.
 //
 //      0 a ------+                      0 a -- f
@@ -33,39 +33,49 @@ constexpr int kHubUsers = 8;
 constexpr int kFewestLayers = 48, kFewestRungs = 3;
 constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
 
-// The longest chain of strictly nested edges within `range`, innermost first.
+// The chain of strictly nested edges with the greatest sum of squared spans within `range`, innermost first.
 std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering, NodeId component,
                              Rung range) {
   const std::vector<int>& layer = layering.layer;
   std::vector<int> users(layer.size());
   for (const NodeId tail : input.tail) ++users[tail];
+  std::vector<std::uint8_t> is_computed(layer.size());
+  for (const NodeId head : input.head) is_computed[head] = 1;
   const Buckets by_upper(layering.layer_count, count_of(input.tail), [&](EdgeId e) {
     const int upper = layer[input.tail[e]], lower = layer[input.head[e]];
-    const bool fits = lower - upper > 2 && users[input.tail[e]] <= kHubUsers && upper >= range.upper &&
-                      lower <= range.lower;
+    const bool fits = lower - upper > 2 && is_computed[input.tail[e]] && users[input.tail[e]] <= kHubUsers &&
+                      upper >= range.upper && lower <= range.lower;
     return fits && layering.component[input.tail[e]] == component ? upper : kNone;
   });
-  // Patience sorting: ends[k] is the lowest end that the innermost of k + 1 nested edges can have.
+  // A Fenwick tree over the lower ends, from the bottom, gives the best chain so far round a given edge.
+  struct Nest {
+    double worth = 0;
+    int innermost = kNone;
+  };
+  std::vector<Nest> tree(layering.layer_count + 1), pending;
   std::vector<Rung> rungs;
-  std::vector<int> outer, ends, last, lowers;
+  std::vector<int> outer;
+  Nest best;
   for (int upper = 0; upper < layering.layer_count; ++upper) {
-    lowers.clear();
-    for (const EdgeId e : by_upper[upper]) lowers.push_back(layer[input.head[e]]);
-    std::ranges::sort(lowers);
-    for (const int lower : lowers) {
-      const auto k = std::ranges::lower_bound(ends, lower, std::greater{}) - ends.begin();
-      if (k == count_of(ends)) {
-        ends.emplace_back();
-        last.emplace_back();
-      }
-      outer.push_back(k == 0 ? kNone : last[k - 1]);
-      ends[k] = lower;
-      last[k] = count_of(rungs);
+    pending.clear();
+    for (const EdgeId e : by_upper[upper]) {
+      const int lower = layer[input.head[e]];
+      Nest round;
+      for (int i = layering.layer_count - lower - 1; i > 0; i &= i - 1)
+        if (tree[i].worth > round.worth) round = tree[i];
+      pending.push_back({round.worth + 1.0 * (lower - upper) * (lower - upper), count_of(rungs)});
+      outer.push_back(round.innermost);
       rungs.push_back({upper, lower});
+    }
+    for (const Nest& nest : pending) {
+      if (nest.worth > best.worth) best = nest;
+      for (int i = layering.layer_count - rungs[nest.innermost].lower;
+           i < count_of(tree) && tree[i].worth < nest.worth; i += i & -i)
+        tree[i] = nest;
     }
   }
   std::vector<Rung> chain;
-  for (int r = last.empty() ? kNone : last.back(); r != kNone; r = outer[r]) chain.push_back(rungs[r]);
+  for (int r = best.innermost; r != kNone; r = outer[r]) chain.push_back(rungs[r]);
   return chain;
 }
 
@@ -138,7 +148,7 @@ void drop_stray_rungs(std::vector<Rung>& rungs) {
   constexpr int kMostStrays = 4;
   const auto span = [&](int k) { return rungs[k].lower - rungs[k].upper; };
   for (int k = std::min(kMostStrays, count_of(rungs) - 1); k > 0; --k) {
-    if (span(k) <= 3 * span(k - 1)) continue;
+    if (2 * span(k) <= 5 * span(k - 1)) continue;
     rungs.erase(rungs.begin(), rungs.begin() + k);
     return;
   }
@@ -243,7 +253,7 @@ class Refolding {
       hangs_from_spine[v] |= floor_[v] == ceiling_[v];
       for (const Precedence& rule : schedule_.rules_from(v)) {
         returns_[rule.to] |= returns_[v];
-        hangs_from_spine[rule.to] |= hangs_from_spine[v];
+        hangs_from_spine[rule.to] |= hangs_from_spine[v] && rule.weight > 0;
       }
     }
     for (auto v = schedule_.order().rbegin(); v != schedule_.order().rend(); ++v) {

@@ -44,34 +44,71 @@ std::vector<Strip> ordering_strips(const Chart& chart, int length, double shift)
   return strips;
 }
 
-// Cuts after about `target` blocks, at the gap nearby that has the fewest links and box borders.
-std::vector<Strip> placement_strips(const Chart& chart, const Lattice& lattice, int target) {
-  std::vector<int> blocks_above(chart.layer_count + 1);
-  Coverage<> borders(chart.layer_count);
-  for (const Block& block : chart.blocks) {
-    ++blocks_above[block.first_layer + 1];
-    if (block.part == Part::kOpen) borders.add(block.first_layer, block.last_layer, 8);
-  }
-  std::partial_sum(blocks_above.begin(), blocks_above.end(), blocks_above.begin());
-  std::vector<int> cost = borders.totals();
-  for (int l = 0; l < chart.layer_count; ++l) cost[l] += lattice.first_link(l + 1) - lattice.first_link(l);
-
-  std::vector<Strip> strips;
-  for (int c = 0; c < chart.column_count(); ++c) {
-    const int end = chart.column_start[c + 1];
-    for (int first = chart.column_start[c]; first < end; first = strips.back().last + 1) {
-      const auto held = [&](int last) { return blocks_above[last + 1] - blocks_above[first]; };
-      int last = end - 1;
-      if (held(last) > target + target / 2) {
-        for (last = first; held(last) < target / 2 && held(last + 1) <= 2 * target;) ++last;
-        for (int l = last + 1; l < end && held(l) <= target + target / 4; ++l)
-          if (cost[l] <= cost[last]) last = l;
-      }
-      strips.push_back({first, last});
+// Cuts columns into pairs of strips of about `target` blocks each, where few links and borders cross.
+// Whether a gap ends a pair depends only on the layers near it, so equal blocks of a network are cut
+// alike, and then placed alike.
+class StripCutter {
+ public:
+  StripCutter(const Chart& chart, const Lattice& lattice, int target)
+      : target_(target), blocks_above_(chart.layer_count + 1), cost_(chart.layer_count) {
+    Coverage<> borders(chart.layer_count);
+    for (const Block& block : chart.blocks) {
+      ++blocks_above_[block.first_layer + 1];
+      if (block.part == Part::kOpen) borders.add(block.first_layer, block.last_layer, 8);
+    }
+    std::partial_sum(blocks_above_.begin(), blocks_above_.end(), blocks_above_.begin());
+    const std::vector<int> crossed = borders.totals();
+    for (int l = 0; l < chart.layer_count; ++l) {
+      std::uint32_t look = 0;
+      for (int k = std::max(l - 3, 0); k < std::min(l + 4, chart.layer_count); ++k)
+        look = scramble(look, held(k, k));
+      cost_[l] = {crossed[l] + lattice.first_link(l + 1) - lattice.first_link(l), look};
     }
   }
-  return strips;
-}
+
+  void cut_column(int first, int last, std::vector<Strip>& strips) const {
+    if (held(first, last) <= target_ + target_ / 2) return strips.push_back({first, last});
+    for (int top = first, l = first; l <= last; ++l) {
+      if (l < last && (held(top, l) < target_ || !is_cheapest_nearby(l, first, last))) continue;
+      cut_evenly(top, l, strips);
+      top = l + 1;
+    }
+  }
+
+ private:
+  [[nodiscard]] int held(int first, int last) const { return blocks_above_[last + 1] - blocks_above_[first]; }
+
+  [[nodiscard]] bool is_cheapest_nearby(int gap, int first, int last) const {
+    for (int distance = 1, sides = 2; sides > 0 && distance < target_; ++distance) {
+      sides = 0;
+      for (const int l : {gap - distance, gap + distance}) {
+        if (l < first || l >= last || held(std::min(l, gap) + 1, std::max(l, gap)) > target_) continue;
+        if (cost_[l] < cost_[gap]) return false;
+        ++sides;
+      }
+    }
+    return true;
+  }
+
+  void cut_evenly(int first, int last, std::vector<Strip>& strips) const {
+    for (int left = 2 * std::max(1, (held(first, last) + target_) / (2 * target_)); left > 1 && first < last;
+         --left) {
+      const int share = held(first, last) / left;
+      int best = first;
+      while (best + 1 < last && held(first, best) < share * 3 / 4) ++best;
+      for (int l = best + 1; l < last && held(first, l) <= share * 5 / 4; ++l)
+        if (cost_[l] < cost_[best]) best = l;
+      strips.push_back({first, best});
+      first = best + 1;
+    }
+    strips.push_back({first, last});
+  }
+
+  int target_;
+  std::vector<int> blocks_above_;
+  std::vector<std::pair<int, std::uint32_t>>
+      cost_;  // Per gap. The second breaks ties by the layers round it.
+};
 
 // Per column: the width of its fullest layer.
 std::vector<std::int64_t> packed_widths(const Chart& chart) {
@@ -118,7 +155,9 @@ PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effor
   const int budget = by_effort(effort, 4'000'000, 40'000'000, 800'000'000);
   const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 64, 96, 512), 8000);
   PlacementWork work;
-  work.strips = placement_strips(chart, lattice, target);
+  const StripCutter cutter(chart, lattice, target);
+  for (int c = 0; c < chart.column_count(); ++c)
+    cutter.cut_column(chart.column_start[c], chart.column_start[c + 1] - 1, work.strips);
   work.steps_per_spring = by_effort(effort, 500, 8000, 40'000);
   measure(lattice, work.strips, work.largest);
 

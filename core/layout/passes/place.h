@@ -56,7 +56,7 @@ struct PlaceStrip {
                                   : Spring{0, edge, reach, kOverflowPressure * pressure, 0});
     }
     for (int l = strip.first; l <= strip.last; ++l) {
-      make_knots(l, l > strip.first, model);
+      make_knots(l, l - strip.first, model);
       add_springs(strip, l, model);
     }
     const SpringSystem& system = model.system;
@@ -100,16 +100,16 @@ struct PlaceStrip {
   }
 
   // Lanes that could never bend would stack up sideways like stairs. A lane may bend at a few joints,
-  // which it shares with its neighbours.
-  [[nodiscard]] OPWEAVE_HOST_DEVICE bool has_joint_above(int item, int layer) const {
+  // which it shares with its neighbours. `depth` counts layers from the top of the strip.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool has_joint_above(int item, int depth) const {
     constexpr int kClosestJoints = 8, kMostJoints = 12;
-    if (layer % kClosestJoints != 0) return false;
+    if (depth % kClosestJoints != 0) return false;
     const Block& lane = grid.blocks[grid.block_of[item]];
-    return (layer & -layer) * std::int64_t{kMostJoints} > lane.last_layer - lane.first_layer;
+    return (depth & -depth) * std::int64_t{kMostJoints} > lane.last_layer - lane.first_layer;
   }
 
   // An item shares the knot of its block's item above, unless that would make two rigid things cross.
-  OPWEAVE_HOST_DEVICE void make_knots(int layer, bool may_continue, Model& model) const {
+  OPWEAVE_HOST_DEVICE void make_knots(int layer, int depth, Model& model) const {
     const int end = grid.first_item[layer + 1];
     int next = grid.first_item[layer], border = next, kept = -1;
     for (int slot = next; slot < end; ++slot) {
@@ -118,7 +118,7 @@ struct PlaceStrip {
         model.knot_of[item] = 0;
         continue;
       }
-      if (may_continue && grid.trait[item].continues(kAbove)) {
+      if (depth > 0 && grid.trait[item].continues(kAbove)) {
         for (next = slot + 1; next < end && !grid.trait[item_in[next]].continues(kAbove);) ++next;
         for (border = most(border, slot); border < end; ++border)
           if (const Trait trait = grid.trait[item_in[border]]; trait.is_border() && trait.continues(kAbove))
@@ -126,7 +126,7 @@ struct PlaceStrip {
         const int above = slot_above(slot);
         if (border == slot ||
             (above > kept && (next == end || above < slot_above(next)) &&
-             (border == end || above < slot_above(border)) && !has_joint_above(item, layer))) {
+             (border == end || above < slot_above(border)) && !has_joint_above(item, depth))) {
           kept = above;
           model.knot_of[item] = model.knot_of[item_in[above]];
           continue;
@@ -194,6 +194,38 @@ struct PlaceStrip {
       }
     }
     model.keep_apart(left, kRightEdge, clearance);
+  }
+};
+
+// An item whose only two links lead `way` costs the same anywhere between their ends, and looks best in
+// the middle.
+struct CentreForks {
+  Grid grid;
+  const int* item_in;
+  Length* x;
+  int way;
+
+  OPWEAVE_HOST_DEVICE void operator()(int layer) const {
+    const int first = grid.first_item[layer], end = grid.first_item[layer + 1];
+    const auto is_wall = [&](int item) { return grid.trait[item].part() == Part::kWall; };
+    const auto block = [&](int item) -> const Block& { return grid.blocks[grid.block_of[item]]; };
+    for (int slot = first; slot < end; ++slot) {
+      const int item = item_in[slot];
+      if (grid.degree(item, way) != 2 || grid.degree(item, 1 - way) != 0 ||
+          grid.trait[item].part() >= Part::kLane)
+        continue;
+      const Tie* const ties = &grid.onward(item, way);
+      const auto is_plain = [&](const Tie& tie) { return grid.trait[tie.other].part() == Part::kNode; };
+      if (!is_plain(ties[0]) || !is_plain(ties[1]) ||
+          magnitude(ties[0].pull - ties[1].pull) > ties[0].pull / 4)
+        continue;
+      Length middle = x[ties[0].other] / 2 + x[ties[1].other] / 2;
+      if (const int left = item_in[most(slot - 1, first)]; left != item && !is_wall(left))
+        middle = most(middle, x[left] + block(left).right + block(item).left);
+      if (const int right = item_in[least(slot + 1, end - 1)]; right != item && !is_wall(right))
+        middle = least(middle, x[right] - block(right).left - block(item).right);
+      x[item] = middle;
+    }
   }
 };
 

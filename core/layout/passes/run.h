@@ -127,6 +127,8 @@ class Passes {
     placing.neighbours_placed = true;
     machine_.for_each_task(strips / 2, placing);
 
+    for (const int way : {kAbove, kBelow})
+      machine_.for_each(chart_.layer_count, CentreForks{grid_, item_in_, x_, way});
     const bool walls = chart_.first_wall != kNone;
     compute(span_, chart_.layer_count, [&](Span* room) {
       return MeasureLayer{grid_, item_in_, x_, walls, room};
