@@ -1,22 +1,20 @@
 find_package(fmt REQUIRED)
 
 add_library(opweave_pipeline STATIC
-  csv.cpp data_file.cpp machine.cpp outputs.cpp pipeline.cpp reports.cpp style_files.cpp)
-target_link_libraries(opweave_pipeline PUBLIC opweave_importers opweave_layout opweave_render PRIVATE TBB::tbb)
-
-target_sources(opweave_pipeline PRIVATE comparison.cpp)
-target_link_libraries(opweave_pipeline PUBLIC opweave_structure)
+  comparison.cpp csv.cpp data_file.cpp given_layout.cpp machine.cpp outputs.cpp pipeline.cpp reports.cpp
+  style_files.cpp)
+target_link_libraries(opweave_pipeline
+  PUBLIC opweave_importers opweave_layout opweave_render opweave_structure PRIVATE TBB::tbb)
 
 add_library(opweave_networks STATIC bench/edits.cpp bench/networks.cpp)
 target_link_libraries(opweave_networks PUBLIC opweave_core)
 
 add_library(opweave_cli STATIC
-  bench/bench.cpp bench/measure.cpp command.cpp console.cpp flags.cpp layout_flags.cpp output_set.cpp run.cpp)
-target_link_libraries(opweave_cli PUBLIC opweave_pipeline PRIVATE opweave_networks fmt::fmt)
-target_sources(opweave_cli PRIVATE view_flags.cpp)
-target_sources(opweave_cli PRIVATE bench/frames.cpp view.cpp)
-target_link_libraries(opweave_cli PUBLIC opweave_explore $<TARGET_NAME_IF_EXISTS:opweave_viewer>)
-set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS OPWEAVE_VERSION="${PROJECT_VERSION}")
+  bench/bench.cpp bench/frames.cpp bench/measure.cpp command.cpp console.cpp flags.cpp graphviz_names.cpp
+  layout_flags.cpp output_set.cpp run.cpp view.cpp view_flags.cpp)
+target_link_libraries(opweave_cli
+  PUBLIC opweave_explore opweave_pipeline $<TARGET_NAME_IF_EXISTS:opweave_viewer> PRIVATE opweave_networks fmt::fmt)
+target_compile_definitions(opweave_cli PRIVATE OPWEAVE_VERSION="${PROJECT_VERSION}")
 
 add_executable(opweave main.cpp)
 target_link_libraries(opweave PRIVATE opweave_cli)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/comparison.h"
+#include "app/graphviz_names.h"
 #include "app/layout_flags.h"
 #include "app/view_flags.h"
 #include "render/output/png.h"
@@ -17,6 +18,7 @@ constexpr std::string_view kUsage =
        opweave FILE --info                   print the graph's counts as JSON
        opweave diff OLD NEW [options]        draw or count what changed
        opweave bench [options]               measure layout throughput
+       opweave link-graphviz FOLDER          put links named dot, neato, sfdp and fdp there
 
 FILE may be - for standard input, and compressed with zstd or gzip.
 
@@ -40,7 +42,8 @@ PixelSize pixel_size(std::string_view text) {
 
 class CommandParser {
  public:
-  CommandParser() {
+  explicit CommandParser(std::string_view engine) : engine_(engine.empty() ? "dot" : engine) {
+    if (!engine.empty()) behave_as_graphviz();
     add_output_flags();
     add_layout_flags(flags_, command_.pipeline.layout, command_.threads);
     view_flags_.add_to(flags_);
@@ -50,21 +53,43 @@ class CommandParser {
   }
 
   Command parse(std::span<const std::string> arguments) && {
-    command_.diff = !arguments.empty() && arguments.front() == "diff";
+    command_.diff = !command_.as_graphviz && !arguments.empty() && arguments.front() == "diff";
     parsed_ = parse_flags(flags_, arguments.subspan(command_.diff ? 1 : 0));
     if (!command_.reply.empty()) return std::move(command_);
     command_.inputs = command_.diff ? list_dumps(parsed_.files) : parsed_.files;
     command_.pipeline.view = std::move(view_flags_).steps();
+    if (command_.as_graphviz) add_graphviz_defaults();
+    choose_layout();
     pair_formats_with_paths();
     check();
     command_.pipeline.fresh_layout =
-        given({"--layout", "--bundle", "--fold", "--wrap", "--effort", "--seed"});
+        given({"--layout", "--bundle", "--fold", "--wrap", "--effort", "--seed", "-K", "-n"});
     if (command_.size.width > 0)
       command_.pipeline.layout.aspect = {command_.size.width, command_.size.height};
     return std::move(command_);
   }
 
  private:
+  void behave_as_graphviz() {
+    command_.as_graphviz = true;
+    command_.legend = false;
+    command_.pipeline.layout.fold = command_.pipeline.layout.wrap = Choice::kOff;
+  }
+
+  void add_graphviz_defaults() {
+    if (command_.inputs.empty()) command_.inputs = {"-"};
+    if (formats_.empty() && command_.outputs.empty() && !command_.info) formats_ = {"dot"};
+  }
+
+  void choose_layout() const {
+    if (command_.pipeline.given_positions > 0)
+      return refuse({"--layout", "--fold", "--wrap", "--effort", "--seed"},
+                    "has no effect, since -n keeps the positions");
+    if (engine_ != "dot")
+      throw UsageError("there is no force layout to stand in for " + engine_ +
+                       "; use -Kdot, or -n to keep the file's positions");
+  }
+
   void add_output_flags() {
     flags_.insert(flags_.end(), {
                                     {"--render", "OUT", "write a picture, in the format of its extension",
@@ -72,7 +97,10 @@ class CommandParser {
                                        command_.outputs.push_back({&format_of_path(path), std::string(path)});
                                      }},
                                     {"-T", "FORMAT", format_names(),
-                                     [&](auto name) { formats_.push_back(&format_named(name)); }},
+                                     [&](auto name) {
+                                       format_named(name);
+                                       formats_.emplace_back(name);
+                                     }},
                                     {"-o", "OUT", "where the matching -T goes (default: standard output)",
                                      [&](auto path) { paths_.emplace_back(path); }},
                                     {"--save", "OUT.opw", "store the graph and its layout, to open elsewhere",
@@ -105,6 +133,23 @@ class CommandParser {
 
   void add_graphviz_flags() {
     LoadOptions& load = command_.pipeline.load;
+    flags_.push_back({"-O", "", "name each -T output after its input: FILE.FORMAT", [](auto) {}});
+    flags_.push_back({"-K", "ENGINE", "the layout, by Graphviz's name", [&](auto name) {
+                        if (graphviz_engine(name) != name || name.empty())
+                          throw UsageError("expected one of dot, neato, sfdp, fdp");
+                        engine_ = name;
+                      }});
+    flags_.push_back({"--layout", "NAME", "layered", [&](auto name) {
+                        engine_ = one_of<std::string>(name, {{"layered", "dot"}});
+                      }});
+    flags_.push_back({"-n", "[2]", "keep the nodes' pos; -n2 keeps that of edges too", [&](auto level) {
+                        command_.pipeline.given_positions =
+                            level.empty() ? 1 : static_cast<int>(whole_number(level, 0, 2));
+                      }});
+    flags_.push_back({"-V", "", "print the version as Graphviz does", [&](auto) {
+                        command_.reply = graphviz_version_line(engine_);
+                        command_.replies_on_stderr = true;
+                      }});
     flags_.insert(flags_.end(), {
                                     {"-G", "NAME=VALUE", "a default graph attribute",
                                      [&](auto text) { load.graph_defaults.push_back(setting(text)); }},
@@ -129,10 +174,13 @@ class CommandParser {
 
   // As in Graphviz, the n-th -o belongs to the n-th -T.
   void pair_formats_with_paths() {
+    if (given({"-O"})) refuse({"-o"}, "has no effect beside -O");
+    if (formats_.empty()) refuse({"-O"}, "needs a -T");
     for (std::size_t i = 0; i < std::max(formats_.size(), paths_.size()); ++i) {
       const std::string path = i < paths_.size() ? paths_[i] : "-";
       try {
-        command_.outputs.push_back({i < formats_.size() ? formats_[i] : &format_of_path(path), path});
+        command_.outputs.push_back({i < formats_.size() ? &format_named(formats_[i]) : &format_of_path(path),
+                                    path, given({"-O"}) ? formats_[i] : ""});
       } catch (const UsageError& error) {
         throw UsageError("-o '" + path + "' has no -T, so " + error.what());
       }
@@ -148,14 +196,15 @@ class CommandParser {
   void check() const {
     if (command_.inputs.empty() && !command_.opens_viewer())
       throw UsageError("name a file to read, or - for standard input");
-    if (command_.inputs.size() > 1 && !command_.diff && !command_.opens_viewer())
+    if (command_.inputs.size() > 1 && !command_.diff && !command_.as_graphviz && !command_.opens_viewer())
       throw UsageError("name one file, not " + std::to_string(command_.inputs.size()));
     if (command_.opens_viewer())
       return refuse({"--stats"}, "needs something to write: --render, --save, -T or --info");
     const bool lays_out =
         std::ranges::any_of(command_.outputs, [](const Output& out) { return out.format->needs_layout; });
     if (!lays_out)
-      refuse({"--fold", "--wrap", "--effort", "--seed", "--size"},
+      refuse({"--layout", "--fold", "--wrap", "--effort", "--seed", "--size", "--style", "--no-legend", "-K",
+              "-n"},
              "has no effect, since nothing is laid out");
   }
 
@@ -163,12 +212,15 @@ class CommandParser {
   std::vector<Flag> flags_;
   ViewFlags view_flags_;
   ParsedFlags parsed_;
-  std::vector<const OutputFormat*> formats_;
+  std::string engine_;
+  std::vector<std::string> formats_;
   std::vector<std::string> paths_;
 };
 
 }  // namespace
 
-Command parse_command(std::span<const std::string> arguments) { return CommandParser().parse(arguments); }
+Command parse_command(std::span<const std::string> arguments, std::string_view engine) {
+  return CommandParser(engine).parse(arguments);
+}
 
 }  // namespace opweave

@@ -13,6 +13,7 @@ namespace opweave {
 struct Output {
   const OutputFormat* format = nullptr;
   std::string path;
+  std::string automatic{};  // With -O, in place of `path`: the format as it was spelled.
 };
 
 struct Command {
@@ -23,15 +24,18 @@ struct Command {
   std::string stats_path;
   int threads = 0;
   bool legend = true;
+  bool as_graphviz = false;  // Draws every graph of every input.
   bool diff = false;
   bool info = false;
   bool quiet = false;
   std::string reply;  // If set, all there is to do is print this: the help or the version.
+  bool replies_on_stderr = false;
 
   [[nodiscard]] bool opens_viewer() const { return outputs.empty() && !info; }
 };
 
-// `arguments` lack the program's name. Throws UsageError.
-Command parse_command(std::span<const std::string> arguments);
+// `arguments` lack the program's name. `engine` is the Graphviz program to behave as, or empty.
+// Throws UsageError.
+Command parse_command(std::span<const std::string> arguments, std::string_view engine = {});
 
 }  // namespace opweave

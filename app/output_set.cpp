@@ -44,6 +44,8 @@ Sink OutputSet::open(const std::string& path) {
 
 void OutputSet::commit() {
   for (OutputFile& file : files_) file.commit();
+  files_.clear();
+  paths_.clear();
 }
 
 }  // namespace opweave

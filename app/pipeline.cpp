@@ -1,6 +1,7 @@
 #include "app/pipeline.h"
 
 #include "app/data_file.h"
+#include "app/given_layout.h"
 #include "app/style_files.h"
 #include "core/style/layout_input.h"
 #include "importers/input/bytes.h"
@@ -59,6 +60,11 @@ Graph Pipeline::read_graph(const std::string& path) {
   return read_file(path, has_layout).graph;
 }
 
+std::vector<Graph> Pipeline::read_graphs(const std::string& path) {
+  const auto timed = timings_.measure("import");
+  return load_all(path, options_.load);
+}
+
 Drawing Pipeline::adopt(Graph graph) const {
   Drawing drawing = start_drawing();
   drawing.graph = std::move(graph);
@@ -77,6 +83,8 @@ Drawing Pipeline::apply_view(Drawing drawing) {
 }
 
 Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progress& progress) const {
+  if (options_.given_positions > 0)
+    return given_layout(graph, make_layout_input(graph, styled), options_.given_positions > 1);
   LayoutOptions options = options_.layout;
   options.progress = progress;
   return layered_layout(make_layout_input(graph, styled), options);

@@ -22,6 +22,7 @@ struct PipelineOptions {
   LayoutOptions layout;
   std::vector<std::string> styles;  // Built-in names or paths. They replace those of an .opw file.
   std::string data_path;
+  int given_positions = 0;  // Graphviz's -n: 1 keeps the nodes' `pos`, and 2 that of the edges too.
   std::vector<ViewStep> view;
   bool fresh_layout = false;  // Sets aside the layout of an .opw file.
 };
@@ -45,6 +46,7 @@ class Pipeline {
   Drawing read(const std::string& path);
   // The two halves of `read`, for a graph that is made from others. Neither keeps what an .opw file adds.
   Graph read_graph(const std::string& path);
+  std::vector<Graph> read_graphs(const std::string& path);  // DOT can hold several.
   Drawing adopt(Graph graph) const;
   // Replaces the graph and its data with the view that the options ask for, if any.
   Drawing apply_view(Drawing drawing);

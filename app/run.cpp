@@ -5,6 +5,7 @@
 #include "app/bench/bench.h"
 #include "app/command.h"
 #include "app/console.h"
+#include "app/graphviz_names.h"
 #include "app/machine.h"
 #include "app/output_set.h"
 #include "app/reports.h"
@@ -26,50 +27,86 @@ void check_paths(const Command& command) {
   check_output_paths(paths, inputs);
 }
 
-void run_command(const Command& command) {
-  const Stopwatch total;
-  check_paths(command);
-  Console console(command.quiet);
-  PipelineOptions options = command.pipeline;
-  options.load.warn = [&](const std::string& message) { console.warn(message); };
-  options.load.progress = [&](std::string_view step, double fraction) {
-    console.show_progress(step, fraction);
-  };
-  Pipeline pipeline(std::move(options));
+// One run of a command that writes files.
+class Job {
+ public:
+  explicit Job(const Command& command)
+      : command_(command), console_(command.quiet), pipeline_(reporting(command.pipeline)) {}
 
-  Comparison comparison;
-  Drawing drawing = command.diff ? compare_dumps(command.inputs, pipeline, comparison)
-                                 : pipeline.read(command.inputs.front());
-  std::optional<Repeats> repeats;
-  if (command.info) {
-    const auto timed = pipeline.timings().measure("repeats");
-    repeats = find_repeats(drawing.graph);
+  void run() {
+    check_paths(command_);
+    const std::string& first = command_.inputs.front();
+    if (command_.diff) {
+      write(compare_dumps(command_.inputs, pipeline_, comparison_.emplace()), command_.inputs.back(), 0);
+    } else if (command_.as_graphviz) {
+      for (const std::string& input : command_.inputs) write_each_graph(input);
+    } else {
+      write(pipeline_.read(first), first, 0);
+    }
+    files_.commit();
   }
-  drawing = pipeline.apply_view(std::move(drawing));
-  if (std::ranges::any_of(command.outputs, [](const Output& output) { return output.format->needs_layout; }))
-    drawing = pipeline.draw(std::move(drawing));
 
-  OutputSet files;
-  console.clear_progress();
-  if (repeats)
-    write_info(drawing.graph, repeats->list, command.diff ? &comparison : nullptr, files.open("-"));
-  for (const Output& output : command.outputs) {
-    const auto timed = pipeline.timings().measure("render");
-    output.format->write({drawing, pipeline, command.size, command.legend}, files.open(output.path));
-    console.clear_progress();
+ private:
+  PipelineOptions reporting(PipelineOptions options) {
+    options.load.warn = [&](const std::string& message) { console_.warn(message); };
+    options.load.progress = [&](std::string_view step, double fraction) {
+      console_.show_progress(step, fraction);
+    };
+    return options;
   }
-  if (!command.stats_path.empty())
-    write_stats(drawing, pipeline.timings(), total.seconds(), files.open(command.stats_path));
-  files.commit();
-}
+
+  void write_each_graph(const std::string& input) {
+    std::vector<Graph> graphs = pipeline_.read_graphs(input);
+    for (std::size_t index = 0; index < graphs.size(); ++index)
+      write(pipeline_.adopt(std::move(graphs[index])), input, index);
+  }
+
+  void write(Drawing drawing, const std::string& input, std::size_t index) {
+    std::vector<Repeat> repeats;
+    if (command_.info) {
+      const auto timed = pipeline_.timings().measure("repeats");
+      repeats = find_repeats(drawing.graph).list;
+    }
+    drawing = pipeline_.apply_view(std::move(drawing));
+    if (std::ranges::any_of(command_.outputs,
+                            [](const Output& output) { return output.format->needs_layout; }))
+      drawing = pipeline_.draw(std::move(drawing));
+
+    console_.clear_progress();
+    if (command_.info)
+      write_info(drawing.graph, repeats, comparison_ ? &*comparison_ : nullptr, files_.open("-"));
+    for (const Output& output : command_.outputs) {
+      const auto timed = pipeline_.timings().measure("render");
+      const std::string path =
+          output.automatic.empty() ? output.path : automatic_output_name(input, index, output.automatic);
+      output.format->write({drawing, pipeline_, command_.size, command_.legend}, files_.open(path));
+      console_.clear_progress();
+    }
+    if (!command_.stats_path.empty())
+      write_stats(drawing, pipeline_.timings(), watch_.seconds(), files_.open(command_.stats_path));
+    // A run over many files must not hold them all open.
+    if (std::ranges::all_of(command_.outputs, [](const Output& output) { return !output.automatic.empty(); }))
+      files_.commit();
+  }
+
+  const Stopwatch watch_;
+  const Command& command_;
+  Console console_;
+  Pipeline pipeline_;
+  OutputSet files_;
+  std::optional<Comparison> comparison_;
+};
 
 void dispatch(std::span<const std::string> arguments) {
-  if (arguments.size() > 1 && arguments[1] == "bench") return run_bench(arguments.subspan(2));
-  const Command command = parse_command(arguments.subspan(1));
-  if (command.reply.empty())
-    return with_threads(command.threads,
-                        [&] { (command.opens_viewer() ? run_viewer : run_command)(command); });
-  std::fputs(command.reply.c_str(), stdout);
+  if (arguments.empty()) throw UsageError("the program was started without a name");
+  const std::string_view engine = graphviz_engine(arguments[0]);
+  const std::string word = engine.empty() && arguments.size() > 1 ? arguments[1] : "";
+  if (word == "bench") return run_bench(arguments.subspan(2));
+  if (word == "link-graphviz") return link_graphviz_names(arguments.subspan(2));
+  const Command command = parse_command(arguments.subspan(1), engine);
+  if (!command.reply.empty())
+    return void(std::fputs(command.reply.c_str(), command.replies_on_stderr ? stderr : stdout));
+  with_threads(command.threads, [&] { command.opens_viewer() ? run_viewer(command) : Job(command).run(); });
 }
 
 }  // namespace

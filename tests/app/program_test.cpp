@@ -1,0 +1,165 @@
+// Runs the built program as a user would.
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "tests/support/files.h"
+
+namespace opweave::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+struct Outcome {
+  int code;
+  std::string out, err;
+};
+
+// In a scratch folder, where `opweave` is on PATH and `examples` is at hand.
+Outcome run(const std::string& command) {
+  const std::string setup = "cd '" + scratch_path("") + "' && ln -sfn '" + source_path("examples") +
+                            "' examples && PATH='" OPWEAVE_PROGRAM_DIR "':$PATH";
+  const int status = std::system((setup + " && (" + command + ") </dev/null >stdout 2>stderr").c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(scratch_path("stdout")),
+          read_file(scratch_path("stderr"))};
+}
+
+std::string output_of(const std::string& command) {
+  const Outcome outcome = run(command);
+  EXPECT_EQ(outcome.code, 0) << command << "\n" << outcome.err;
+  return outcome.out;
+}
+
+TEST(Program, InfoGivesCountsAndRepeats) {
+  EXPECT_THAT(output_of("gzip -c examples/attention.jaxpr | opweave - --info"),
+              AllOf(HasSubstr(R"("format": "jaxpr")"), HasSubstr(R"("ops_top_level": 75)"),
+                    HasSubstr(R"("ops_total": 87)"), HasSubstr(R"({"count": 3, "ops_per_block": 29})")));
+}
+
+TEST(Program, WritesSeveralOutputsAndStatsAndIsSilent) {
+  const Outcome outcome =
+      run("opweave examples/attention.jaxpr --render a.png --size 320x200 -Tsvg -o a.out -Tplain --threads 3 "
+          "--backend cpu --stats s.json");
+  EXPECT_EQ(outcome.code, 0);
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(outcome.out, StartsWith("graph 1 "));
+  EXPECT_EQ(read_file(scratch_path("a.png")).substr(16, 8), std::string("\0\0\1\x40\0\0\0\xc8", 8));
+  EXPECT_THAT(read_file(scratch_path("a.out")), HasSubstr("<svg"));
+  const std::string stats = read_file(scratch_path("s.json"));
+  EXPECT_THAT(stats, AllOf(HasSubstr(R"("backend": "cpu")"), HasSubstr(R"("threads": 3)"),
+                           HasSubstr(R"("nodes": 116)")));
+  for (const std::string key : {"peak_rss_bytes", "import", "layout", "render", "total", "order"})
+    EXPECT_THAT(stats, ContainsRegex('"' + key + "\": [0-9.]*[1-9]"));
+}
+
+TEST(Program, GivesTheSameBytesAtAnyThreadCount) {
+  EXPECT_EQ(output_of("opweave examples/attention.jaxpr -Tplain --threads 1"),
+            output_of("opweave examples/attention.jaxpr -Tplain --threads 5"));
+}
+
+TEST(Program, BadInputIsExit1AndLeavesTheOutputAlone) {
+  write_scratch("cut.dot", "digraph {\n a ->");
+  write_scratch("kept.png", "before");
+  const Outcome outcome = run("opweave cut.dot --render kept.png");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_THAT(outcome.err, StartsWith("cut.dot:2:6: expected a node"));
+  EXPECT_EQ(read_file(scratch_path("kept.png")), "before");
+  EXPECT_THAT(output_of("ls -A"), Not(HasSubstr(".tmp")));
+}
+
+TEST(Program, BadUsageIsExit2AndSaysWhy) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"--rendr x.png", "did you mean --render"},
+      {"--inf", "unknown option --inf"},
+      {"--render", "needs a value"},
+      {"--render x.bmp", "must name a format"},
+      {"--render no/such/x.png", "cannot write here"},
+      {"--render x.png --render ./x.png", "two outputs"},
+      {"-Tdot -o examples/pipeline.dot", "also an input"},
+      {"--render x.png --size 30000x30000", "400,000,000 pixels"},
+      {"-Tplain --fold maybe", "one of auto, on, off"},
+      {"-Tplain --threads 0", "from 1 to"},
+      {"-Tplain --radius 2", "without --focus"},
+      {"-Tplain --hide '(op:a'", "of the query"},
+      {"--info --seed 1", "has no effect"},
+  };
+  for (const auto& [flags, reason] : cases) {
+    const Outcome outcome = run("opweave examples/pipeline.dot " + flags);
+    EXPECT_EQ(outcome.code, 2) << flags;
+    EXPECT_THAT(outcome.err, HasSubstr(reason));
+  }
+}
+
+TEST(Program, AMachineThatLacksSomethingIsExit3) {
+  EXPECT_EQ(run("CUDA_VISIBLE_DEVICES= opweave examples/pipeline.dot -Tplain --backend cuda").code, 3);
+  EXPECT_EQ(run("opweave examples/pipeline.dot -Tplain -o /dev/full").code, 3);
+}
+
+TEST(Program, ViewsApplyInTheOrderGiven) {
+  const auto nodes = [](const std::string& flags) {
+    return output_of("opweave examples/attention.jaxpr --info " + flags + " | grep nodes");
+  };
+  EXPECT_THAT(nodes("--collapse repeats"), HasSubstr(" 40,"));
+  EXPECT_THAT(nodes("--collapse repeats --collapse depth=1"), HasSubstr(" 3,"));
+  EXPECT_THAT(nodes("--collapse group:softmax"), HasSubstr(" 104,"));
+  EXPECT_THAT(nodes("--focus op:tanh --radius 1"), HasSubstr(" 9,"));
+  EXPECT_THAT(nodes("--hide 'not op:tanh' --focus op:tanh"), HasSubstr(" 3,"));
+  EXPECT_EQ(run("opweave examples/attention.jaxpr --info --focus op:absent").code, 1);
+}
+
+TEST(Program, DiffCountsTwoFilesOrEachStepOfAFolder) {
+  output_of(
+      "mkdir -p passes && cp examples/attention.jaxpr passes/2_a && sed s/tanh/erf/ passes/2_a > passes/9_b "
+      "&& cp passes/9_b passes/10_c");
+  EXPECT_THAT(output_of("opweave diff passes/2_a passes/9_b --info"), HasSubstr(R"("changed": 3,)"));
+  EXPECT_THAT(
+      output_of("opweave diff passes --info"),
+      HasSubstr(R"("old": "passes/9_b", "new": "passes/10_c", "added": 0, "removed": 0, "changed": 0)"));
+  EXPECT_THAT(output_of("opweave diff passes/2_a passes/9_b -Tsvg"), HasSubstr("was tanh"));
+}
+
+TEST(Program, BenchReportsEachNetworkAndFile) {
+  EXPECT_THAT(output_of("opweave bench examples/pipeline.dot --sizes 100 --networks residual --runs 1 "
+                        "--effort fast --backend cpu --json b.json"),
+              AllOf(ContainsRegex("residual +98 "), ContainsRegex("pipeline.dot +8 ")));
+  EXPECT_THAT(read_file(scratch_path("b.json")),
+              AllOf(ContainsRegex(R"("ops_per_second": [1-9])"), HasSubstr("pass_seconds")));
+}
+
+TEST(Program, KeepsGivenPositions) {
+  write_scratch(
+      "placed.dot",
+      R"(digraph { node [shape=box, width=1, height=0.5]; a [pos="0,0"]; b [pos="144,72!"]; a -> b })");
+  EXPECT_THAT(output_of("opweave placed.dot -Kneato -n -Tplain"),
+              AllOf(HasSubstr("node a 0.5 0.25 "), HasSubstr("node b 2.5 1.25 ")));
+  EXPECT_THAT(run("opweave examples/pipeline.dot -n -Tplain").err, HasSubstr("'shards' has no usable pos"));
+}
+
+TEST(AsGraphviz, AnswersTheCallsOfThePythonPackages) {
+  output_of("opweave link-graphviz bin && opweave link-graphviz bin && cp examples/pipeline.dot Source");
+  EXPECT_THAT(run("bin/dot -V").err,
+              ContainsRegex("^dot - graphviz version [0-9]+\\.[0-9]+\\.[0-9]+ .*opweave"));
+  EXPECT_THAT(output_of("env -i bin/dot -Kdot -Tsvg:cairo -Gnslimit=2 < Source"), HasSubstr("optimiser"));
+  EXPECT_THAT(output_of("bin/dot Source"), AllOf(StartsWith("digraph"), HasSubstr("pos=")));
+  output_of("bin/dot -Kdot -Tpdf -O Source");
+  EXPECT_THAT(read_file(scratch_path("Source.pdf")), StartsWith("%PDF"));
+}
+
+TEST(AsGraphviz, DrawsEveryGraphOfAFile) {
+  output_of("opweave link-graphviz bin && echo 'digraph { first } graph { second }' | bin/dot -Tplain -O");
+  EXPECT_THAT(read_file(scratch_path("noname.gv.plain")), HasSubstr("node first"));
+  EXPECT_THAT(read_file(scratch_path("noname.gv.2.plain")), HasSubstr("node second"));
+}
+
+TEST(AsGraphviz, NeverReplacesAnotherProgram) {
+  EXPECT_EQ(run("mkdir -p taken && echo real > taken/sfdp && opweave link-graphviz taken").code, 2);
+  EXPECT_EQ(output_of("cat taken/*"), "real\n");
+}
+
+}  // namespace
+}  // namespace opweave::testing
