@@ -52,6 +52,20 @@ NodeMap counterparts(const Document& from, const Document& to, const NodeMap& ow
   return nodes;
 }
 
+// Nodes that were rewired too much for the structure to match them may still have kept their name and op.
+void match_by_name(const Graph& old, const Graph& graph, Diff& diff) {
+  NodeMap unmatched(graph.strings.size(), kNone);
+  for (NodeId v = 0; v < graph.node_count(); ++v)
+    if (diff.old_of_new[v] == kNone && graph.name[v] != kEmptyString) unmatched[graph.name[v]] = v;
+  for (NodeId v = 0; v < old.node_count(); ++v) {
+    const NodeId twin =
+        diff.new_of_old[v] == kNone ? unmatched[graph.strings.find(old.strings[old.name[v]])] : kNone;
+    if (twin == kNone || graph.strings[graph.op[twin]] != old.strings[old.op[v]]) continue;
+    diff.new_of_old[v] = twin;
+    diff.old_of_new[twin] = v;
+  }
+}
+
 class DocumentBuilder {
  public:
   DocumentBuilder(const ViewerHost& host, const Document* last, const Progress& progress, Document& made)
@@ -151,8 +165,11 @@ class DocumentBuilder {
         last_ != nullptr && (last_->recipe.path == recipe_.path ||
                              (!recipe_.timeline.empty() && last_->recipe.timeline == recipe_.timeline));
     if (!made_.continues) return;
-    const Diff diff =
-        last_->source == made_.source ? Diff{} : diff_graphs(*last_->source->own, *made_.source->own);
+    Diff diff;
+    if (last_->source != made_.source) {
+      diff = diff_graphs(*last_->source->own, *made_.source->own);
+      match_by_name(*last_->source->own, *made_.source->own, diff);
+    }
     made_.from_last = counterparts(*last_, made_, diff.new_of_old);
     made_.to_last = counterparts(made_, *last_, diff.old_of_new);
   }

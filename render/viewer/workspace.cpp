@@ -148,7 +148,7 @@ void Workspace::carry_on(const std::shared_ptr<const Document>& last, const Expl
     const bool whole = navigator.shows_whole() && anchor_ == kNone;
     navigator.set_world(document_->scene->bounds);
     if (!whole) keep_place(*last, before, camera);
-    if (navigator.camera().scale < navigator.whole().scale) navigator.fit();
+    if (navigator.camera().scale < navigator.whole().scale / 2) navigator.fit();
     transition = {last, camera, std::nullopt};
   }
   explorer_->resume(before, [&](NodeId v) { return document_->from_last[v]; });

@@ -1,0 +1,264 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "app/data_file.h"
+#include "importers/json/document.h"
+#include "render/output/graphviz.h"
+#include "render/output/opw.h"
+#include "render/output/plain.h"
+#include "render/output/png.h"
+#include "render/output/vector.h"
+#include "render/scene/detail.h"
+#include "tests/render/drawn.h"
+#include "tests/support/files.h"
+
+namespace opweave::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr std::string_view kGreenConv = "[[rule]]\nmatch = 'op:Conv'\nfill = '#12ab34'";
+constexpr std::string_view kAwkward =
+    "digraph { a [label=\"<x> & \\\"卷积\\\"\", tooltip=\"tip\", URL=\"javascript:alert(1)\"]; \"b\x01\" "
+    "[URL=\"b.html\"]; a -> \"b\x01\" }";
+
+template <class Write>
+std::string written(Write write) {
+  std::string bytes;
+  write([&](std::string_view piece) { bytes += piece; });
+  return bytes;
+}
+
+ImageOptions sized(int width, int height) {
+  ImageOptions options;
+  options.width = width;
+  options.height = height;
+  return options;
+}
+
+std::size_t count_of(const Image& image, Color color) {
+  std::size_t count = 0;
+  for (int y = 0; y < image.height; ++y)
+    for (int x = 0; x < image.width; ++x) count += image.at(x, y) == color ? 1 : 0;
+  return count;
+}
+
+TEST(Image, NodesLieWhereTheCameraSaysWithTextAndSoftEdges) {
+  const Drawn drawn(kBlock, kGreenConv);
+  ImageOptions options;
+  options.view = drawn.camera_on("attn_conv", 2, {160, 60});
+  options.legend = false;
+  const Image image = render_image(drawn.scene, fonts(), options);
+  EXPECT_EQ(image.at(5, 30), rgb(0x12ab34));
+  const Color text = drawn.styled.node_looks[drawn.styled.bands[0].node_look[drawn.node("attn_conv")]].text;
+  const std::size_t ink = count_of(image, text), ground = count_of(image, rgb(0x12ab34));
+  EXPECT_GT(ink, 200);
+  EXPECT_GT(ground, 7000);
+  EXPECT_GT(160 * 60 - ink - ground, 200);
+}
+
+TEST(Image, TilesJoinWithoutASeamNearAndFar) {
+  for (const int steps : {3, 2000}) {
+    const Drawn drawn(unrolled(steps));
+    ImageOptions options = sized(700, 500);
+    const Image whole = render_image(drawn.scene, fonts(), options);
+    options.tile_px = 190;
+    const Image tiled = render_image(drawn.scene, fonts(), options);
+    ASSERT_EQ(tiled.rgb.size(), 700 * 500 * 3);
+    int worst = 0;
+    for (std::size_t i = 0; i < whole.rgb.size(); ++i)
+      worst = std::max(worst, std::abs(whole.rgb[i] - tiled.rgb[i]));
+    EXPECT_LE(worst, 12) << steps << " steps";
+    EXPECT_LT(count_of(whole, rgb(0xffffff)), 700 * 500 * 0.99);
+  }
+}
+
+TEST(Image, QuadsAndTheBackdropLookAlikeWhereOneTakesOver) {
+  const Drawn drawn(unrolled(600));
+  const auto darkness = [&](double node_px) {
+    ImageOptions options;
+    options.view = drawn.camera_on("t300", node_px / (drawn.scene.node_height * kNaturalScale), {500, 500});
+    options.legend = false;
+    double sum = 0;
+    for (const std::uint8_t part : render_image(drawn.scene, fonts(), options).rgb) sum += 255 - part;
+    return sum;
+  };
+  EXPECT_NEAR(darkness(6.99) / darkness(7.01), 1, 0.06);
+}
+
+TEST(Image, AnEmptyGraphIsABlankPng) {
+  const Drawn drawn("digraph { bgcolor=yellow }");
+  const Image image = render_image(drawn.scene, fonts(), sized(300, 2));
+  EXPECT_EQ(count_of(image, rgb(0xffff00)), 600);
+  EXPECT_EQ(written([&](const Sink& sink) { write_png(image, sink); }).substr(1, 23),
+            std::string("PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\x2c\0\0\0\x02", 23));
+}
+
+TEST(Image, DotsSizeAndDpiSetItsSize) {
+  const auto width = [](const std::string& attrs) {
+    return render_image(Drawn("digraph { " + attrs + " a [shape=box, width=9.78, height=1] }").scene, fonts())
+        .width;
+  };
+  EXPECT_NEAR(width("dpi=50;"), width("") * 50.0 / 96, 1.5);
+  EXPECT_NEAR(width("size=\"5,5\";"), 480, 1);
+  EXPECT_NEAR(width("size=\"20,20!\";"), 1920, 1);
+}
+
+TEST(Svg, HasAViewBoxRealTextTooltipsAndNoScripts) {
+  const Drawn drawn(kAwkward);
+  const std::string svg = written([&](const Sink& sink) { write_svg(drawn.scene, fonts(), {}, sink); });
+  EXPECT_THAT(svg, HasSubstr("viewBox=\"0 0 "));
+  EXPECT_THAT(svg, HasSubstr(">&lt;x&gt; &amp; &quot;卷积&quot;</text>"));
+  EXPECT_THAT(svg, HasSubstr("class=\"node\"><title>tip</title>"));
+  EXPECT_THAT(svg, HasSubstr("xlink:href=\"b.html\""));
+  EXPECT_THAT(svg, Not(HasSubstr("javascript")));
+  EXPECT_THAT(svg, Not(HasSubstr("\x01")));
+}
+
+TEST(Svg, AViewHoldsOnlyWhatIsInIt) {
+  const Drawn drawn(unrolled(100));
+  ImageOptions options;
+  options.view = drawn.camera_on("t50", 1, {300, 200});
+  const std::string svg = written([&](const Sink& sink) { write_svg(drawn.scene, fonts(), options, sink); });
+  EXPECT_THAT(svg, HasSubstr("<title>t50\ntanh\nf32[8]</title>"));
+  EXPECT_THAT(svg, Not(HasSubstr("<title>t10\n")));
+}
+
+TEST(Pdf, ItsTextCanBeCopiedAndItsBytesDoNotVary) {
+  const Drawn drawn(kAwkward);
+  const auto pdf = [&] {
+    return written([&](const Sink& sink) { write_pdf(drawn.scene, fonts(), {}, sink); });
+  };
+  EXPECT_THAT(pdf(), Not(HasSubstr("CreationDate")));
+  ASSERT_EQ(std::system(("pdftotext '" + write_scratch("a.pdf", pdf()) + "'").c_str()), 0)
+      << "install poppler-utils";
+  EXPECT_THAT(read_file(scratch_path("a.txt")), HasSubstr("<x> & \"卷积\""));
+}
+
+TEST(Json, HasGraphvizsShapeAndResolvedStyles) {
+  const Drawn drawn(kBlock, kGreenConv);
+  const std::string text = written([&](const Sink& sink) { write_json(drawn.scene, fonts(), sink); });
+  Scanner scanner({"out.json", text}, {});
+  const json::Document document(scanner);
+  const auto objects = document.objects(document.root(), "objects");
+  ASSERT_EQ(document.integer(document.root(), "_subgraph_cnt", 0), 2);
+  ASSERT_EQ(objects.size(), 2 + 7);
+  EXPECT_EQ(json::spell(json::member(objects[0], "nodes")), "[3, 4, 5]");
+  const json::Json& conv = objects[2 + drawn.node("attn_conv")];
+  EXPECT_EQ(document.string(conv, "name"), "attn_conv");
+  EXPECT_EQ(document.string(conv, "fillcolor"), "#12ab34");
+  EXPECT_EQ(document.string(conv, "label"), "Conv");
+  EXPECT_NEAR(std::stod(std::string(document.string(conv, "pos"))),
+              drawn.layout.centre[drawn.node("attn_conv")].x / kPoint, 0.001);
+  EXPECT_EQ(document.string(document.objects(conv, "_ldraw_").back(), "text"), "Conv");
+  const json::Json& edge = document.objects(document.root(), "edges")[0];
+  EXPECT_EQ(document.integer(edge, "head", 0), 2 + drawn.node("attn_conv"));
+  EXPECT_TRUE(document.string(edge, "pos").starts_with("e,"));
+  EXPECT_EQ(document.string(document.objects(edge, "_hdraw_").back(), "op"), "P");
+}
+
+TEST(DotOutput, ReadsBackAsTheSameGraphWithPositions) {
+  const Drawn drawn(read_file(source_path("examples/pipeline.dot")));
+  const Graph again = parse(written([&](const Sink& sink) { write_dot(drawn.scene, sink); }));
+  EXPECT_EQ(edges_of(again), edges_of(drawn.graph));
+  EXPECT_EQ(groups_of(again, node_named(again, "head")), "cluster_model");
+  EXPECT_EQ(attr_of(again, "batch", "label"), "<x> images|<y> labels");
+  EXPECT_THAT(attr_of(again, "loss", "pos"), HasSubstr(","));
+}
+
+TEST(Plain, GivesInchesWithYUpAndStopsAtTheArrowhead) {
+  const Drawn drawn("digraph { node [shape=box, fixedsize=true, width=1, height=0.4]; a -> \"b c\" }");
+  std::istringstream plain(
+      written([&](const Sink& sink) { write_plain(drawn.graph, drawn.styled, drawn.layout, sink); }));
+  std::string graph, a, b, edge;
+  for (std::string* line : {&graph, &a, &b, &edge}) std::getline(plain, *line);
+  double a_y = 0, b_y = 0, end_y = 0;
+  ASSERT_EQ(std::sscanf(a.c_str(), "node a %*f %lf 1 0.4 a", &a_y), 1) << a;
+  ASSERT_EQ(std::sscanf(b.c_str(), "node \"b c\" %*f %lf", &b_y), 1) << b;
+  EXPECT_NEAR(a_y - b_y, 0.9, 0.05);
+  const std::string points = edge.substr(0, edge.find(" solid"));
+  end_y = std::stod(points.substr(points.rfind(' ')));
+  EXPECT_NEAR(end_y, b_y + 0.2 + 10.0 / 72, 0.002);
+}
+
+std::string saved(const Drawn& drawn, const Layout& layout) {
+  const DataTable data = parse_data("name,time\nw,2.5\n", "d.csv", drawn.graph, {});
+  return written([&](const Sink& sink) {
+    write_opw({drawn.graph,
+               drawn.styled.size,
+               layout,
+               {{"mine.toml", std::string(kGreenConv)}},
+               &data,
+               SavedView{{10, 20}, 0.5, 1}},
+              sink);
+  });
+}
+
+TEST(Opw, GivesBackAllThatWasSaved) {
+  for (const std::string& content :
+       {std::string(kBlock), unrolled(300),
+        std::string("graph { {rank=same; w; b} b -- w [label=<x>]; w -- b; subgraph cluster_c { c } }")}) {
+    const Drawn drawn(content);
+    const std::string bytes = saved(drawn, drawn.layout);
+    const SavedDrawing read = read_opw(bytes, "a.opw");
+    EXPECT_EQ(as_json(read.graph), as_json(drawn.graph));
+    EXPECT_EQ(read.graph.uses, drawn.graph.uses);
+    EXPECT_EQ(read.layout.points, drawn.layout.points);
+    EXPECT_EQ(read.data.columns.at(0).number[drawn.node("w")], 2.5);
+    EXPECT_EQ(written([&](const Sink& sink) {
+                write_opw({read.graph, read.size, read.layout, read.styles, &read.data, read.view}, sink);
+              }),
+              bytes);
+  }
+}
+
+TEST(Opw, ACutOffDamagedOrNewerFileIsRefusedByName) {
+  const Drawn drawn(kBlock);
+  const std::string whole = saved(drawn, drawn.layout);
+  const auto error = [](const std::string& bytes) {
+    return failure_of<InputError>([&] { read_opw(bytes, "a.opw"); });
+  };
+  for (std::size_t size = 2; size < whole.size(); ++size) {
+    ASSERT_TRUE(is_opw(whole.substr(0, size)));
+    ASSERT_THAT(error(whole.substr(0, size)),
+                HasSubstr("a.opw: byte " + std::to_string(size) + ": this .opw file is cut off"));
+    std::string flipped = whole;
+    flipped[size] ^= 0x10;
+    ASSERT_THAT(error(flipped), HasSubstr("a.opw: byte ")) << size;
+  }
+  std::string newer = whole;
+  newer[8] = 2;
+  EXPECT_THAT(error(newer), HasSubstr("has version 2, newer than the 1"));
+}
+
+TEST(Opw, PartsThatDoNotFitAreRefusedThoughTheChecksumHolds) {
+  const Drawn drawn(kBlock);
+  const auto error = [&](auto spoil) {
+    Layout layout = drawn.layout;
+    spoil(layout);
+    return failure_of<InputError>([&] { read_opw(saved(drawn, layout), "a.opw"); });
+  };
+  EXPECT_THAT(error([](Layout& layout) { layout.centre.pop_back(); }), HasSubstr("'layout.centre'"));
+  EXPECT_THAT(error([](Layout& layout) { layout.step.back() = kControl; }), HasSubstr("'layout.step'"));
+  EXPECT_THAT(error([](Layout& layout) { layout.group_boxes[0].group = 99; }),
+              HasSubstr("'layout.group_boxes'"));
+}
+
+TEST(Opw, TheKeptFileOfVersion1StillOpens) {
+  const SavedDrawing read =
+      read_opw(read_file(source_path("tests/render/fixtures/residual_v1.opw")), "v1.opw");
+  EXPECT_EQ(read.graph.node_count(), 6);
+  const NodeId weight = node_named(read.graph, "weight");
+  EXPECT_EQ(groups_of(read.graph, weight), "block");
+  EXPECT_EQ(read.data.columns.at(0).number[weight], 2.5);
+  Styled styled = style_graph(read.graph, fonts(), {parse_styles(read.styles), &read.data});
+  styled.size = read.size;
+  const Scene scene(read.graph, styled, read.layout);
+  EXPECT_GT(count_of(render_image(scene, fonts()), rgb(0x12ab34)), 500);
+}
+
+}  // namespace
+}  // namespace opweave::testing
