@@ -65,7 +65,8 @@ class HiddenSources {
     }
     const auto value = [&](EdgeId e) { return std::pair(graph_.tail[e], graph_.result[e]); };
     std::ranges::stable_sort(found, {}, value);
-    found.erase(std::ranges::unique(found, {}, value).begin(), found.end());
+    const auto same_value = [&](EdgeId a, EdgeId b) { return value(a) == value(b); };
+    found.erase(std::unique(found.begin(), found.end(), same_value), found.end());
     sets_.push_back(std::move(found));
     return static_cast<std::int32_t>(sets_.size() - 1);
   }

@@ -1,0 +1,203 @@
+#!/usr/bin/env python3
+"""Checks opweave's speed, memory and CUDA targets on the corpus in ../shared, and exits 1 if one is missed.
+
+A "parse time" is what Graphviz's `gc -n` takes to read a graph's DOT twin, in the same run.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+Command = list[str | Path]
+
+
+@dataclass
+class Target:
+    name: str
+    measured: float
+    limit: float
+    unit: str
+    at_least: bool = False
+
+    def is_met(self) -> bool:
+        return self.measured >= self.limit if self.at_least else self.measured <= self.limit
+
+
+def output_of(command: Command) -> bytes:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def edit_twin(text: str, edits: int) -> str:
+    """Renames every node of a DOT twin, and changes ops, inserts nodes and moves edges."""
+    chance = random.Random(0)
+    labels = dict(re.findall(r'^(n\d+) \[label="(.*)"\];$', text, re.MULTILINE))
+    edges = re.findall(r"^(n\d+) -> (n\d+);$", text, re.MULTILINE)
+    names = list(labels)
+    for count, index in enumerate(chance.sample(range(len(edges)), edits)):
+        tail, head = edges[index]
+        if count % 3 == 0:
+            labels[head] = "changed"
+        elif count % 3 == 1:
+            labels[f"new{count}"] = "inserted"
+            edges[index] = (f"new{count}", head)
+            edges.append((tail, f"new{count}"))
+        else:
+            edges[index] = (chance.choice(names[: int(head[1:])]), head)
+    number = dict(zip(labels, chance.sample(range(len(labels)), len(labels)), strict=True))
+    lines = [*text.splitlines()[:2], *(f'm{number[name]} [label="{op}"];' for name, op in labels.items())]
+    return "\n".join([*lines, *(f"m{number[tail]} -> m{number[head]};" for tail, head in edges), "}"])
+
+
+@dataclass
+class Bench:
+    program: Path
+    simulated_program: Path
+    shared: Path
+    scratch: Path
+    runs: int
+
+    def seconds(self, command: Command, runs: int | None = None) -> float:
+        samples = []
+        for _ in range(runs or self.runs):
+            start = time.perf_counter()
+            output_of(command)
+            samples.append(time.perf_counter() - start)
+        return statistics.median(samples)
+
+    def stats(self, *arguments: str | Path) -> dict[str, float]:
+        """The median of each time in --stats, of the peak memory, and of the whole command as `wall`."""
+        path = self.scratch / "stats.json"
+        samples = []
+        for _ in range(self.runs):
+            wall = self.seconds([self.program, *arguments, "--stats", path], runs=1)
+            stats = json.loads(path.read_text())
+            samples.append({**stats["seconds"], "wall": wall, "bytes": stats["peak_rss_bytes"]})
+        return {key: statistics.median(sample[key] for sample in samples) for key in samples[0]}
+
+    def info(self, *arguments: str | Path) -> Any:  # noqa: ANN401
+        return json.loads(output_of([self.program, *arguments, "--info"]))
+
+    def unpacked(self, name: str) -> Path:
+        path = self.scratch / Path(name).stem
+        path.write_bytes(output_of(["zstd", "-dc", self.shared / "corpus" / name]))
+        return path
+
+    @cached_property
+    def twin(self) -> Path:
+        return self.unpacked("topology/lstm3000_grad_jaxpr.dot.zst")
+
+    @cached_property
+    def parse_time(self) -> float:
+        return self.seconds(["gc", "-n", self.twin])
+
+
+def drawing(bench: Bench) -> Iterator[Target]:
+    model = bench.shared / "corpus/large/lstm3000_grad.jaxpr.zst"
+    stats = bench.stats(model, "--render", bench.scratch / "out.png", "--size", "3840x2160", "--backend", "cpu")
+    yield Target("lstm3000_grad to a 4K PNG", stats["wall"] / bench.parse_time, 3, "parse times")
+    yield Target("lstm3000_grad to a 4K PNG, memory", stats["bytes"] / 1e9, 1.5, "GB")
+    small = bench.scratch / "small.dot"
+    small.write_text("digraph { a -> {b c} -> d -> {e f g} -> h -> i -> j; a -> j }")
+    ours, theirs = (bench.seconds([program, "-Tsvg", small], runs=21) for program in (str(bench.program), "dot"))
+    yield Target("10 nodes to SVG", ours / theirs, 1, "times dot's time")
+
+
+def importing(bench: Bench) -> Iterator[Target]:
+    seconds = bench.stats(bench.twin, "--info")["import"]
+    yield Target("import DOT", bench.parse_time / seconds, 8, "times gc's speed", at_least=True)
+    dot_rate = bench.twin.stat().st_size / seconds
+    for name in ("lstm3000_grad.jaxpr", "transformer96_train.mlir", "sampler50.hlo"):
+        path = bench.unpacked(f"large/{name}.zst")
+        rate = path.stat().st_size / bench.stats(path, "--info")["import"]
+        yield Target(f"import {name}", rate / dot_rate, 0.5, "of DOT's bytes a second", at_least=True)
+
+
+def structure(bench: Bench) -> Iterator[Target]:
+    for path in sorted((bench.shared / "corpus/large").iterdir()):
+        name = path.name.split(".")[0]
+        share = 100 * bench.info(path, "--collapse", "repeats")["nodes"] / bench.info(path)["nodes"]
+        yield Target(f"{name} rolled up", share, 1 if name == "lstm3000_grad" else 10, "% of its nodes")
+        stats = bench.stats(path, "--info")
+        yield Target(f"{name}, finding repeats", stats["repeats"] / stats["import"], 1, "times its import")
+    edited = bench.scratch / "edited.dot"
+    for edits in (10, 1000):
+        edited.write_text(edit_twin(bench.twin.read_text(), edits))
+        info = bench.info("diff", bench.twin, edited)
+        changes = info["added"] + info["removed"] + info["changed"]
+        yield Target(f"diff, {edits} edits", changes, edits, "changes", at_least=True)
+        yield Target(f"diff, {edits} edits", changes, 2 * edits, "changes")
+        stats = bench.stats("diff", bench.twin, edited, "--info")
+        yield Target(f"diff, {edits} edits", stats["diff"] / stats["import"], 2, "times both imports")
+
+
+def simulated_cuda(bench: Bench) -> Iterator[Target]:
+    """Counts work and compares bytes. A simulator says nothing about a GPU's speed."""
+    report = bench.scratch / "simulator.txt"
+
+    def on_cuda(path: Path, seed: int) -> bytes:
+        simulator: Command = [bench.shared / "cudasim/run", "--seed", str(seed), "--report", report]
+        return output_of([*simulator, bench.simulated_program, path, "--backend", "cuda", "-Tplain"])
+
+    def launches(twin: str) -> int:
+        on_cuda(bench.shared / "corpus/topology" / twin, 0)
+        return int(re.findall(r"launches\D+(\d+)", report.read_text())[0])
+
+    manifest = json.loads((bench.shared / "corpus/manifest.json").read_text())
+    medium = [entry["topology"] for name, entry in manifest["files"].items() if name.startswith("medium/")]
+    for path in (bench.shared / "corpus" / name for name in medium):
+        expected = output_of([bench.program, path, "--backend", "cpu", "-Tplain"])
+        unlike = sum(on_cuda(path, seed) != expected for seed in range(1, bench.runs + 1))
+        yield Target(f"{path.name} on CUDA", unlike, 0, "seeds that differ from the CPU")
+    deep, shallow = launches("sampler50_hlo.dot.zst"), launches("moe24x32_train_jaxpr.dot.zst")
+    yield Target("a layout on CUDA", max(deep, shallow), 2000, "launches")
+    yield Target("sampler50 on CUDA", deep / shallow, 1.5, "times the launches of moe24x32")
+
+
+GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
+    "drawing": drawing,
+    "import": importing,
+    "structure": structure,
+    "cuda": simulated_cuda,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", action="append", choices=GROUPS, help="default: all but cuda, which is slow")
+    parser.add_argument("--program", type=Path, default=ROOT / "build/release/opweave")
+    parser.add_argument("--simulated-program", type=Path, default=ROOT / "build/sim/opweave")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared")
+    parser.add_argument("--runs", type=int, default=3, help="each time is the median of this many")
+    options = parser.parse_args()
+    for path in (options.program, options.shared / "corpus"):
+        if not path.exists():
+            parser.error(f"{path} is absent")
+
+    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+    missed = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options.program, options.simulated_program, options.shared, Path(scratch), options.runs)
+        for group in options.only or [name for name in GROUPS if name != "cuda"]:
+            for target in GROUPS[group](bench):
+                bound = f"{'at least' if target.at_least else 'at most'} {target.limit:g}"
+                verdict = "met   " if target.is_met() else "MISSED"
+                print(f"{verdict} {target.name:<44} {target.measured:8.4g} {target.unit} ({bound})", flush=True)
+                missed += not target.is_met()
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
