@@ -3,6 +3,7 @@
 #include <rapidjson/error/en.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "importers/text/numbers.h"
 #include "importers/text/strings.h"
@@ -83,6 +84,10 @@ std::string_view Document::string(const Json& object, std::string_view key) cons
 }
 
 std::int64_t Document::integer(const Json& object, std::string_view key, std::int64_t fallback) const {
+  // Some writers give every number a point.
+  if (const Json& number = member(object, key); number.IsDouble() && std::abs(number.GetDouble()) < 1e15 &&
+                                                std::trunc(number.GetDouble()) == number.GetDouble())
+    return static_cast<std::int64_t>(number.GetDouble());
   const Json& value = typed(object, key, &Json::IsInt64, "a whole number");
   return value.IsNull() ? fallback : value.GetInt64();
 }
