@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "core/style/rich_text.h"
 #include "core/style/shapes.h"
@@ -47,7 +48,11 @@ bool is_filled(const DotAttrs& attrs) {
 }
 
 Color fill_color(const DotAttrs& attrs, Color otherwise) {
-  return attrs.color("fillcolor").value_or(attrs.color("color").value_or(otherwise));
+  const std::string_view key = attrs.color("fillcolor") ? "fillcolor" : "color", list = attrs.text(key);
+  const Color first = attrs.color(key).value_or(otherwise);
+  // A gradient is drawn in the colour of its middle.
+  const std::string_view rest = list.substr(list.find(':') + 1);
+  return attrs.has_style("striped") || attrs.has_style("wedged") ? first : mix(first, parse_color(rest.substr(0, rest.find_first_of(":;"))).value_or(first), 0.5);
 }
 
 Properties read_outline(const DotAttrs& attrs) {
@@ -169,6 +174,11 @@ EdgeLook read_dot_edge(const DotAttrs& attrs, EdgeLook look, bool directed) {
     look.color = *color;
     look.own_color = true;
   }
+  std::string_view list = attrs.text("color");
+  for (; look.lines <= look.beside.size() && list.find(':') != std::string_view::npos; ++look.lines) {
+    list.remove_prefix(list.find(':') + 1);
+    look.beside[look.lines - 1] = parse_color(list.substr(0, list.find_first_of(":;"))).value_or(look.color);
+  }
   look.text = attrs.color("fontcolor").value_or(look.text);
   look.width = static_cast<float>(pen_width(attrs).value_or(1) * kPoint);
   look.dash = dash_of(attrs).value_or(Dash::kSolid);
@@ -176,9 +186,27 @@ EdgeLook read_dot_edge(const DotAttrs& attrs, EdgeLook look, bool directed) {
   look.arrow_length = static_cast<float>(10 * kPoint * attrs.number("arrowsize", 0, 100).value_or(1));
   std::string_view dir = attrs.text("dir");
   if (dir.empty()) dir = directed ? "forward" : "none";
-  look.head = dir == "forward" || dir == "both" ? parse_arrow(attrs.text("arrowhead")) : Arrow{};
-  look.tail = dir == "back" || dir == "both" ? parse_arrow(attrs.text("arrowtail")) : Arrow{};
+  look.head = dir == "forward" || dir == "both" ? parse_arrows(attrs.text("arrowhead")) : Arrows{};
+  look.tail = dir == "back" || dir == "both" ? parse_arrows(attrs.text("arrowtail")) : Arrows{};
   return look;
+}
+
+std::vector<std::string> unsupported_attrs(const Graph& graph) {
+  constexpr std::size_t kMost = 5;
+  std::vector<std::string> warnings;
+  std::set<std::pair<StringId, StringId>> seen;
+  std::vector<std::uint8_t> is_checked(graph.strings.size());
+  for (const char* key : {"shape", "color", "fillcolor", "fontcolor", "bgcolor", "pencolor", "image", "shapefile"}) is_checked[graph.strings.find(key)] = 1;
+  for (const Attr& attr : graph.attr_pool) {
+    if (!is_checked[attr.key] || attr.key == kEmptyString || attr.value == kEmptyString || !seen.emplace(attr.key, attr.value).second) continue;
+    const std::string_view key = graph.strings[attr.key], value = graph.strings[attr.value];
+    const char* problem = "is not loaded";
+    if (key == "shape") problem = find_shape(value) ? nullptr : "is not known, and is drawn as a box";
+    if (key.ends_with("color")) problem = parse_color(value.substr(0, value.find_first_of(":;"))) ? nullptr : "is not known, and is left at its default";
+    if (problem != nullptr) warnings.push_back(std::string(key).append(" '").append(shortened(value, 60)).append("' ").append(problem));
+    if (warnings.size() == kMost) break;
+  }
+  return warnings;
 }
 
 Direction read_direction(const Graph& graph) {

@@ -50,6 +50,9 @@ Properties read_dot_font(const DotAttrs& attrs);
 // `look` as the attributes amend it.
 EdgeLook read_dot_edge(const DotAttrs& attrs, EdgeLook look, bool directed);
 
+// Warnings about the first few shapes, colours and images that cannot be drawn as written.
+std::vector<std::string> unsupported_attrs(const Graph& graph);
+
 Direction read_direction(const Graph& graph);
 
 // What `\N`, `\G`, `\T`, `\H` and `\E` stand for.

@@ -1,7 +1,6 @@
 #include "core/style/rich_text.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -12,6 +11,10 @@ namespace opweave {
 namespace {
 
 constexpr auto kNotFound = std::string_view::npos;
+
+constexpr std::string_view kEntities =
+#include "core/style/entity_names.inc"
+    ;
 
 bool continues_character(char c) { return (c & 0xc0) == 0x80; }
 
@@ -29,12 +32,6 @@ std::size_t offset_of(std::string_view text, std::size_t n) {
 
 // Decodes the entity at `at` and moves to its last byte. A bare ampersand stands for itself.
 std::string read_entity(std::string_view text, std::size_t& at) {
-  constexpr std::array<std::pair<std::string_view, std::uint32_t>, 22> kNamed{
-      {{"amp", '&'},      {"lt", '<'},       {"gt", '>'},      {"quot", '"'},    {"apos", '\''},
-       {"nbsp", 0xa0},    {"times", 0xd7},   {"middot", 0xb7}, {"deg", 0xb0},    {"plusmn", 0xb1},
-       {"copy", 0xa9},    {"micro", 0xb5},   {"larr", 0x2190}, {"rarr", 0x2192}, {"hellip", 0x2026},
-       {"ndash", 0x2013}, {"mdash", 0x2014}, {"le", 0x2264},   {"ge", 0x2265},   {"alpha", 0x3b1},
-       {"beta", 0x3b2},   {"sigma", 0x3c3}}};
   const std::size_t length = text.substr(at, 12).find(';');
   if (length == kNotFound) return "&";
   const std::string_view name = text.substr(at + 1, length - 1);
@@ -43,8 +40,8 @@ std::string read_entity(std::string_view text, std::size_t& at) {
     const bool hex = name.starts_with("#x") || name.starts_with("#X");
     std::from_chars(name.data() + (hex ? 2 : 1), name.data() + name.size(), code, hex ? 16 : 10);
   }
-  for (const auto& [known, value] : kNamed)
-    if (known == name) code = value;
+  if (const std::size_t known = kEntities.find(std::string(" ").append(name).append("=")); known != kNotFound)
+ std::from_chars(kEntities.data() + known + name.size() + 2, kEntities.data() + kEntities.size(), code);
   if (code == 0 || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return "&";
   at += length;
   return encode_utf8(code);

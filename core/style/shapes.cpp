@@ -18,10 +18,10 @@ const std::vector<Shape>& all_shapes() {
       all.push_back({name, Figure::kPolygon, std::move(corners), outlines, false});
     };
     for (const char* name :
-         {"box", "rect", "rectangle", "record", "Mrecord", "tab", "folder", "box3d", "component"})
+         {"box", "rect", "rectangle", "record", "Mrecord"})
       add(name, Figure::kBox);
     for (const char* name : {"square", "Msquare"}) add(name, Figure::kBox, 1, true);
-    for (const char* name : {"ellipse", "oval", "egg"}) add(name, Figure::kEllipse);
+    for (const char* name : {"ellipse", "oval"}) add(name, Figure::kEllipse);
     for (const char* name : {"circle", "Mcircle", "point"}) add(name, Figure::kEllipse, 1, true);
     for (const char* name : {"plaintext", "plain", "none"}) add(name, Figure::kNone);
     add("doublecircle", Figure::kEllipse, 2, true);
@@ -54,6 +54,22 @@ const std::vector<Shape>& all_shapes() {
                      {-0.38F, 0.24F},
                      {-1, -0.24F},
                      {-0.24F, -0.24F}});
+    polygon("egg", polygon_corners(40, 0, -0.3));
+    polygon("tab", {{-1, -1}, {-0.5F, -1}, {-0.5F, -0.78F}, {1, -0.78F}, {1, 1}, {-1, 1}});
+    polygon("folder", {{-1, -0.78F}, {0.2F, -0.78F}, {0.3F, -1}, {0.9F, -1}, {1, -0.78F}, {1, 1}, {-1, 1}});
+    polygon("box3d", {{-1, -0.78F}, {-0.86F, -1}, {1, -1}, {1, 0.78F}, {0.86F, 1}, {-1, 1}});
+    add("component", Figure::kBox);
+    const std::vector<Corner> arrow{{-1, -0.7F}, {0.5F, -0.7F}, {0.5F, -1}, {1, 0}, {0.5F, 1}, {0.5F, 0.7F}, {-1, 0.7F}};
+    for (const char* name : {"rarrow", "rpromoter"}) polygon(name, arrow);
+    for (const char* name : {"larrow", "lpromoter"}) polygon(name, turned(arrow, 180));
+    const auto mark = [&](std::string_view name, std::vector<Corner> ends) { std::ranges::find(all, name, &Shape::name)->marks = std::move(ends); };
+    mark("tab", {{-1, -0.78F}, {-0.5F, -0.78F}});
+    mark("box3d", {{-1, -0.78F}, {0.86F, -0.78F}, {0.86F, -0.78F}, {0.86F, 1}, {0.86F, -0.78F}, {1, -1}});
+    mark("component", {{-1, -0.6F}, {-0.85F, -0.6F}, {-0.85F, -0.6F}, {-0.85F, -0.3F}, {-0.85F, -0.3F}, {-1, -0.3F},
+                       {-1, 0.6F}, {-0.85F, 0.6F}, {-0.85F, 0.6F}, {-0.85F, 0.3F}, {-0.85F, 0.3F}, {-1, 0.3F}});
+    mark("Msquare", {{-1, -0.5F}, {-0.5F, -1}, {1, -0.5F}, {0.5F, -1}, {-1, 0.5F}, {-0.5F, 1}, {1, 0.5F}, {0.5F, 1}});
+    mark("Mdiamond", {{-0.72F, -0.28F}, {-0.72F, 0.28F}, {0.72F, -0.28F}, {0.72F, 0.28F}, {-0.28F, -0.72F}, {0.28F, -0.72F}, {-0.28F, 0.72F}, {0.28F, 0.72F}});
+    mark("Mcircle", {{-0.66F, -0.75F}, {0.66F, -0.75F}, {-0.66F, 0.75F}, {0.66F, 0.75F}});
     return all;
   }();
   return shapes;
@@ -110,40 +126,44 @@ double room_for_label(const Shape& shape) {
   if (shape.figure == Figure::kEllipse) return std::numbers::sqrt2;
   if (shape.figure == Figure::kCylinder) return 1.3;
   if (shape.figure != Figure::kPolygon) return 1;
-  for (int tenths = 10; tenths < 30; ++tenths) {
+  for (int tenths = 10; tenths < 22; ++tenths) {
     const double half = 9.9 / tenths;
     if (holds(shape.corners, half, half) && holds(shape.corners, -half, half) &&
         holds(shape.corners, half, -half) && holds(shape.corners, -half, -half))
       return tenths / 10.0;
   }
-  return 3;
+  return 2.2;
 }
 
 Outline outline_of(const Shape& shape) {
   if (shape.figure == Figure::kEllipse) return Outline::kEllipse;
   if (shape.figure != Figure::kPolygon) return Outline::kBox;
   if (shape.name.ends_with("diamond") || shape.name == "star") return Outline::kDiamond;
-  return shape.corners.size() >= 5 && !shape.name.ends_with("house") ? Outline::kEllipse : Outline::kBox;
+  return shape.corners.size() >= 5 && (shape.name.ends_with("gon") || shape.name == "egg") ? Outline::kEllipse : Outline::kBox;
 }
 
-Arrow parse_arrow(std::string_view name) {
-  if (name.starts_with("empty")) return {ArrowShape::kNormal, true};
-  if (name.starts_with("invempty")) return {ArrowShape::kInverse, true};
-  if (name == "open" || name == "halfopen") return {ArrowShape::kVee, false};
-  const bool open = name.starts_with('o') || name.starts_with('e');
-  if (open) name.remove_prefix(1);
-  if (name.starts_with('l') || name.starts_with('r')) name.remove_prefix(1);
-  constexpr std::array<std::pair<std::string_view, ArrowShape>, 8> kNames{{{"none", ArrowShape::kNone},
-                                                                           {"inv", ArrowShape::kInverse},
-                                                                           {"vee", ArrowShape::kVee},
-                                                                           {"crow", ArrowShape::kCrow},
-                                                                           {"dot", ArrowShape::kDot},
-                                                                           {"diamond", ArrowShape::kDiamond},
-                                                                           {"box", ArrowShape::kBox},
-                                                                           {"tee", ArrowShape::kTee}}};
-  for (const auto& [word, shape] : kNames)
-    if (name.starts_with(word)) return {shape, open};
-  return {ArrowShape::kNormal, open};
+Arrows parse_arrows(std::string_view name) {
+  using enum ArrowShape;
+  constexpr std::array<std::pair<std::string_view, Arrow>, 16> kNames{
+      {{"invempty", {kInverse, true}}, {"empty", {kNormal, true}}, {"ediamond", {kDiamond, true}}, {"open", {kVee}}, {"halfopen", {kVee, false, true, false}},
+       {"none", {kNone}}, {"normal", {kNormal}}, {"inv", {kInverse}}, {"vee", {kVee}}, {"crow", {kCrow}}, {"dot", {kDot}}, {"diamond", {kDiamond}},
+       {"box", {kBox}}, {"tee", {kTee}}, {"curve", {kBow}}, {"icurve", {kInverseBow}}}};
+  const auto take = [&](char modifier) {
+    const bool found = name.starts_with(modifier) && !name.starts_with("open");
+    name.remove_prefix(found ? 1 : 0);
+    return found;
+  };
+  Arrows arrows;
+  for (std::size_t read = 0; read < arrows.parts.size() && (read == 0 || !name.empty()); ++read) {
+    const bool open = take('o'), only_left = take('l'), only_right = take('r');
+    const auto* known = std::find_if(kNames.begin(), kNames.end(), [&](const auto& entry) { return name.starts_with(entry.first); });
+    if (known == kNames.end()) return {{Arrow{kNormal}}, 1};
+    name.remove_prefix(known->first.size());
+    const Arrow& plain = known->second;
+    arrows.parts[read] = {plain.shape, plain.open || open, !only_right, plain.right && !only_left};
+    if (plain.shape != kNone) arrows.count = static_cast<int>(read) + 1;
+  }
+  return arrows;
 }
 
 }  // namespace opweave

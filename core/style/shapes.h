@@ -25,7 +25,7 @@ double room_for_label(const Shape& shape);
 // The nearest curve on which a layout can end edges.
 Outline outline_of(const Shape& shape);
 
-// Of a name that stacks several arrowheads, the first.
-Arrow parse_arrow(std::string_view name);
+// Such as `normal`, `odot` or `lteeoldiamond`. A name that cannot be read is `normal`.
+Arrows parse_arrows(std::string_view name);
 
 }  // namespace opweave

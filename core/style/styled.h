@@ -2,6 +2,7 @@
 // each node, edge and group holds only their numbers.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -71,6 +72,7 @@ struct Shape {
   std::vector<Corner> corners;  // Of a polygon. Its centre sees all of them.
   int outlines = 1;
   bool regular = false;  // As wide as it is high.
+  std::vector<Corner> marks{};  // Pairs: the ends of lines drawn across it.
   bool operator==(const Shape&) const = default;
 };
 
@@ -88,12 +90,20 @@ struct NodeLook {
   bool operator==(const NodeLook&) const = default;
 };
 
-enum class ArrowShape : std::uint8_t { kNone, kNormal, kInverse, kVee, kCrow, kDot, kDiamond, kBox, kTee };
+enum class ArrowShape : std::uint8_t { kNone, kNormal, kInverse, kVee, kCrow, kDot, kDiamond, kBox, kTee, kBow, kInverseBow };
 
 struct Arrow {
   ArrowShape shape = ArrowShape::kNone;
   bool open = false;
+  bool left = true, right = true;  // Which halves are drawn, looking towards the tip.
   bool operator==(const Arrow&) const = default;
+};
+
+// From the tip backwards. kNone in front of another leaves a gap.
+struct Arrows {
+  std::array<Arrow, 4> parts{};
+  int count = 0;
+  bool operator==(const Arrows&) const = default;
 };
 
 struct EdgeLook {
@@ -101,7 +111,10 @@ struct EdgeLook {
   bool own_color = false;  // Else it has the theme's, which a folded drawing varies by half.
   float width = kPoint;
   Dash dash = Dash::kSolid;
-  Arrow head, tail;
+  Arrows head, tail;
+  std::array<Color, 3> beside{};  // Further lines alongside, as for DOT's `color="red:blue"`.
+  int lines = 1;
+  bool above_nodes = false;  // It ends at a port, which may lie within its node.
   float arrow_length = 10 * kPoint;
   bool visible = true;
   bool operator==(const EdgeLook&) const = default;
@@ -137,6 +150,15 @@ struct LegendEntry {
   bool of_default_style = false;
 };
 
+// A label beside a node, or by an end of an edge, for which a layout keeps no room.
+struct SideLabel {
+  enum class Place : std::uint8_t { kNode, kHead, kTail };
+  Place place = Place::kNode;
+  std::int32_t id = kNone;
+  LabelId label = 0;
+  Color color;
+};
+
 struct Styled {
   Theme theme;
   StringTable strings;
@@ -151,6 +173,7 @@ struct Styled {
   std::vector<LookId> group_look;  // Into node_looks.
   std::vector<LabelId> group_label;
   std::vector<Align> group_align;
+  std::vector<SideLabel> side_labels;
   LabelId caption = 0;  // The graph's own label.
   bool caption_on_top = false;
   Color caption_color;

@@ -142,8 +142,8 @@ const std::vector<PlacedAttr>& PlacedAttrs::edge(EdgeId e) {
   own(scene_.graph.edge_attrs[e]);
   path_.trace(scene_.layout, e, look);
   std::string pos;
-  if (path_.tail.arrow.shape != ArrowShape::kNone) pos += "s," + point(path_.tail.tip) + ' ';
-  if (path_.head.arrow.shape != ArrowShape::kNone) pos += "e," + point(path_.head.tip) + ' ';
+  if (path_.tail.arrows.count > 0) pos += "s," + point(path_.tail.tip) + ' ';
+  if (path_.head.arrows.count > 0) pos += "e," + point(path_.head.tip) + ' ';
   if (!path_.pieces.empty()) pos += point(path_.pieces[0].from);
   for (const Piece& piece : path_.pieces)
     for (const Vec at : {piece.control1, piece.control2, piece.to}) pos.append(" ").append(point(at));

@@ -32,10 +32,11 @@ void paint_page(const Scene& scene, const Page& page, const ImageOptions& option
     for (const std::int32_t id : shown(scene.label_index)) edge_shown[scene.labelled_edges[id]] = true;
   }
   constexpr std::int32_t kReportEvery = 1 << 14;
+  const auto edges = [&](bool above_nodes) {
   for (EdgeId e = 0; e < scene.graph.edge_count(); ++e) {
     if (options.progress && e % kReportEvery == 0)
       options.progress("draw", 1.0 * e / scene.graph.edge_count());
-    if (!edge_shown[e] || !painter.trace(e, false)) continue;
+    if (!edge_shown[e] || scene.styled.edge_looks[detail.band.edge_look[e]].above_nodes != above_nodes || !painter.trace(e, false)) continue;
     canvas.begin_item({Item::Kind::kEdge, e});
     painter.line();
     painter.arrow(true);
@@ -43,6 +44,8 @@ void paint_page(const Scene& scene, const Page& page, const ImageOptions& option
     painter.edge_label(e);
     canvas.end_item();
   }
+  };
+  edges(false);
   for (const std::int32_t id : shown(scene.connector_index)) {
     canvas.begin_item({Item::Kind::kConnector, id});
     painter.connector(scene.layout.connectors[id]);
@@ -56,6 +59,8 @@ void paint_page(const Scene& scene, const Page& page, const ImageOptions& option
     painter.node_notes(v);
     canvas.end_item();
   }
+  edges(true);
+  for (const std::int32_t id : shown(scene.side_label_index)) painter.side_label(id);
   if (options.view) paint_landmarks(scene, camera, page.text_px, measurer, canvas);
   page.paint_legend(scene.styled.theme, canvas);
 }

@@ -40,11 +40,12 @@ class Detail {
   double types;     // The opacity of the types on edges.
   double attrs;     // The opacity of attributes and operand numbers.
   double labels = 1;
+  double least_text_px = 3.8;
   double swell =
       0;  // From afar nodes grow into the gaps between them by this Length, or they would fade away.
 
   [[nodiscard]] double text_opacity(double size_px) const {
-    return exact_ ? 1 : labels * ramp(size_px, 3.8, 5.4);
+    return exact_ ? 1 : labels * ramp(size_px, least_text_px, least_text_px + 1.6);
   }
   [[nodiscard]] double arrow_opacity(double length_px) const { return exact_ ? 1 : ramp(length_px, 2, 3.5); }
   // Thin lines are widened, the more the nearer, and keep their ratios.

@@ -27,7 +27,8 @@ class FramePainter {
   FramePainter(const Scene& scene, const Camera& camera, const Detail& detail, const Emphasis* emphasis,
                const Visible& visible, DrawList& list)
       : scene_(scene),
-        emphasis_(emphasis),
+        band_(detail.band),
+ emphasis_(emphasis),
         visible_(visible),
         list_(list),
         painter_(scene, camera, detail, list),
@@ -38,10 +39,7 @@ class FramePainter {
   void shapes() {
     for (const std::int32_t id : groups_) painter_.group_body(scene_.layout.group_boxes[id]);
     list_.next_layer();
-    for (const std::int32_t id : visible_.strands) {
-      dim_edge(scene_.strands[id].edge);
-      painter_.strand(scene_.strands[id]);
-    }
+    strands(false);
     painter_.set_opacity(1);
     if (emphasis_ != nullptr)
       for (const Strand& strand : emphasis_->lit_trunks)
@@ -57,7 +55,7 @@ class FramePainter {
     }
   }
 
-  void text() {
+  void text(bool over_shapes) {
     list_.next_layer();
     painter_.set_opacity(1);
     for (const std::int32_t id : groups_) painter_.group_title(scene_.layout.group_boxes[id]);
@@ -67,6 +65,9 @@ class FramePainter {
       painter_.node_label(v);
       painter_.node_notes(v);
     }
+    if (over_shapes) strands(true);
+    painter_.set_opacity(1);
+    for (const std::int32_t id : scene_.side_label_index.find(visible_.world)) painter_.side_label(id);
     for (const std::int32_t id : scene_.label_index.find(visible_.world)) {
       dim_edge(scene_.labelled_edges[id]);
       painter_.edge_label(scene_.labelled_edges[id]);
@@ -74,6 +75,14 @@ class FramePainter {
   }
 
  private:
+  void strands(bool above_nodes) {
+    for (const std::int32_t id : visible_.strands) {
+      const Strand& strand = scene_.strands[id];
+      if (scene_.styled.edge_looks[band_.edge_look[strand.edge]].above_nodes != above_nodes) continue;
+      dim_edge(strand.edge);
+      painter_.strand(strand);
+    }
+  }
   [[nodiscard]] bool is_lit(NodeId v) const {
     return emphasis_ == nullptr || !emphasis_->lit || (*emphasis_->lit)[v];
   }
@@ -83,6 +92,7 @@ class FramePainter {
   }
 
   const Scene& scene_;
+  const ZoomBand& band_;
   const Emphasis* emphasis_;
   const Visible& visible_;
   DrawList& list_;
@@ -99,6 +109,7 @@ Ground select_once(const Scene& scene, const Camera& camera, const FrameOptions&
   };
   const std::size_t cap = allowed(kMaxPrimitives), scene_cap = cap - cap / kOverlayShare;
   Detail detail(scene, camera);
+  if (options.unbounded) detail.least_text_px = 2.6;
 
   Visible visible{Rect{camera.to_world(clip.low), camera.to_world(clip.high)}.grown(kReach), {}, {}};
   const bool near = scene.node_height * camera.scale >= kLeastNodePx;
@@ -118,7 +129,7 @@ Ground select_once(const Scene& scene, const Camera& camera, const FrameOptions&
     if (ground != Ground::kPlain && !with_text) break;
     FramePainter painter(scene, camera, detail, options.emphasis, visible, list);
     if (ground == Ground::kPlain) painter.shapes();
-    if (with_text) painter.text();
+    if (with_text) painter.text(ground == Ground::kPlain);
     if (list.dropped() == 0) break;
     if (ground == Ground::kPlain)
       ground = Ground::kBackdrop;

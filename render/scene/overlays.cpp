@@ -61,7 +61,7 @@ void paint_landmarks(const Scene& scene, const Camera& camera, double text_px, T
       continue;
     const Rect box = camera.to_screen(to_rect(landmark.box));
     double opacity = ramp(box.height(), 3 * height, 4 * height) *
-                     (1 - ramp(landmark.title_size * camera.scale / camera.density, 3.8, 5.4));
+                     (1 - ramp(landmark.title_size * camera.scale / camera.density, 3.4, 4.6));
     if (landmark.title_size == 0) opacity *= 1 - ramp(camera.zoom(), 0.6, 0.9);
     if (opacity <= 0 || box.width() < text_px) continue;
     const std::string name = shortened(landmark.name, 28);

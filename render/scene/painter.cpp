@@ -73,8 +73,9 @@ void Painter::node_body(NodeId v) {
   const double radius = look.rounded ? kCornerRadius * camera_.scale : 0;
   const int outer = std::max(shape.outlines - 1, 0);
   for (int ring = outer; ring >= 0; --ring)
-    figure(shape, rect.grown(-ring * kOutlineGap * camera_.scale), radius, ring == outer ? fill : Color{},
-           pen);
+    figure(shape, rect.grown(-ring * kOutlineGap * camera_.scale), radius, ring == outer ? fill : Color{}, pen);
+  const auto place = [&](Corner at) { return rect.centre() + Vec{at.x * rect.width(), at.y * rect.height()} * 0.5; };
+  for (std::size_t i = 0; i < shape.marks.size() && pen.draws(); i += 2) canvas_.line(place(shape.marks[i]), place(shape.marks[i + 1]), pen);
 }
 
 void Painter::label(LabelId id, Vec centre, Color text, const Pen& rules) {
@@ -222,6 +223,11 @@ void Painter::connector(const Connector& connector) {
     canvas_.text(tag, kBoldFont, size, rect.centre() + Vec{0, 0.35 * size}, Align::kCentre, text);
 }
 
+void Painter::side_label(std::size_t index) {
+  const SideLabel& side = styled_.side_labels[index];
+  label(side.label, scene_.side_label_centres[index], side.color, {side.color});
+}
+
 void Painter::caption() {
   label(styled_.caption, scene_.caption_centre, styled_.caption_color, {styled_.caption_color});
 }
@@ -235,6 +241,7 @@ bool Painter::take_path(EdgeId e) {
     *point = camera_.to_screen(*point);
   path_pen_ = {faded(scene_.edge_color(e, look), opacity_), detail_.line_px(look.width),
                detail_.nearness < 1 ? Dash::kSolid : look.dash};
+  path_look_ = &look;
   return look.visible;
 }
 
@@ -248,24 +255,38 @@ bool Painter::trace(EdgeId e, bool with_shared) {
 }
 
 void Painter::line() {
-  if (path_pen_.draws() && !path_.pieces.empty()) canvas_.stroke(path_.pieces, path_pen_);
+  if (path_.pieces.empty()) return;
+  if (path_look_ == nullptr || path_look_->lines == 1) {
+    if (path_pen_.draws()) canvas_.stroke(path_.pieces, path_pen_);
+    return;
+  }
+  const auto side_of = [](Vec along) { return Vec{-along.y, along.x} * (1 / std::max(length(along), 1e-9)); };
+  for (int i = 0; i < path_look_->lines; ++i) {
+    const double offset = (i - (path_look_->lines - 1) / 2.0) * 1.6 * path_pen_.width;
+    std::vector<Piece> pieces = path_.pieces;
+    for (Piece& piece : pieces) {
+      const Vec start = side_of(piece.at(0.01) - piece.from) * offset, end = side_of(piece.to - piece.at(0.99)) * offset;
+      piece = {piece.from + start, piece.control1 + start, piece.control2 + end, piece.to + end, piece.step};
+    }
+    const Pen pen{i == 0 ? path_pen_.color : faded(path_look_->beside[i - 1], opacity_), path_pen_.width, path_pen_.dash};
+    if (pen.draws()) canvas_.stroke(pieces, pen);
+  }
 }
 
 void Painter::arrow(bool at_head) {
   const ArrowPlace& place = at_head ? path_.head : path_.tail;
-  if (place.arrow.shape == ArrowShape::kNone) return;
-  const double opacity = detail_.arrow_opacity(length(place.tip - place.base));
-  const ArrowFigure figure = arrow_figure(place);
-  const Color color = faded(path_pen_.color, opacity);
-  const Color fill = place.arrow.open ? Color{} : color;
-  // A wide line would swallow a head that is only filled.
-  const bool outlined = place.arrow.open || path_pen_.width > 0.2 * length(place.tip - place.base);
-  const Pen pen = outlined ? Pen{color, path_pen_.width} : Pen{};
-  if (figure.stem || opacity < 1) canvas_.line(place.base, place.tip, {path_pen_.color, path_pen_.width});
-  if (figure.corners.empty())
-    canvas_.ellipse(rect_around(figure.centre, {figure.radius, figure.radius}), fill, pen);
-  else
-    canvas_.polygon(figure.corners, fill, pen);
+  for (int i = 0; i < place.arrows.count; ++i) {
+    const Vec back = (place.base - place.tip) * (1.0 / place.arrows.count), tip = place.tip + back * i;
+    const Arrow arrow = place.arrows.parts[i];
+    const double opacity = detail_.arrow_opacity(length(back));
+    const ArrowFigure figure = arrow_figure(arrow, tip + back, tip);
+    const Color color = faded(path_pen_.color, opacity), fill = arrow.open ? Color{} : color;
+    // A wide line would swallow a head that is only filled.
+    const Pen pen = arrow.open || path_pen_.width > 0.2 * length(back) ? Pen{color, path_pen_.width} : Pen{};
+    if (figure.stem || opacity < 1) canvas_.line(tip + back, tip, {path_pen_.color, path_pen_.width});
+    if (figure.radius > 0) canvas_.ellipse(rect_around(figure.centre, {figure.radius, figure.radius}), fill, pen);
+    if (!figure.corners.empty()) canvas_.polygon(figure.corners, fill, pen);
+  }
 }
 
 void Painter::line_and_arrows() {
@@ -285,6 +306,7 @@ void Painter::traced_strand(const Strand& strand, Color color, double width_px) 
   path_.trace(scene_.layout, strand.edge, strand.first, strand.last,
               styled_.edge_looks[detail_.band.edge_look[strand.edge]]);
   if (!take_path(strand.edge)) return;
+  path_look_ = nullptr;
   path_pen_ = {color, std::max(path_pen_.width, width_px)};
   line_and_arrows();
 }

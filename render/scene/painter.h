@@ -25,6 +25,7 @@ class Painter {
   void group_body(const GroupBox& group);
   void group_title(const GroupBox& group);
   void connector(const Connector& connector);
+  void side_label(std::size_t index);
   void caption();
 
   void strand(const Strand& strand);
@@ -53,6 +54,7 @@ class Painter {
   double opacity_ = 1;
   Path path_;  // In pixels.
   Pen path_pen_;
+  const EdgeLook* path_look_ = nullptr;  // Null while a path is highlighted.
   std::vector<Vec> corners_;
 };
 

@@ -25,13 +25,14 @@ void cut_near(Piece& piece, Vec tip, double distance) {
   piece = {piece.from, first, second, piece.at(t), piece.step, piece.shared};
 }
 
-ArrowPlace cut_for_arrow(std::vector<Piece>& pieces, Arrow arrow, double arrow_length) {
+ArrowPlace cut_for_arrow(std::vector<Piece>& pieces, const Arrows& arrows, double each) {
+  const double arrow_length = each * (1 + 0.85 * (arrows.count - 1));
   const Vec tip = pieces.back().to;
   while (pieces.size() > 1 && pieces[pieces.size() - 2].step != kJump &&
          length(pieces.back().from - tip) < arrow_length)
     pieces.pop_back();
   cut_near(pieces.back(), tip, arrow_length);
-  return {arrow, pieces.back().to, tip};
+  return {arrows, pieces.back().to, tip};
 }
 
 void reverse(std::vector<Piece>& pieces) {
@@ -54,9 +55,9 @@ void Path::trace(const Layout& layout, EdgeId e, std::uint32_t first, std::uint3
     from = to;
   }
   if (pieces.empty() || look.arrow_length <= 0) return;
-  if (look.head.shape != ArrowShape::kNone && last + 1 == layout.first_point[e + 1])
+  if (look.head.count > 0 && last + 1 == layout.first_point[e + 1])
     head = cut_for_arrow(pieces, look.head, look.arrow_length);
-  if (look.tail.shape != ArrowShape::kNone && first == layout.first_point[e]) {
+  if (look.tail.count > 0 && first == layout.first_point[e]) {
     reverse(pieces);
     tail = cut_for_arrow(pieces, look.tail, look.arrow_length);
     reverse(pieces);
@@ -68,19 +69,20 @@ void Path::trace(const Layout& layout, EdgeId e, const EdgeLook& look) {
   trace(layout, e, first, std::max(layout.first_point[e + 1], first + 1) - 1, look);
 }
 
-ArrowFigure arrow_figure(const ArrowPlace& place) {
-  const Vec along = place.tip - place.base, across{-along.y, along.x};
+ArrowFigure arrow_figure(Arrow arrow, Vec base, Vec tip) {
+  const Vec along = tip - base, across{-along.y, along.x};
   // Each corner is a share of the way from base to tip, and a share of that length to the side.
   const auto figure = [&](std::initializer_list<Vec> corners, bool stem = false) {
     ArrowFigure result;
-    result.stem = stem;
+    result.stem = stem || !arrow.left || !arrow.right;
     for (const Vec corner : corners)
-      result.corners.push_back(place.base + along * corner.x + across * corner.y);
+      result.corners.push_back(base + along * corner.x + across * std::clamp(corner.y, arrow.left ? -1.0 : 0.0, arrow.right ? 1.0 : 0.0));
     return result;
   };
-  switch (place.arrow.shape) {
-    case ArrowShape::kNone:
-      return {};
+  switch (arrow.shape) {
+    case ArrowShape::kNone: return figure({}, true);
+ case ArrowShape::kBow: return figure({{1, 0}, {0.85, 0.35}, {0.5, 0.5}, {0.75, 0.3}, {0.88, 0}, {0.75, -0.3}, {0.5, -0.5}, {0.85, -0.35}}, true);
+ case ArrowShape::kInverseBow: return figure({{0.5, 0}, {0.65, 0.35}, {1, 0.5}, {0.75, 0.3}, {0.62, 0}, {0.75, -0.3}, {1, -0.5}, {0.65, -0.35}}, true);
     case ArrowShape::kNormal:
       return figure({{1, 0}, {0, 0.35}, {0, -0.35}});
     case ArrowShape::kInverse:
@@ -96,7 +98,7 @@ ArrowFigure arrow_figure(const ArrowPlace& place) {
     case ArrowShape::kTee:
       return figure({{0.9, 0.5}, {0.7, 0.5}, {0.7, -0.5}, {0.9, -0.5}}, true);
     case ArrowShape::kDot:
-      return {{}, place.base + along * 0.5, length(along) * 0.47, false};
+      return {{}, base + along * 0.5, length(along) * 0.47, false};
   }
   return {};
 }

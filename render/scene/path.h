@@ -31,7 +31,7 @@ struct Piece {
 };
 
 struct ArrowPlace {
-  Arrow arrow;  // ArrowShape::kNone if there is none.
+  Arrows arrows;
   Vec base, tip;
 };
 
@@ -48,12 +48,12 @@ struct Path {
 
 // An arrowhead's outline, or a circle.
 struct ArrowFigure {
-  std::vector<Vec> corners;  // Seen whole from the first. Empty for a circle.
+  std::vector<Vec> corners;  // Empty for a circle, or for a gap.
   Vec centre;
   double radius = 0;
   bool stem = false;  // The line goes on to the tip.
 };
 
-ArrowFigure arrow_figure(const ArrowPlace& place);
+ArrowFigure arrow_figure(Arrow arrow, Vec base, Vec tip);
 
 }  // namespace opweave

@@ -91,6 +91,38 @@ void index_the_rest(Scene& scene) {
   scene.connector_index = BoxIndex(connectors);
 }
 
+// Of a few places around its node or its end of an edge, the first that covers no node, or else the first.
+Vec place_side_label(const Scene& scene, const SideLabel& side, Vec half) {
+  std::vector<Vec> places;
+  if (side.place == SideLabel::Place::kNode) {
+    const Rect node = scene.node_rect(side.id);
+    for (const Vec corner : {node.low, Vec{node.high.x, node.low.y}, Vec{node.low.x, node.high.y}, node.high})
+      places.push_back(corner + Vec{corner.x == node.low.x ? -half.x : half.x, corner.y == node.low.y ? -half.y : half.y});
+  } else {
+    Path path;
+    path.trace(scene.layout, side.id, {});
+    if (path.pieces.empty()) return to_vec(scene.layout.centre[scene.graph.tail[side.id]]);
+    const Piece end = side.place == SideLabel::Place::kTail ? path.pieces.front() : path.pieces.back().reversed();
+    const Vec step = end.at(0.3) - end.from, away = step * (1 / std::max(length(step), 1e-9)), across{away.y, -away.x};
+    const auto reach = [&](Vec towards) { return towards * (std::abs(towards.x) * half.x + std::abs(towards.y) * half.y + 0.06 * kInch); };
+    places = {end.from + reach(away) + reach(across), end.from + reach(away) - reach(across)};
+  }
+  const auto is_free = [&](Vec place) { return scene.node_index.find(rect_around(place, half * 0.9), 1).empty(); };
+  const auto free = std::find_if(places.begin(), places.end(), is_free);
+  return free == places.end() ? places[0] : *free;
+}
+
+void index_side_labels(Scene& scene) {
+  std::vector<Box> boxes;
+  for (const SideLabel& side : scene.styled.side_labels) {
+    const Size size = scene.styled.labels[side.label].size;
+    const Vec centre = scene.side_label_centres.emplace_back(place_side_label(scene, side, {size.width / 2.0, size.height / 2.0}));
+    boxes.push_back(box_around({static_cast<Length>(centre.x), static_cast<Length>(centre.y)}, size));
+    scene.bounds = scene.bounds.joined(to_rect(boxes.back()));
+  }
+  scene.side_label_index = BoxIndex(boxes);
+}
+
 double distance_to_segment(Vec point, Vec a, Vec b) {
   const double t = std::clamp(dot(point - a, b - a) / std::max(dot(b - a, b - a), 1e-9), 0.0, 1.0);
   return length(a + (b - a) * t - point);
@@ -129,10 +161,11 @@ Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
   }
 
   bounds = {{0, 0}, {1.0 * layout.extent.width, 1.0 * layout.extent.height}};
+  index_side_labels(*this);
   if (styled.caption != 0) {
     const Size size = styled.labels[styled.caption].size;
     const double away = kMargin + size.height / 2.0;
-    caption_centre = {bounds.centre().x, styled.caption_on_top ? -away : bounds.high.y + away};
+    caption_centre = {bounds.centre().x, styled.caption_on_top ? bounds.low.y - away : bounds.high.y + away};
     bounds = bounds.joined(rect_around(caption_centre, {size.width / 2.0, size.height / 2.0}));
   }
   bounds = bounds.grown(kMargin);

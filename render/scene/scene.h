@@ -48,7 +48,8 @@ struct Scene {
   std::vector<Landmark> landmarks;  // Outer ones first.
   std::vector<Strand> strands;
   std::vector<EdgeId> labelled_edges;
-  BoxIndex node_index, strand_index, label_index, group_index, connector_index;
+  std::vector<Vec> side_label_centres;
+  BoxIndex side_label_index, node_index, strand_index, label_index, group_index, connector_index;
 
   [[nodiscard]] Rect node_rect(NodeId v) const {
     return rect_around(to_vec(layout.centre[v]), {styled.size[v].width / 2.0, styled.size[v].height / 2.0});

@@ -2,6 +2,8 @@
 
 #include "app/data_file.h"
 #include "app/style_files.h"
+#include "core/style/dot_layout.h"
+#include "core/style/shapes.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
 
@@ -169,18 +171,59 @@ TEST(Dot, ColoursStylesAndArrows) {
     a -> b [dir=both, arrowhead=odot, arrowtail=crow, style=bold]; c [style=invis] })");
   EXPECT_EQ(looks.node("a").fill, rgb(0xff0000));
   EXPECT_EQ(looks.node("a").dash, Dash::kDashed);
-  EXPECT_EQ(looks.node("b").fill, (Color{0, 255, 0, 128}));
+  EXPECT_EQ(looks.node("b").fill, (Color{0, 128, 128, 192}));
   EXPECT_EQ(looks.node("b").text, rgb(0x7f7f7f));
   EXPECT_FALSE(looks.node("c").visible);
-  EXPECT_EQ(looks.edge_into("b").head, (Arrow{ArrowShape::kDot, true}));
-  EXPECT_EQ(looks.edge_into("b").tail.shape, ArrowShape::kCrow);
+  EXPECT_EQ(looks.edge_into("b").head.parts[0], (Arrow{ArrowShape::kDot, true}));
+  EXPECT_EQ(looks.edge_into("b").tail.parts[0].shape, ArrowShape::kCrow);
   EXPECT_FLOAT_EQ(looks.edge_into("b").width, 2 * kPoint);
-  EXPECT_EQ(Looks("graph { a -- b }").edge_into("b").head.shape, ArrowShape::kNone);
+  EXPECT_EQ(Looks("graph { a -- b }").edge_into("b").head.count, 0);
+}
+
+TEST(Dot, ArrowheadsStackAndHalve) {
+  const Arrows arrows = parse_arrows("lteeoldiamondnone");
+  EXPECT_EQ(arrows.count, 2);
+  EXPECT_EQ(arrows.parts[0], (Arrow{ArrowShape::kTee, false, true, false}));
+  EXPECT_EQ(arrows.parts[1], (Arrow{ArrowShape::kDiamond, true, true, false}));
+  EXPECT_EQ(parse_arrows("open"), parse_arrows("vee"));
+  EXPECT_EQ(parse_arrows("nonsense"), parse_arrows("normal"));
+}
+
+TEST(Dot, WhatCannotBeDrawnAsWrittenIsReported) {
+  EXPECT_THAT(Looks("digraph { a [shape=blob]; b [color=3]; c [image=\"x.png\"] }").styled.warnings,
+              ElementsAre(HasSubstr("shape 'blob'"), HasSubstr("color '3'"), HasSubstr("image 'x.png' is not loaded")));
+}
+
+TEST(Dot, LabelsAtEndsAndBesideNodesLieClearOfThemWithinTheDrawing) {
+  const Drawn drawn("digraph { a [xlabel=outside]; a -> b [headlabel=head, taillabel=tail] }");
+  ASSERT_EQ(drawn.styled.side_labels.size(), 3);
+  for (const Vec centre : drawn.scene.side_label_centres) {
+    EXPECT_TRUE(drawn.scene.bounds.contains(centre));
+    EXPECT_TRUE(drawn.scene.node_index.find({centre, centre}).empty());
+  }
+  EXPECT_GT(drawn.scene.side_label_centres[1].y, drawn.scene.side_label_centres[2].y);
+}
+
+Layout laid_out(const Looks& looks) {
+  return lay_out_as_written(looks.graph, make_layout_input(looks.graph, looks.styled), [](const LayoutInput& input) { return layered_layout(input); });
+}
+
+TEST(Dot, ACompoundEdgeRunsFromClusterToCluster) {
+  const Layout layout = laid_out(Looks("digraph { compound=true; subgraph cluster_a { a } subgraph cluster_b { b } a -> b [ltail=cluster_a, lhead=cluster_b] }"));
+  EXPECT_NEAR(layout.points.front().y, layout.group_boxes.at(0).box.high.y, 2);
+  EXPECT_NEAR(layout.points.back().y, layout.group_boxes.at(1).box.low.y, 2);
+}
+
+TEST(Dot, RatioStretchesTheGaps) {
+  for (const double ratio : {0.4, 2.0}) {
+    const Layout layout = laid_out(Looks("digraph { ratio=" + std::to_string(ratio) + "; a -> {b c} }"));
+    EXPECT_NEAR(1.0 * layout.extent.height / layout.extent.width, ratio, 0.1 * ratio);
+  }
 }
 
 TEST(Dot, EscapesAndEntities) {
-  const Looks looks(R"(digraph G { a [label="\N of \G\lx &lt; y & z\r"] })");
-  EXPECT_THAT(looks.texts(looks.label("a")), ElementsAre("a of G", "x < y & z"));
+  const Looks looks(R"(digraph G { a [label="\N of \G\lx &lt; y & &Omega;\r"] })");
+  EXPECT_THAT(looks.texts(looks.label("a")), ElementsAre("a of G", "x < y & Ω"));
   EXPECT_EQ(looks.label("a").runs[0].align, Align::kLeft);
   EXPECT_EQ(looks.label("a").runs[1].align, Align::kRight);
 }
