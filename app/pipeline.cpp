@@ -3,6 +3,7 @@
 #include "app/data_file.h"
 #include "app/given_layout.h"
 #include "app/style_files.h"
+#include "core/style/dot_layout.h"
 #include "core/style/layout_input.h"
 #include "importers/input/bytes.h"
 #include "importers/input/decompress.h"
@@ -87,7 +88,8 @@ Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progres
     return given_layout(graph, make_layout_input(graph, styled), options_.given_positions > 1);
   LayoutOptions options = options_.layout;
   options.progress = progress;
-  return layered_layout(make_layout_input(graph, styled), options);
+  return lay_out_as_written(graph, make_layout_input(graph, styled),
+                            [&](const LayoutInput& input) { return layered_layout(input, options); });
 }
 
 Drawing Pipeline::draw(Drawing drawing) {

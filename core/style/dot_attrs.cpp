@@ -52,7 +52,9 @@ Color fill_color(const DotAttrs& attrs, Color otherwise) {
   const Color first = attrs.color(key).value_or(otherwise);
   // A gradient is drawn in the colour of its middle.
   const std::string_view rest = list.substr(list.find(':') + 1);
-  return attrs.has_style("striped") || attrs.has_style("wedged") ? first : mix(first, parse_color(rest.substr(0, rest.find_first_of(":;"))).value_or(first), 0.5);
+  return attrs.has_style("striped") || attrs.has_style("wedged")
+             ? first
+             : mix(first, parse_color(rest.substr(0, rest.find_first_of(":;"))).value_or(first), 0.5);
 }
 
 Properties read_outline(const DotAttrs& attrs) {
@@ -196,14 +198,23 @@ std::vector<std::string> unsupported_attrs(const Graph& graph) {
   std::vector<std::string> warnings;
   std::set<std::pair<StringId, StringId>> seen;
   std::vector<std::uint8_t> is_checked(graph.strings.size());
-  for (const char* key : {"shape", "color", "fillcolor", "fontcolor", "bgcolor", "pencolor", "image", "shapefile"}) is_checked[graph.strings.find(key)] = 1;
+  for (const char* key :
+       {"shape", "color", "fillcolor", "fontcolor", "bgcolor", "pencolor", "image", "shapefile"})
+    is_checked[graph.strings.find(key)] = 1;
   for (const Attr& attr : graph.attr_pool) {
-    if (!is_checked[attr.key] || attr.key == kEmptyString || attr.value == kEmptyString || !seen.emplace(attr.key, attr.value).second) continue;
+    if (!is_checked[attr.key] || attr.key == kEmptyString || attr.value == kEmptyString ||
+        !seen.emplace(attr.key, attr.value).second)
+      continue;
     const std::string_view key = graph.strings[attr.key], value = graph.strings[attr.value];
     const char* problem = "is not loaded";
     if (key == "shape") problem = find_shape(value) ? nullptr : "is not known, and is drawn as a box";
-    if (key.ends_with("color")) problem = parse_color(value.substr(0, value.find_first_of(":;"))) ? nullptr : "is not known, and is left at its default";
-    if (problem != nullptr) warnings.push_back(std::string(key).append(" '").append(shortened(value, 60)).append("' ").append(problem));
+    if (key.ends_with("color"))
+      problem = parse_color(value.substr(0, value.find_first_of(":;")))
+                    ? nullptr
+                    : "is not known, and is left at its default";
+    if (problem != nullptr)
+      warnings.push_back(
+          std::string(key).append(" '").append(shortened(value, 60)).append("' ").append(problem));
     if (warnings.size() == kMost) break;
   }
   return warnings;

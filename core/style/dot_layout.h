@@ -8,7 +8,9 @@
 
 namespace opweave {
 
-// Calls `lay_out`, again with wider gaps if the graph has a `ratio`, and ends compound edges at their clusters.
-Layout lay_out_as_written(const Graph& graph, LayoutInput input, const std::function<Layout(const LayoutInput&)>& lay_out);
+// Calls `lay_out`, again with wider gaps if the graph has a `ratio`, and ends compound edges at their
+// clusters.
+Layout lay_out_as_written(const Graph& graph, LayoutInput input,
+                          const std::function<Layout(const LayoutInput&)>& lay_out);
 
 }  // namespace opweave

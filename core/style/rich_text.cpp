@@ -41,7 +41,7 @@ std::string read_entity(std::string_view text, std::size_t& at) {
     std::from_chars(name.data() + (hex ? 2 : 1), name.data() + name.size(), code, hex ? 16 : 10);
   }
   if (const std::size_t known = kEntities.find(std::string(" ").append(name).append("=")); known != kNotFound)
- std::from_chars(kEntities.data() + known + name.size() + 2, kEntities.data() + kEntities.size(), code);
+    std::from_chars(kEntities.data() + known + name.size() + 2, kEntities.data() + kEntities.size(), code);
   if (code == 0 || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return "&";
   at += length;
   return encode_utf8(code);

@@ -17,9 +17,7 @@ const std::vector<Shape>& all_shapes() {
     const auto polygon = [&](const char* name, std::vector<Corner> corners, int outlines = 1) {
       all.push_back({name, Figure::kPolygon, std::move(corners), outlines, false});
     };
-    for (const char* name :
-         {"box", "rect", "rectangle", "record", "Mrecord"})
-      add(name, Figure::kBox);
+    for (const char* name : {"box", "rect", "rectangle", "record", "Mrecord"}) add(name, Figure::kBox);
     for (const char* name : {"square", "Msquare"}) add(name, Figure::kBox, 1, true);
     for (const char* name : {"ellipse", "oval"}) add(name, Figure::kEllipse);
     for (const char* name : {"circle", "Mcircle", "point"}) add(name, Figure::kEllipse, 1, true);
@@ -59,16 +57,37 @@ const std::vector<Shape>& all_shapes() {
     polygon("folder", {{-1, -0.78F}, {0.2F, -0.78F}, {0.3F, -1}, {0.9F, -1}, {1, -0.78F}, {1, 1}, {-1, 1}});
     polygon("box3d", {{-1, -0.78F}, {-0.86F, -1}, {1, -1}, {1, 0.78F}, {0.86F, 1}, {-1, 1}});
     add("component", Figure::kBox);
-    const std::vector<Corner> arrow{{-1, -0.7F}, {0.5F, -0.7F}, {0.5F, -1}, {1, 0}, {0.5F, 1}, {0.5F, 0.7F}, {-1, 0.7F}};
+    const std::vector<Corner> arrow{{-1, -0.7F}, {0.5F, -0.7F}, {0.5F, -1}, {1, 0},
+                                    {0.5F, 1},   {0.5F, 0.7F},  {-1, 0.7F}};
     for (const char* name : {"rarrow", "rpromoter"}) polygon(name, arrow);
     for (const char* name : {"larrow", "lpromoter"}) polygon(name, turned(arrow, 180));
-    const auto mark = [&](std::string_view name, std::vector<Corner> ends) { std::ranges::find(all, name, &Shape::name)->marks = std::move(ends); };
+    const auto mark = [&](std::string_view name, std::vector<Corner> ends) {
+      std::ranges::find(all, name, &Shape::name)->marks = std::move(ends);
+    };
     mark("tab", {{-1, -0.78F}, {-0.5F, -0.78F}});
     mark("box3d", {{-1, -0.78F}, {0.86F, -0.78F}, {0.86F, -0.78F}, {0.86F, 1}, {0.86F, -0.78F}, {1, -1}});
-    mark("component", {{-1, -0.6F}, {-0.85F, -0.6F}, {-0.85F, -0.6F}, {-0.85F, -0.3F}, {-0.85F, -0.3F}, {-1, -0.3F},
-                       {-1, 0.6F}, {-0.85F, 0.6F}, {-0.85F, 0.6F}, {-0.85F, 0.3F}, {-0.85F, 0.3F}, {-1, 0.3F}});
-    mark("Msquare", {{-1, -0.5F}, {-0.5F, -1}, {1, -0.5F}, {0.5F, -1}, {-1, 0.5F}, {-0.5F, 1}, {1, 0.5F}, {0.5F, 1}});
-    mark("Mdiamond", {{-0.72F, -0.28F}, {-0.72F, 0.28F}, {0.72F, -0.28F}, {0.72F, 0.28F}, {-0.28F, -0.72F}, {0.28F, -0.72F}, {-0.28F, 0.72F}, {0.28F, 0.72F}});
+    mark("component", {{-1, -0.6F},
+                       {-0.85F, -0.6F},
+                       {-0.85F, -0.6F},
+                       {-0.85F, -0.3F},
+                       {-0.85F, -0.3F},
+                       {-1, -0.3F},
+                       {-1, 0.6F},
+                       {-0.85F, 0.6F},
+                       {-0.85F, 0.6F},
+                       {-0.85F, 0.3F},
+                       {-0.85F, 0.3F},
+                       {-1, 0.3F}});
+    mark("Msquare",
+         {{-1, -0.5F}, {-0.5F, -1}, {1, -0.5F}, {0.5F, -1}, {-1, 0.5F}, {-0.5F, 1}, {1, 0.5F}, {0.5F, 1}});
+    mark("Mdiamond", {{-0.72F, -0.28F},
+                      {-0.72F, 0.28F},
+                      {0.72F, -0.28F},
+                      {0.72F, 0.28F},
+                      {-0.28F, -0.72F},
+                      {0.28F, -0.72F},
+                      {-0.28F, 0.72F},
+                      {0.28F, 0.72F}});
     mark("Mcircle", {{-0.66F, -0.75F}, {0.66F, -0.75F}, {-0.66F, 0.75F}, {0.66F, 0.75F}});
     return all;
   }();
@@ -139,15 +158,29 @@ Outline outline_of(const Shape& shape) {
   if (shape.figure == Figure::kEllipse) return Outline::kEllipse;
   if (shape.figure != Figure::kPolygon) return Outline::kBox;
   if (shape.name.ends_with("diamond") || shape.name == "star") return Outline::kDiamond;
-  return shape.corners.size() >= 5 && (shape.name.ends_with("gon") || shape.name == "egg") ? Outline::kEllipse : Outline::kBox;
+  return shape.corners.size() >= 5 && (shape.name.ends_with("gon") || shape.name == "egg") ? Outline::kEllipse
+                                                                                           : Outline::kBox;
 }
 
 Arrows parse_arrows(std::string_view name) {
   using enum ArrowShape;
   constexpr std::array<std::pair<std::string_view, Arrow>, 16> kNames{
-      {{"invempty", {kInverse, true}}, {"empty", {kNormal, true}}, {"ediamond", {kDiamond, true}}, {"open", {kVee}}, {"halfopen", {kVee, false, true, false}},
-       {"none", {kNone}}, {"normal", {kNormal}}, {"inv", {kInverse}}, {"vee", {kVee}}, {"crow", {kCrow}}, {"dot", {kDot}}, {"diamond", {kDiamond}},
-       {"box", {kBox}}, {"tee", {kTee}}, {"curve", {kBow}}, {"icurve", {kInverseBow}}}};
+      {{"invempty", {kInverse, true}},
+       {"empty", {kNormal, true}},
+       {"ediamond", {kDiamond, true}},
+       {"open", {kVee}},
+       {"halfopen", {kVee, false, true, false}},
+       {"none", {kNone}},
+       {"normal", {kNormal}},
+       {"inv", {kInverse}},
+       {"vee", {kVee}},
+       {"crow", {kCrow}},
+       {"dot", {kDot}},
+       {"diamond", {kDiamond}},
+       {"box", {kBox}},
+       {"tee", {kTee}},
+       {"curve", {kBow}},
+       {"icurve", {kInverseBow}}}};
   const auto take = [&](char modifier) {
     const bool found = name.starts_with(modifier) && !name.starts_with("open");
     name.remove_prefix(found ? 1 : 0);
@@ -156,7 +189,8 @@ Arrows parse_arrows(std::string_view name) {
   Arrows arrows;
   for (std::size_t read = 0; read < arrows.parts.size() && (read == 0 || !name.empty()); ++read) {
     const bool open = take('o'), only_left = take('l'), only_right = take('r');
-    const auto* known = std::find_if(kNames.begin(), kNames.end(), [&](const auto& entry) { return name.starts_with(entry.first); });
+    const auto* known = std::find_if(kNames.begin(), kNames.end(),
+                                     [&](const auto& entry) { return name.starts_with(entry.first); });
     if (known == kNames.end()) return {{Arrow{kNormal}}, 1};
     name.remove_prefix(known->first.size());
     const Arrow& plain = known->second;

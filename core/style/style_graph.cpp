@@ -61,7 +61,7 @@ class Styler {
     style_caption();
     if (dot_) style_side_labels();
     if (dot_)
- for (std::string& warning : unsupported_attrs(graph_)) styled_.warnings.push_back(std::move(warning));
+      for (std::string& warning : unsupported_attrs(graph_)) styled_.warnings.push_back(std::move(warning));
     make_legend();
     return std::move(styled_);
   }
@@ -131,7 +131,8 @@ class Styler {
       DotNode node = read_dot_node({graph_, graph_.node_attrs[v]});
       if (node.own_colors) {
         filled_by = nullptr;
-        if (!node.properties.border) node.properties.border = mix(styled_.theme.edge, styled_.theme.text, 0.6);
+        if (!node.properties.border)
+          node.properties.border = mix(styled_.theme.edge, styled_.theme.text, 0.6);
       } else {
         node.properties.fill = set.fill;
         node.properties.border = set.border;
@@ -171,7 +172,7 @@ class Styler {
     std::string key = ".";
     for (const Attr& attr : graph_.attrs(list)) {
       const std::string_view name = graph_.strings[attr.key];
-      if (!name.ends_with("label")  && name != "tooltip" && name != "pos" && name != "id")
+      if (!name.ends_with("label") && name != "tooltip" && name != "pos" && name != "id")
         append_bytes(key, attr.key, name.ends_with("port") ? attr.key : attr.value);
     }
     return class_of_list_[list] = list_classes_.intern(key);
@@ -343,22 +344,27 @@ class Styler {
 
   void style_side_labels() {
     using Place = SideLabel::Place;
-    const auto add = [&](Place place, std::int32_t id, const DotAttrs& attrs, const Attr* label, const DotNames& names) {
+    const auto add = [&](Place place, std::int32_t id, const DotAttrs& attrs, const Attr* label,
+                         const DotNames& names) {
       if (label == nullptr || attrs.has_style("invis")) return;
       Properties set = read_dot_font(attrs);
       if (const auto size = attrs.number("labelfontsize", 1, 1000)) set.font_size = size;
       if (const auto color = attrs.color("labelfontcolor")) set.font_color = color;
-      if (!attrs.text("labelfontname").empty()) set.font = parse_font_name(attrs.text("labelfontname")).family;
+      if (!attrs.text("labelfontname").empty())
+        set.font = parse_font_name(attrs.text("labelfontname")).family;
       if (const LabelId made = dot_label(label, names, text_format(set, 14)).label; made != 0)
         styled_.side_labels.push_back({place, id, made, set.font_color.value_or(styled_.theme.text)});
     };
     const auto name = [&](NodeId v) { return graph_.strings[graph_.name[v]]; };
-    for (const auto& [key, place] : {std::pair{"xlabel", Place::kNode}, {"headlabel", Place::kHead}, {"taillabel", Place::kTail}}) {
+    for (const auto& [key, place] :
+         {std::pair{"xlabel", Place::kNode}, {"headlabel", Place::kHead}, {"taillabel", Place::kTail}}) {
       if (graph_.strings.find(key) == kEmptyString) continue;
       const std::vector<AttrListId>& lists = place == Place::kNode ? graph_.node_attrs : graph_.edge_attrs;
       for (std::int32_t id = 0; id < lists.size(); ++id) {
         const DotAttrs attrs(graph_, lists[id]);
-        add(place, id, attrs, attrs.find(key), place == Place::kNode ? DotNames{.node = name(id)} : DotNames{.tail = name(graph_.tail[id]), .head = name(graph_.head[id])});
+        add(place, id, attrs, attrs.find(key),
+            place == Place::kNode ? DotNames{.node = name(id)}
+                                  : DotNames{.tail = name(graph_.tail[id]), .head = name(graph_.head[id])});
       }
     }
   }

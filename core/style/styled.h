@@ -71,7 +71,7 @@ struct Shape {
   Figure figure = Figure::kBox;
   std::vector<Corner> corners;  // Of a polygon. Its centre sees all of them.
   int outlines = 1;
-  bool regular = false;  // As wide as it is high.
+  bool regular = false;         // As wide as it is high.
   std::vector<Corner> marks{};  // Pairs: the ends of lines drawn across it.
   bool operator==(const Shape&) const = default;
 };
@@ -90,7 +90,19 @@ struct NodeLook {
   bool operator==(const NodeLook&) const = default;
 };
 
-enum class ArrowShape : std::uint8_t { kNone, kNormal, kInverse, kVee, kCrow, kDot, kDiamond, kBox, kTee, kBow, kInverseBow };
+enum class ArrowShape : std::uint8_t {
+  kNone,
+  kNormal,
+  kInverse,
+  kVee,
+  kCrow,
+  kDot,
+  kDiamond,
+  kBox,
+  kTee,
+  kBow,
+  kInverseBow
+};
 
 struct Arrow {
   ArrowShape shape = ArrowShape::kNone;

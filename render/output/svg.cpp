@@ -152,7 +152,8 @@ void write_svg(const Scene& scene, Fonts& fonts, const ImageOptions& options, co
   out("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
       "xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"",
       size.x, unit, "\" height=\"", size.y, unit, "\" viewBox=\"0 0 ", size.x, ' ', size.y,
-      "\">\n<g class=\"graph\" font-family=\"Arial,'Liberation Sans',Helvetica,sans-serif\">\n");
+      "\">\n<g class=\"graph\" stroke=\"none\" font-family=\"Arial,'Liberation "
+      "Sans',Helvetica,sans-serif\">\n");
   if (!scene.graph.title.empty()) out("<title>", xml_text(scene.graph.title), "</title>\n");
   SvgCanvas canvas(scene, out);
   paint_page(scene, page, options, fonts, canvas);

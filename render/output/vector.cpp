@@ -33,17 +33,19 @@ void paint_page(const Scene& scene, const Page& page, const ImageOptions& option
   }
   constexpr std::int32_t kReportEvery = 1 << 14;
   const auto edges = [&](bool above_nodes) {
-  for (EdgeId e = 0; e < scene.graph.edge_count(); ++e) {
-    if (options.progress && e % kReportEvery == 0)
-      options.progress("draw", 1.0 * e / scene.graph.edge_count());
-    if (!edge_shown[e] || scene.styled.edge_looks[detail.band.edge_look[e]].above_nodes != above_nodes || !painter.trace(e, false)) continue;
-    canvas.begin_item({Item::Kind::kEdge, e});
-    painter.line();
-    painter.arrow(true);
-    painter.arrow(false);
-    painter.edge_label(e);
-    canvas.end_item();
-  }
+    for (EdgeId e = 0; e < scene.graph.edge_count(); ++e) {
+      if (options.progress && e % kReportEvery == 0)
+        options.progress("draw", 1.0 * e / scene.graph.edge_count());
+      if (!edge_shown[e] || scene.styled.edge_looks[detail.band.edge_look[e]].above_nodes != above_nodes ||
+          !painter.trace(e, false))
+        continue;
+      canvas.begin_item({Item::Kind::kEdge, e});
+      painter.line();
+      painter.arrow(true);
+      painter.arrow(false);
+      painter.edge_label(e);
+      canvas.end_item();
+    }
   };
   edges(false);
   for (const std::int32_t id : shown(scene.connector_index)) {

@@ -28,7 +28,7 @@ class FramePainter {
                const Visible& visible, DrawList& list)
       : scene_(scene),
         band_(detail.band),
- emphasis_(emphasis),
+        emphasis_(emphasis),
         visible_(visible),
         list_(list),
         painter_(scene, camera, detail, list),

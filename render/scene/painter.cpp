@@ -73,9 +73,13 @@ void Painter::node_body(NodeId v) {
   const double radius = look.rounded ? kCornerRadius * camera_.scale : 0;
   const int outer = std::max(shape.outlines - 1, 0);
   for (int ring = outer; ring >= 0; --ring)
-    figure(shape, rect.grown(-ring * kOutlineGap * camera_.scale), radius, ring == outer ? fill : Color{}, pen);
-  const auto place = [&](Corner at) { return rect.centre() + Vec{at.x * rect.width(), at.y * rect.height()} * 0.5; };
-  for (std::size_t i = 0; i < shape.marks.size() && pen.draws(); i += 2) canvas_.line(place(shape.marks[i]), place(shape.marks[i + 1]), pen);
+    figure(shape, rect.grown(-ring * kOutlineGap * camera_.scale), radius, ring == outer ? fill : Color{},
+           pen);
+  const auto place = [&](Corner at) {
+    return rect.centre() + Vec{at.x * rect.width(), at.y * rect.height()} * 0.5;
+  };
+  for (std::size_t i = 0; i < shape.marks.size() && pen.draws(); i += 2)
+    canvas_.line(place(shape.marks[i]), place(shape.marks[i + 1]), pen);
 }
 
 void Painter::label(LabelId id, Vec centre, Color text, const Pen& rules) {
@@ -265,10 +269,12 @@ void Painter::line() {
     const double offset = (i - (path_look_->lines - 1) / 2.0) * 1.6 * path_pen_.width;
     std::vector<Piece> pieces = path_.pieces;
     for (Piece& piece : pieces) {
-      const Vec start = side_of(piece.at(0.01) - piece.from) * offset, end = side_of(piece.to - piece.at(0.99)) * offset;
+      const Vec start = side_of(piece.at(0.01) - piece.from) * offset,
+                end = side_of(piece.to - piece.at(0.99)) * offset;
       piece = {piece.from + start, piece.control1 + start, piece.control2 + end, piece.to + end, piece.step};
     }
-    const Pen pen{i == 0 ? path_pen_.color : faded(path_look_->beside[i - 1], opacity_), path_pen_.width, path_pen_.dash};
+    const Pen pen{i == 0 ? path_pen_.color : faded(path_look_->beside[i - 1], opacity_), path_pen_.width,
+                  path_pen_.dash};
     if (pen.draws()) canvas_.stroke(pieces, pen);
   }
 }
@@ -284,7 +290,8 @@ void Painter::arrow(bool at_head) {
     // A wide line would swallow a head that is only filled.
     const Pen pen = arrow.open || path_pen_.width > 0.2 * length(back) ? Pen{color, path_pen_.width} : Pen{};
     if (figure.stem || opacity < 1) canvas_.line(tip + back, tip, {path_pen_.color, path_pen_.width});
-    if (figure.radius > 0) canvas_.ellipse(rect_around(figure.centre, {figure.radius, figure.radius}), fill, pen);
+    if (figure.radius > 0)
+      canvas_.ellipse(rect_around(figure.centre, {figure.radius, figure.radius}), fill, pen);
     if (!figure.corners.empty()) canvas_.polygon(figure.corners, fill, pen);
   }
 }

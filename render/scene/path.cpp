@@ -76,13 +76,28 @@ ArrowFigure arrow_figure(Arrow arrow, Vec base, Vec tip) {
     ArrowFigure result;
     result.stem = stem || !arrow.left || !arrow.right;
     for (const Vec corner : corners)
-      result.corners.push_back(base + along * corner.x + across * std::clamp(corner.y, arrow.left ? -1.0 : 0.0, arrow.right ? 1.0 : 0.0));
+      result.corners.push_back(base + along * corner.x +
+                               across *
+                                   std::clamp(corner.y, arrow.left ? -1.0 : 0.0, arrow.right ? 1.0 : 0.0));
     return result;
   };
   switch (arrow.shape) {
-    case ArrowShape::kNone: return figure({}, true);
- case ArrowShape::kBow: return figure({{1, 0}, {0.85, 0.35}, {0.5, 0.5}, {0.75, 0.3}, {0.88, 0}, {0.75, -0.3}, {0.5, -0.5}, {0.85, -0.35}}, true);
- case ArrowShape::kInverseBow: return figure({{0.5, 0}, {0.65, 0.35}, {1, 0.5}, {0.75, 0.3}, {0.62, 0}, {0.75, -0.3}, {1, -0.5}, {0.65, -0.35}}, true);
+    case ArrowShape::kNone:
+      return figure({}, true);
+    case ArrowShape::kBow:
+      return figure({{1, 0},
+                     {0.85, 0.35},
+                     {0.5, 0.5},
+                     {0.75, 0.3},
+                     {0.88, 0},
+                     {0.75, -0.3},
+                     {0.5, -0.5},
+                     {0.85, -0.35}},
+                    true);
+    case ArrowShape::kInverseBow:
+      return figure(
+          {{0.5, 0}, {0.65, 0.35}, {1, 0.5}, {0.75, 0.3}, {0.62, 0}, {0.75, -0.3}, {1, -0.5}, {0.65, -0.35}},
+          true);
     case ArrowShape::kNormal:
       return figure({{1, 0}, {0, 0.35}, {0, -0.35}});
     case ArrowShape::kInverse:

@@ -97,17 +97,24 @@ Vec place_side_label(const Scene& scene, const SideLabel& side, Vec half) {
   if (side.place == SideLabel::Place::kNode) {
     const Rect node = scene.node_rect(side.id);
     for (const Vec corner : {node.low, Vec{node.high.x, node.low.y}, Vec{node.low.x, node.high.y}, node.high})
-      places.push_back(corner + Vec{corner.x == node.low.x ? -half.x : half.x, corner.y == node.low.y ? -half.y : half.y});
+      places.push_back(
+          corner + Vec{corner.x == node.low.x ? -half.x : half.x, corner.y == node.low.y ? -half.y : half.y});
   } else {
     Path path;
     path.trace(scene.layout, side.id, {});
     if (path.pieces.empty()) return to_vec(scene.layout.centre[scene.graph.tail[side.id]]);
-    const Piece end = side.place == SideLabel::Place::kTail ? path.pieces.front() : path.pieces.back().reversed();
-    const Vec step = end.at(0.3) - end.from, away = step * (1 / std::max(length(step), 1e-9)), across{away.y, -away.x};
-    const auto reach = [&](Vec towards) { return towards * (std::abs(towards.x) * half.x + std::abs(towards.y) * half.y + 0.06 * kInch); };
+    const Piece end =
+        side.place == SideLabel::Place::kTail ? path.pieces.front() : path.pieces.back().reversed();
+    const Vec step = end.at(0.3) - end.from, away = step * (1 / std::max(length(step), 1e-9)),
+              across{away.y, -away.x};
+    const auto reach = [&](Vec towards) {
+      return towards * (std::abs(towards.x) * half.x + std::abs(towards.y) * half.y + 0.06 * kInch);
+    };
     places = {end.from + reach(away) + reach(across), end.from + reach(away) - reach(across)};
   }
-  const auto is_free = [&](Vec place) { return scene.node_index.find(rect_around(place, half * 0.9), 1).empty(); };
+  const auto is_free = [&](Vec place) {
+    return scene.node_index.find(rect_around(place, half * 0.9), 1).empty();
+  };
   const auto free = std::find_if(places.begin(), places.end(), is_free);
   return free == places.end() ? places[0] : *free;
 }
@@ -116,7 +123,8 @@ void index_side_labels(Scene& scene) {
   std::vector<Box> boxes;
   for (const SideLabel& side : scene.styled.side_labels) {
     const Size size = scene.styled.labels[side.label].size;
-    const Vec centre = scene.side_label_centres.emplace_back(place_side_label(scene, side, {size.width / 2.0, size.height / 2.0}));
+    const Vec centre = scene.side_label_centres.emplace_back(
+        place_side_label(scene, side, {size.width / 2.0, size.height / 2.0}));
     boxes.push_back(box_around({static_cast<Length>(centre.x), static_cast<Length>(centre.y)}, size));
     scene.bounds = scene.bounds.joined(to_rect(boxes.back()));
   }

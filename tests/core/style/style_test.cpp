@@ -191,7 +191,8 @@ TEST(Dot, ArrowheadsStackAndHalve) {
 
 TEST(Dot, WhatCannotBeDrawnAsWrittenIsReported) {
   EXPECT_THAT(Looks("digraph { a [shape=blob]; b [color=3]; c [image=\"x.png\"] }").styled.warnings,
-              ElementsAre(HasSubstr("shape 'blob'"), HasSubstr("color '3'"), HasSubstr("image 'x.png' is not loaded")));
+              ElementsAre(HasSubstr("shape 'blob'"), HasSubstr("color '3'"),
+                          HasSubstr("image 'x.png' is not loaded")));
 }
 
 TEST(Dot, LabelsAtEndsAndBesideNodesLieClearOfThemWithinTheDrawing) {
@@ -205,11 +206,14 @@ TEST(Dot, LabelsAtEndsAndBesideNodesLieClearOfThemWithinTheDrawing) {
 }
 
 Layout laid_out(const Looks& looks) {
-  return lay_out_as_written(looks.graph, make_layout_input(looks.graph, looks.styled), [](const LayoutInput& input) { return layered_layout(input); });
+  return lay_out_as_written(looks.graph, make_layout_input(looks.graph, looks.styled),
+                            [](const LayoutInput& input) { return layered_layout(input); });
 }
 
 TEST(Dot, ACompoundEdgeRunsFromClusterToCluster) {
-  const Layout layout = laid_out(Looks("digraph { compound=true; subgraph cluster_a { a } subgraph cluster_b { b } a -> b [ltail=cluster_a, lhead=cluster_b] }"));
+  const Layout layout =
+      laid_out(Looks("digraph { compound=true; subgraph cluster_a { a } subgraph cluster_b { b } a -> b "
+                     "[ltail=cluster_a, lhead=cluster_b] }"));
   EXPECT_NEAR(layout.points.front().y, layout.group_boxes.at(0).box.high.y, 2);
   EXPECT_NEAR(layout.points.back().y, layout.group_boxes.at(1).box.low.y, 2);
 }
