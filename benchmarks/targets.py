@@ -106,12 +106,16 @@ class Bench:
 
 def drawing(bench: Bench) -> Iterator[Target]:
     model = bench.shared / "corpus/large/lstm3000_grad.jaxpr.zst"
-    stats = bench.stats(model, "--render", bench.scratch / "out.png", "--size", "3840x2160", "--backend", "cpu")
+    stats = bench.stats(
+        model, "--render", bench.scratch / "out.png", "--size", "3840x2160", "--backend", "cpu"
+    )
     yield Target("lstm3000_grad to a 4K PNG", stats["wall"] / bench.parse_time, 3, "parse times")
     yield Target("lstm3000_grad to a 4K PNG, memory", stats["bytes"] / 1e9, 1.5, "GB")
     small = bench.scratch / "small.dot"
     small.write_text("digraph { a -> {b c} -> d -> {e f g} -> h -> i -> j; a -> j }")
-    ours, theirs = (bench.seconds([program, "-Tsvg", small], runs=21) for program in (str(bench.program), "dot"))
+    ours, theirs = (
+        bench.seconds([program, "-Tsvg", small], runs=21) for program in (str(bench.program), "dot")
+    )
     yield Target("10 nodes to SVG", ours / theirs, 1, "times dot's time")
 
 
@@ -176,7 +180,9 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", action="append", choices=GROUPS, help="default: all but cuda, which is slow")
+    parser.add_argument(
+        "--only", action="append", choices=GROUPS, help="default: all but cuda, which is slow"
+    )
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/opweave")
     parser.add_argument("--simulated-program", type=Path, default=ROOT / "build/sim/opweave")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared")
@@ -194,7 +200,9 @@ def main() -> int:
             for target in GROUPS[group](bench):
                 bound = f"{'at least' if target.at_least else 'at most'} {target.limit:g}"
                 verdict = "met   " if target.is_met() else "MISSED"
-                print(f"{verdict} {target.name:<44} {target.measured:8.4g} {target.unit} ({bound})", flush=True)
+                print(
+                    f"{verdict} {target.name:<44} {target.measured:8.4g} {target.unit} ({bound})", flush=True
+                )
                 missed += not target.is_met()
     return 1 if missed else 0
 

@@ -59,6 +59,10 @@ Document::Document(Scanner& scanner) : scanner_(scanner), start_(scanner.offset(
                                                rapidjson::GetParseError_En(document_.GetParseError()));
   }
   scanner.advance(stream.Tell());
+  // RapidJSON turns half a surrogate pair, "\udc00", into three bytes that are no character.
+  for (std::size_t at = 0; (at = buffer_.find('\xed', at)) != std::string::npos; ++at)
+    if (at + 2 < buffer_.size() && (buffer_[at + 1] & 0xe0) == 0xa0)
+      std::ranges::copy(std::string_view("\ufffd"), &buffer_[at]);
 }
 
 void Document::fail(const Json& object, std::string_view key, const std::string& problem) const {
