@@ -58,6 +58,10 @@ for tool in ninja pkg-config; do
 done
 mkdir "$kit/pkgconfig"
 cp --dereference "$libraries"/pkgconfig/*.pc /usr/share/pkgconfig/*.pc "$kit/pkgconfig"
+# CMake wants every include folder that pkg-config names to exist, even those that nothing is read from.
+for flag in $(dpkg -L "${packages[@]}" | grep '\.pc$' | xargs -n1 pkg-config --cflags-only-I); do
+  install -D -m644 /dev/null "$kit${flag#-I}/.keep"
+done
 dpkg -L fonts-liberation2 fonts-liberation 2>/dev/null | grep -E '/LiberationSans-(Regular|Bold)\.ttf$' | xargs cp -t "$kit/fonts" || true
 echo '<fontconfig><dir prefix="relative">fonts</dir></fontconfig>' >"$kit/fonts.conf"
 

@@ -16,7 +16,7 @@ std::uint64_t word_at(const char* bytes) {
 }
 
 // The last byte is added as it is, so that names which count up (v10, v11, ...) share cache lines.
-std::uint32_t hash_of(std::string_view text) {
+inline std::uint32_t hash_of(std::string_view text) {
   const char* at = text.data();
   std::size_t left = text.size() - 1;
   std::uint64_t hash = left;
@@ -31,16 +31,25 @@ std::uint32_t hash_of(std::string_view text) {
   return static_cast<std::uint32_t>(hash_pair(hash, rest)) + static_cast<unsigned char>(text.back());
 }
 
+// Most names are too short to be worth a call of memcmp.
+bool same_text(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  if (a.size() < 4 || a.size() > 8) return a == b;
+  const std::size_t last = a.size() - 4;
+  return word_at<std::uint32_t>(a.data()) == word_at<std::uint32_t>(b.data()) &&
+         word_at<std::uint32_t>(a.data() + last) == word_at<std::uint32_t>(b.data() + last);
+}
+
 // Odd, so that probing reaches every slot, and alike for such names, so that they move on together.
 std::size_t stride_of(std::uint32_t hash) { return (hash >> 16) | 1; }
 
 }  // namespace
 
-std::size_t StringTable::probe(std::string_view text, std::uint32_t hash) const {
+inline std::size_t StringTable::probe(std::string_view text, std::uint32_t hash) const {
   const std::size_t mask = slots_.size() - 1;
   for (std::size_t at = hash & mask;; at = (at + stride_of(hash)) & mask) {
     const std::uint64_t slot = slots_[at];
-    if (slot == 0 || (slot >> 32 == hash && (*this)[static_cast<StringId>(slot)] == text)) return at;
+    if (slot == 0 || (slot >> 32 == hash && same_text((*this)[static_cast<StringId>(slot)], text))) return at;
   }
 }
 

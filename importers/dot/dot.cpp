@@ -1,5 +1,6 @@
 #include "importers/dot/dot.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -20,7 +21,11 @@ class Parser {
     scope_ = {kRoot, list_of(options.node_defaults), list_of(options.edge_defaults)};
   }
 
-  Graph parse() && {
+  // `bytes` is about how much text the graph has, if that is known.
+  Graph parse(std::size_t bytes) && {
+    constexpr std::size_t kBytesPerNode = 48, kBytesPerEdge = 24;
+    builder_.reserve(std::min<std::size_t>(bytes / kBytesPerNode, kMaxNodes),
+                     std::min<std::size_t>(bytes / kBytesPerEdge, kMaxEdges));
     parse_header();
     parse_block();
     subgraphs_.add_to(builder_);
@@ -34,6 +39,11 @@ class Parser {
   struct Scope {
     SubgraphId subgraph = kRoot;
     AttrListId node_defaults = 0, edge_defaults = 0;
+  };
+
+  struct RememberedList {
+    std::string_view text;
+    AttrListId base = 0, merged = 0;
   };
 
   struct End {
@@ -120,14 +130,44 @@ class Parser {
     return {key, expect_id("an attribute's value"), html};
   }
 
+  // At a '['. Returns the offset behind its ']'.
+  std::size_t parse_attr_list() {
+    for (lexer_.advance(); !token_.is(']');) {
+      attrs_.push_back(parse_value(expect_id("an attribute or ']'")));
+      if (!accept(',')) accept(';');
+    }
+    const std::size_t end = token_.offset + 1;
+    lexer_.advance();
+    return end;
+  }
+
   void parse_attr_lists() {
     attrs_.clear();
-    while (accept('[')) {
-      while (!accept(']')) {
-        attrs_.push_back(parse_value(expect_id("an attribute or ']'")));
-        if (!accept(',')) accept(';');
-      }
+    while (token_.is('[')) parse_attr_list();
+  }
+
+  // Generated files repeat a few lists many times over, so a list is remembered by its text.
+  AttrListId parse_node_attrs(AttrListId base) {
+    constexpr std::size_t kLongestRemembered = 256;
+    if (!token_.is('[')) return base;
+    Scanner& scanner = lexer_.scanner();
+    const std::string_view window = scanner.rest().substr(0, kLongestRemembered);
+    const std::string_view text = window.substr(0, window.find(']') + 1);
+    RememberedList& known = remembered_[std::hash<std::string_view>{}(text) % remembered_.size()];
+    if (!text.empty() && known.text == text && known.base == base) {
+      scanner.advance(text.size());
+      lexer_.advance();
+      base = known.merged;
+    } else {
+      const std::size_t end = scanner.offset() + text.size();
+      attrs_.clear();
+      const bool is_whole = parse_attr_list() == end;
+      const AttrListId merged = builder_.merge_attrs(base, attrs_);
+      if (is_whole) known = {text, base, merged};
+      base = merged;
     }
+    parse_attr_lists();
+    return builder_.merge_attrs(base, attrs_);
   }
 
   // A node statement, a subgraph, or edges between any number of either.
@@ -145,11 +185,15 @@ class Parser {
                                                     : "a graph has no '->' edges; write 'digraph'");
       lexer_.advance();
     }
-    parse_attr_lists();
     if (side_starts_.size() > first_side + 1) {
+      parse_attr_lists();
       side_starts_.push_back(ends_.size());
       connect_sides(first_side);
+    } else if (ends_.size() == first_end + 1) {
+      AttrListId& list = graph_.node_attrs[ends_.back().node];
+      list = parse_node_attrs(list);
     } else {
+      parse_attr_lists();
       for (std::size_t i = first_end; i < ends_.size(); ++i)
         graph_.node_attrs[ends_[i].node] = builder_.merge_attrs(graph_.node_attrs[ends_[i].node], attrs_);
     }
@@ -177,7 +221,9 @@ class Parser {
     NodeId& node = node_of_name_[name];
     if (node == kNone) node = builder_.add_node({.name = name, .attrs = scope_.node_defaults});
     subgraphs_.mention(node, scope_.subgraph);
-    StringId port = accept(':') ? expect_id("a port after ':'") : kEmptyString;
+    if (!token_.is(':')) return ends_.push_back({node});
+    lexer_.advance();
+    StringId port = expect_id("a port after ':'");
     if (accept(':')) {
       const StringId compass = expect_id("a compass point after ':'");
       port = builder_.intern(std::string(graph_.strings[port]).append(":").append(graph_.strings[compass]));
@@ -211,7 +257,8 @@ class Parser {
     StringId key = kEmptyString;
     for (const Attr& attr : attrs_)
       if (graph_.strings[attr.key] == "key") key = attr.value;
-    const AttrListId attrs = builder_.merge_attrs(scope_.edge_defaults, attrs_);
+    const AttrListId attrs =
+        attrs_.empty() ? scope_.edge_defaults : builder_.merge_attrs(scope_.edge_defaults, attrs_);
     for (std::size_t side = first_side; side + 2 < side_starts_.size(); ++side) {
       const std::size_t tails = side_starts_[side], heads = side_starts_[side + 1],
                         end = side_starts_[side + 2];
@@ -257,6 +304,7 @@ class Parser {
   std::vector<NodeId> node_of_name_;
   std::map<std::tuple<NodeId, NodeId, StringId>, EdgeId> edge_of_ends_;
   std::vector<Attr> attrs_;
+  std::array<RememberedList, 509> remembered_{};
   std::vector<End> ends_;
   std::vector<std::size_t> side_starts_;
 };
@@ -290,7 +338,8 @@ std::vector<Graph> read_dot(const Text& text, const LoadOptions& options) {
   std::vector<Graph> graphs;
   do {
     lexer.advance();
-    graphs.push_back(scanner.with_place([&] { return dot::Parser(lexer, options).parse(); }));
+    graphs.push_back(scanner.with_place(
+        [&] { return dot::Parser(lexer, options).parse(graphs.empty() ? text.bytes.size() : 0); }));
     scanner.accept(';');
   } while (starts_dot(scanner.rest(), false));
   skip_trailer(scanner, options);

@@ -44,6 +44,15 @@ TEST(Dot, DefaultsHoldForLaterNodesOfTheirSubgraph) {
   EXPECT_EQ(attr_of(graph, "e", "color"), "blue");
 }
 
+TEST(Dot, ListsThatBeginAlikeAreToldApart) {
+  const Graph graph =
+      parse(R"(digraph { a [x="]1"]; b [x="]2"]; c [y=1]; node [z=2]; d [y=1][w=3]; e [y=1] })");
+  EXPECT_EQ(attr_of(graph, "b", "x"), "]2");
+  EXPECT_EQ(attr_of(graph, "d", "w"), "3");
+  EXPECT_EQ(attr_of(graph, "e", "z"), "2");
+  EXPECT_EQ(attr_of(graph, "e", "w"), "");
+}
+
 TEST(Dot, CommandLineDefaultsYieldToTheFile) {
   LoadOptions options;
   options.graph_defaults = {{"rankdir", "LR"}, {"ranksep", "2"}};
