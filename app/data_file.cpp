@@ -110,6 +110,7 @@ class JsonTable {
  public:
   Table read(std::string_view text, const std::string& file, const NodeNames& names) && {
     Scanner scanner({file, text}, {});
+    if (scanner.next() != '{' && scanner.peek() != '[') scanner.fail("expected JSON, with nothing before it");
     const json::Document document(scanner);
     scanner.take(kSpace);
     if (!scanner.at_end()) scanner.fail("expected the end of the file; put all records into one [array]");
@@ -176,12 +177,14 @@ std::vector<std::int32_t> match_rows(const Table& table, const std::string& file
     if (row_of_name[name] != kNone) repeats.push_back(&table.rows[at]);
     row_of_name[name] = at;
   }
-  if (strangers.size() == table.rows.size())
-    throw InputError(file + ": no row names a node of the graph" +
-                     (graph.name.empty()
-                          ? ""
-                          : "; its nodes have names such as '" +
-                                shortened(graph.strings[graph.name[graph.name.size() / 2]], 80) + "'"));
+  if (strangers.size() == table.rows.size()) {
+    const auto example = std::find_if(graph.name.rbegin(), graph.name.rend(),
+                                      [](StringId name) { return name != kEmptyString; });
+    throw InputError(file + ": no row names a node of the graph; " +
+                     (example == graph.name.rend()
+                          ? "its nodes have no names"
+                          : "its nodes have names such as '" + shortened(graph.strings[*example], 80) + "'"));
+  }
   for (const auto& [rows, problem] :
        {std::pair{&strangers, "' names no node"}, {&repeats, "' is listed again, and the last row holds"}})
     if (!rows->empty() && warn)
@@ -216,7 +219,12 @@ DataTable parse_data(std::string_view bytes, const std::string& file, const Grap
   const std::string_view text = clean_text(bytes, storage);
   const std::size_t first = text.find_first_not_of(" \t\n");
   const NodeNames names(graph);
-  const bool is_json = first != std::string_view::npos && (text[first] == '{' || text[first] == '[');
+  // JSON behind a comment or a code fence is still taken for JSON, so that the error says where it is not.
+  const bool is_json =
+      text.starts_with("// ")
+          ? text.find("\n{") != std::string_view::npos || text.find("\n[") != std::string_view::npos
+          : first != std::string_view::npos &&
+                std::string_view("{[`").find(text[first]) != std::string_view::npos;
   const Table table = is_json ? JsonTable().read(text, file, names) : table_of_csv(text, file, names);
   if (table.header.size() > kMostColumns)
     throw InputError(file + ": more than 256 columns, which is the limit");

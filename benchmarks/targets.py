@@ -147,6 +147,27 @@ def structure(bench: Bench) -> Iterator[Target]:
         yield Target(f"diff, {edits} edits", stats["diff"] / stats["import"], 2, "times both imports")
 
 
+def viewer(bench: Bench) -> Iterator[Target]:
+    model = bench.shared / "corpus/large/lstm3000_grad.jaxpr.zst"
+    large, small = (
+        json.loads(output_of([bench.program, "bench", "--frames", path, "--json"]))
+        for path in (model, bench.shared / "corpus/medium/lstm32_grad.jaxpr")
+    )
+    frames = large["frames"]
+    yield Target("lstm3000_grad, p95 frame", frames["p95_ms"], 100, "ms")
+    ratio = frames["p95_ms"] / small["frames"]["p95_ms"]
+    yield Target("lstm3000_grad, p95 frame", ratio, 2, "times lstm32_grad's")
+    yield Target("lstm3000_grad, a frame", frames["max_primitives"], frames["primitive_cap"], "primitives")
+    yield Target("lstm3000_grad, slowest pick", large["picks"]["max_ms"], 1000 / 60, "ms")
+    yield Target("lstm3000_grad, p95 search keystroke", large["keystrokes"]["p95_ms"], 1000 / 60, "ms")
+    saved = bench.scratch / "saved.opw"
+    made, opened = (
+        sum(stats[step] for step in ("import", "style", "layout"))
+        for stats in (bench.stats(model, "--save", saved), bench.stats(saved, "-Tplain", "-o", os.devnull))
+    )
+    yield Target("lstm3000_grad, opening its .opw", opened / made, 0.2, "of importing and laying it out")
+
+
 def simulated_cuda(bench: Bench) -> Iterator[Target]:
     """Counts work and compares bytes. A simulator says nothing about a GPU's speed."""
     report = bench.scratch / "simulator.txt"
@@ -174,6 +195,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
     "drawing": drawing,
     "import": importing,
     "structure": structure,
+    "viewer": viewer,
     "cuda": simulated_cuda,
 }
 

@@ -73,6 +73,10 @@ class Styler {
     styled_.marked.insert(styled_.marked.end(), marked.begin(), marked.end());
     if (const std::string problem = missing_field(rule.match, fields_); !problem.empty())
       styled_.warnings.push_back(rule.place + ": " + problem);
+    const auto scales = std::count_if(rule.scales.begin(), rule.scales.end(),
+                                      [](const std::string& field) { return !field.empty(); });
+    if (std::ssize(user_rules_.back().scale_legend) < scales)
+      styled_.warnings.push_back(rule.place + ": no matching node has a number for this rule's scale");
     for (const auto& text : {rule.properties.label, rule.properties.edge_label})
       if (text && !template_of(text)->unknown_fields().empty())
         styled_.warnings.push_back(rule.place + ": no node has a field '" +
@@ -302,7 +306,7 @@ class Styler {
   void style_groups() {
     const Theme& theme = styled_.theme;
     Properties plain;
-    plain.fill = faded(theme.group, 0.055);
+    plain.fill = faded(theme.group, 0.04);
     plain.border = faded(theme.group, 0.55);
     plain.font_color = mix(theme.group, theme.text, 0.35);
     plain.rounded = plain.bold = true;

@@ -26,6 +26,21 @@ std::vector<Strand> trunks_of(const Scene& scene, const Selection& lit) {
   return distinct_strands(scene.layout, edges, kMostStrands);
 }
 
+// A gradient has the type of its weight, and a folded drawing puts it close by.
+std::vector<NodeId> ends_among(const Scene& scene, std::vector<NodeId> nodes, NodeId root) {
+  const Graph& graph = scene.graph;
+  std::erase_if(nodes, [&](NodeId v) {
+    return v == root || (graph.kind[v] != NodeKind::kInput && graph.kind[v] != NodeKind::kParameter &&
+                         graph.kind[v] != NodeKind::kOutput);
+  });
+  const auto rank = [&](NodeId v) {
+    return std::tuple(graph.type[v] != graph.type[root],
+                      length(to_vec(scene.layout.centre[v]) - to_vec(scene.layout.centre[root])), v);
+  };
+  std::sort(nodes.begin(), nodes.end(), [&](NodeId a, NodeId b) { return rank(a) < rank(b); });
+  return nodes;
+}
+
 }  // namespace
 
 void Explorer::resume(const Explorer& before, const std::function<NodeId(NodeId)>& moved) {
@@ -133,6 +148,7 @@ void Explorer::light(Highlight highlight, Selection lit) {
   highlight_ = highlight;
   root_ = highlight == Highlight::kNone ? kNone : selected_node();
   lit_nodes_ = nodes_of(lit);
+  lit_ends_ = ends_among(scene_, lit_nodes_, root_);
   emphasis_.lit_trunks = lit.empty() ? std::vector<Strand>{} : trunks_of(scene_, lit);
   emphasis_.lit = lit.empty() ? nullptr : std::make_shared<const Selection>(std::move(lit));
   trace_selection();
@@ -173,7 +189,9 @@ void Explorer::reveal_highlight() {
 
 void Explorer::run_search(const std::string& text) {
   search_.run(text, fields_);
-  emphasis_.found = search_.results;
+  // To mark every node would say nothing.
+  emphasis_.found =
+      search_.results.size() < scene_.graph.node_count() ? search_.results : std::vector<NodeId>{};
   ++results_version_;
 }
 

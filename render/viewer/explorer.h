@@ -28,6 +28,8 @@ class Explorer {
   // The node that the highlight was made for, and the nodes that it takes in.
   [[nodiscard]] NodeId highlight_root() const { return root_; }
   [[nodiscard]] const std::vector<NodeId>& lit_nodes() const { return lit_nodes_; }
+  // The inputs, weights and outputs among them: those of the root's type first, and then the nearest.
+  [[nodiscard]] const std::vector<NodeId>& lit_ends() const { return lit_ends_; }
   [[nodiscard]] const Search& search() const { return search_; }
   // Changes whenever the search's results do.
   [[nodiscard]] int results_version() const { return results_version_; }
@@ -72,7 +74,7 @@ class Explorer {
   Emphasis emphasis_;
   Highlight highlight_ = Highlight::kNone;
   NodeId root_ = kNone, path_end_ = kNone;
-  std::vector<NodeId> lit_nodes_;
+  std::vector<NodeId> lit_nodes_, lit_ends_;
   std::vector<NodeId> choices_;  // Of the last step.
   Search search_;
   int results_version_ = 0;

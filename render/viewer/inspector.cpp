@@ -90,12 +90,7 @@ void show_highlight_buttons(const Ui& ui, NodeId v) {
 
 void show_highlight(const Ui& ui) {
   const std::vector<NodeId>& lit = ui.explorer().lit_nodes();
-  const Graph& graph = ui.scene().graph;
-  std::vector<NodeId> ends;
-  std::copy_if(lit.begin(), lit.end(), std::back_inserter(ends), [&](NodeId v) {
-    return graph.kind[v] == NodeKind::kInput || graph.kind[v] == NodeKind::kParameter ||
-           graph.kind[v] == NodeKind::kOutput;
-  });
+  const std::vector<NodeId>& ends = ui.explorer().lit_ends();
   show_links(ui, "Highlighted inputs, weights and outputs", ends.size(), [&](int at) {
     return std::pair{ends[at], ""};
   });

@@ -166,7 +166,7 @@ void gather_marks(const Ui& ui) {
   const double cell = std::max(world.width(), world.height()) / (kCells - 1);
   std::vector<bool> taken(kCells * kCells);
   ui.state.minimap_marks.clear();
-  for (const NodeId v : ui.explorer().search().results) {
+  for (const NodeId v : ui.explorer().emphasis().found) {
     const Vec centre = to_vec(ui.scene().layout.centre[v]), at = (centre - world.low) * (1 / cell);
     const auto index = [](double value) {
       return static_cast<std::size_t>(std::clamp<double>(value, 0, kCells - 1));

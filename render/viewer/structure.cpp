@@ -168,7 +168,7 @@ void add_step_landmarks(const ShownGraph& shown, const Structure& structure, Sce
       if (column == columns.end()) continue;
       blocks.push_back({block_box(shown, scene, shown.repeats->block(repeat, i), to_rect(*column)),
                         word + " " + with_commas(i + 1)});
-      if (word != "step" || columns.size() == 1) continue;
+      if (word != "step" || columns.size() == 1 || repeat.count < 4 * columns.size()) continue;
       if (std::exchange(last_column, column) != column) {
         run_start = i;
         runs.push_back({*column, ""});
