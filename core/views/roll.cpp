@@ -187,7 +187,10 @@ class Roller {
         const bool carried =
             sequence_.holds(tail) && sequence_.holds(head) && tail != head &&
             ((tail < head) != (shown_as_[tail] < shown_as_[head]) || shown_as_[tail] == shown_as_[head]);
-        view_.merge_edge(e, view_.node_of(tail), view_.node_of(head), graph_.result[e],
+        // Blocks that each take another result of one op share an edge too.
+        const EdgeId drawn = graph_.first_operand[shown_as_[head]] + (e - graph_.first_operand[head]);
+        const bool same_op = drawn < graph_.first_operand[shown_as_[head] + 1] && graph_.tail[drawn] == tail;
+        view_.merge_edge(e, view_.node_of(tail), view_.node_of(head), graph_.result[same_op ? drawn : e],
                          carried ? carried_attrs(graph_.edge_attrs[e]) : graph_.edge_attrs[e]);
       }
     }

@@ -13,6 +13,7 @@ namespace opweave {
 namespace {
 
 constexpr std::size_t kChunkBytes = 4 << 20;
+constexpr std::size_t kKeptAtFirst = 1 << 30;
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
 
@@ -27,33 +28,51 @@ bool is_zstd(std::string_view bytes) {
                    "; copy or compress it again");
 }
 
-Bytes decompress_zstd(std::string_view bytes, const std::string& name) {
+// Where a decoder writes. Past `kept_bytes` it only counts, so that content beyond a limit is refused
+// without first filling the memory.
+class Content {
+ public:
+  Content(std::uint64_t kept_bytes, const std::string& name) : kept_bytes_(kept_bytes), name_(name) {}
+
+  char* room(std::size_t bytes) { return bytes_.room(bytes); }
+  // `consumed` is how much compressed data all content so far has come from.
+  void extend(std::size_t bytes, std::size_t consumed) {
+    check_expansion(size_ += bytes, consumed, name_);
+    if (is_whole()) bytes_.extend(bytes);
+  }
+  [[nodiscard]] bool is_whole() const { return size_ <= kept_bytes_; }
+  Bytes take() && { return std::move(bytes_); }
+
+ private:
+  Bytes bytes_;
+  std::uint64_t size_ = 0, kept_bytes_;
+  const std::string& name_;
+};
+
+void decode_zstd(std::string_view bytes, const std::string& name, Content& content) {
   const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, 31);  // As `zstd --long=31` writes.
-  // With room for a whole frame, zstd writes in place and not through its window.
-  std::size_t room = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
-  if (room >= ZSTD_CONTENTSIZE_ERROR) room = 0;
-  check_expansion(room, bytes.size(), name);
-  Bytes content;
+  std::size_t declared = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
+  if (declared >= ZSTD_CONTENTSIZE_ERROR) declared = 0;
+  check_expansion(declared, bytes.size(), name);
   ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
-  for (room = std::max(room, kChunkBytes);; room = kChunkBytes) {
+  // With room for a whole frame, zstd writes in place and not through its window.
+  for (std::size_t room = std::clamp<std::size_t>(declared, kChunkBytes, kKeptAtFirst);; room = kChunkBytes) {
     ZSTD_outBuffer out{content.room(room), room, 0};
     const std::size_t pending = ZSTD_decompressStream(context.get(), &out, &in);
     if (ZSTD_isError(pending) != 0)
       fail(name, in.pos, std::string("the zstd data is damaged (") + ZSTD_getErrorName(pending) + ")");
-    content.extend(out.pos);
-    check_expansion(content.view().size(), bytes.size(), name);
-    if (in.pos == in.size && pending == 0) return content;
+    content.extend(out.pos, in.pos);
+    if (in.pos == in.size && pending == 0) return;
     if (in.pos == in.size && out.pos < out.size) fail(name, in.pos, "the zstd data is cut off");
   }
 }
 
-Bytes decompress_gzip(std::string_view bytes, const std::string& name) {
+void decode_gzip(std::string_view bytes, const std::string& name, Content& content) {
   z_stream stream{};
   constexpr int kGzipHeader = 16;
   if (inflateInit2(&stream, MAX_WBITS + kGzipHeader) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, int (*)(z_stream*)> end_stream(&stream, inflateEnd);
-  Bytes content;
   for (std::size_t at = 0;;) {
     const std::size_t offered = std::min(bytes.size() - at, kChunkBytes);
     stream.next_in = reinterpret_cast<const Bytef*>(bytes.data() + at);
@@ -62,10 +81,9 @@ Bytes decompress_gzip(std::string_view bytes, const std::string& name) {
     stream.avail_out = kChunkBytes;
     const int status = inflate(&stream, Z_NO_FLUSH);
     at += offered - stream.avail_in;
-    content.extend(kChunkBytes - stream.avail_out);
-    check_expansion(content.view().size(), bytes.size(), name);
+    content.extend(kChunkBytes - stream.avail_out, at);
     if (status == Z_STREAM_END) {
-      if (!is_gzip(bytes.substr(at))) return content;
+      if (!is_gzip(bytes.substr(at))) return;
       inflateReset(&stream);
     } else if (status != Z_OK) {
       fail(name, at, status == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged");
@@ -85,9 +103,12 @@ void check_expansion(std::uint64_t content_bytes, std::uint64_t compressed_bytes
 }
 
 std::optional<Bytes> decompress(std::string_view bytes, const std::string& name) {
-  if (is_zstd(bytes)) return decompress_zstd(bytes, name);
-  if (is_gzip(bytes)) return decompress_gzip(bytes, name);
-  return std::nullopt;
+  if (!is_zstd(bytes) && !is_gzip(bytes)) return std::nullopt;
+  for (std::uint64_t kept_bytes = kKeptAtFirst;; kept_bytes = kMaxTextBytes) {
+    Content content(kept_bytes, name);
+    (is_zstd(bytes) ? decode_zstd : decode_gzip)(bytes, name, content);
+    if (content.is_whole()) return std::move(content).take();
+  }
 }
 
 }  // namespace opweave

@@ -129,6 +129,15 @@ TEST(Roll, DrawsOneBlockWithItsOwnConstantsAndACarriedEdge) {
   EXPECT_THAT(carried, ElementsAre("×30:mul×30:dot:29"));
 }
 
+TEST(Roll, BlocksThatEachTakeAResultOfOneOpShareAnEdge) {
+  GraphBuilder builder;
+  builder.add_node({.op = builder.intern("split")});
+  for (int step = 0; step < 20; ++step)
+    builder.add_edge(0, builder.add_node({.op = builder.intern("squeeze")}), step);
+  const Graph graph = std::move(builder).finish();
+  EXPECT_EQ(roll_repeats(graph, find_repeats(graph)).graph.edge_count(), 1);
+}
+
 TEST(Roll, ShowsTheChosenBlockOrAllOfThem) {
   const Graph graph = unrolled(30, Flaw::kNothing);
   const Repeats repeats = find_repeats(graph);
