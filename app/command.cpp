@@ -91,29 +91,25 @@ class CommandParser {
   }
 
   void add_output_flags() {
-    flags_.insert(flags_.end(), {
-                                    {"--render", "OUT", "write a picture, in the format of its extension",
-                                     [&](auto path) {
-                                       command_.outputs.push_back({&format_of_path(path), std::string(path)});
-                                     }},
-                                    {"-T", "FORMAT", format_names(),
-                                     [&](auto name) {
-                                       format_named(name);
-                                       formats_.emplace_back(name);
-                                     }},
-                                    {"-o", "OUT", "where the matching -T goes (default: standard output)",
-                                     [&](auto path) { paths_.emplace_back(path); }},
-                                    {"--save", "OUT.opw", "store the graph and its layout, to open elsewhere",
-                                     [&](auto path) {
-                                       command_.outputs.push_back({&format_named("opw"), std::string(path)});
-                                     }},
-                                    {"--size", "WxH", "a picture's size in pixels, and the shape to wrap to",
-                                     [&](auto text) { command_.size = pixel_size(text); }},
-                                    {"--info", "", "print the graph's counts as JSON, without a layout",
-                                     [&](auto) { command_.info = true; }},
-                                    {"--stats", "FILE", "write times and memory as JSON",
-                                     [&](auto path) { command_.stats_path = path; }},
-                                });
+    flags_.push_back({"--render", "OUT", "write a picture, in the format of its extension", [&](auto path) {
+                        command_.outputs.push_back({&format_of_path(path), std::string(path)});
+                      }});
+    flags_.push_back({"-T", "FORMAT", format_names(), [&](auto name) {
+                        format_named(name);
+                        formats_.emplace_back(name);
+                      }});
+    flags_.push_back({"-o", "OUT", "where the matching -T goes (default: standard output)",
+                      [&](auto path) { paths_.emplace_back(path); }});
+    flags_.push_back(
+        {"--save", "OUT.opw", "store the graph and its layout, to open elsewhere", [&](auto path) {
+           command_.outputs.push_back({&format_named("opw"), std::string(path)});
+         }});
+    flags_.push_back({"--size", "WxH", "a picture's size in pixels, and the shape to wrap to",
+                      [&](auto text) { command_.size = pixel_size(text); }});
+    flags_.push_back({"--info", "", "print the graph's counts as JSON, without a layout",
+                      [&](auto) { command_.info = true; }});
+    flags_.push_back({"--stats", "FILE", "write times and memory as JSON",
+                      [&](auto path) { command_.stats_path = path; }});
   }
 
   void add_style_flags() {
@@ -150,26 +146,21 @@ class CommandParser {
                         command_.reply = graphviz_version_line(engine_);
                         command_.replies_on_stderr = true;
                       }});
-    flags_.insert(flags_.end(), {
-                                    {"-G", "NAME=VALUE", "a default graph attribute",
-                                     [&](auto text) { load.graph_defaults.push_back(setting(text)); }},
-                                    {"-N", "NAME=VALUE", "a default node attribute",
-                                     [&](auto text) { load.node_defaults.push_back(setting(text)); }},
-                                    {"-E", "NAME=VALUE", "a default edge attribute",
-                                     [&](auto text) { load.edge_defaults.push_back(setting(text)); }},
-                                });
+    flags_.push_back({"-G", "NAME=VALUE", "a default graph attribute",
+                      [&](auto text) { load.graph_defaults.push_back(setting(text)); }});
+    flags_.push_back({"-N", "NAME=VALUE", "a default node attribute",
+                      [&](auto text) { load.node_defaults.push_back(setting(text)); }});
+    flags_.push_back({"-E", "NAME=VALUE", "a default edge attribute",
+                      [&](auto text) { load.edge_defaults.push_back(setting(text)); }});
   }
 
   void add_general_flags() {
     const auto help = [&](auto) { command_.reply = std::string(kUsage) + describe_flags(flags_); };
-    flags_.insert(flags_.end(),
-                  {
-                      {"-q", "[LEVEL]", "no warnings and no progress", [&](auto) { command_.quiet = true; }},
-                      {"--version", "", "print the version",
-                       [&](auto) { command_.reply = "opweave " OPWEAVE_VERSION "\n"; }},
-                      {"--help", "", "print this help", help},
-                      {"-h", "", "the same", help},
-                  });
+    flags_.push_back({"-q", "[LEVEL]", "no warnings and no progress", [&](auto) { command_.quiet = true; }});
+    flags_.push_back({"--version", "", "print the version",
+                      [&](auto) { command_.reply = "opweave " OPWEAVE_VERSION "\n"; }});
+    flags_.push_back({"--help", "", "print this help", help});
+    flags_.push_back({"-h", "", "the same", help});
   }
 
   // As in Graphviz, the n-th -o belongs to the n-th -T.

@@ -23,7 +23,7 @@ class Console {
  private:
   bool quiet_;
   bool on_terminal_;
-  Stopwatch watch_;
+  Timer timer_;
   std::string shown_;
 };
 

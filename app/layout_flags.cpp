@@ -13,30 +13,24 @@ Choice choice(std::string_view text) {
 
 void add_layout_flags(std::vector<Flag>& flags, LayoutOptions& options, int& threads) {
   constexpr int kMostThreads = 1024;
-  flags.insert(flags.end(),
-               {
-                   {"--fold", "auto|on|off", "draw a backward pass beside its forward pass",
-                    [&](auto text) { options.fold = choice(text); }},
-                   {"--wrap", "auto|on|off", "cut a tall drawing into columns",
-                    [&](auto text) { options.wrap = choice(text); }},
-                   {"--effort", "LEVEL", "normal, fast or best",
-                    [&](auto text) {
-                      options.effort = one_of<Effort>(
-                          text,
-                          {{"normal", Effort::kNormal}, {"fast", Effort::kFast}, {"best", Effort::kBest}});
-                    }},
-                   {"--backend", "NAME", "auto, cpu or cuda",
-                    [&](auto text) {
-                      options.backend = one_of<Backend>(
-                          text, {{"auto", Backend::kAuto}, {"cpu", Backend::kCpu}, {"cuda", Backend::kCuda}});
-                    }},
-                   {"--seed", "N", "another seed gives another layout",
-                    [&](auto text) {
-                      options.seed = whole_number(text, 0, std::numeric_limits<std::uint32_t>::max());
-                    }},
-                   {"--threads", "N", "CPU threads (default: all)",
-                    [&](auto text) { threads = static_cast<int>(whole_number(text, 1, kMostThreads)); }},
-               });
+  flags.push_back({"--fold", "auto|on|off", "draw a backward pass beside its forward pass",
+                   [&](auto text) { options.fold = choice(text); }});
+  flags.push_back({"--wrap", "auto|on|off", "cut a tall drawing into columns",
+                   [&](auto text) { options.wrap = choice(text); }});
+  flags.push_back({"--effort", "LEVEL", "normal, fast or best", [&](auto text) {
+                     options.effort = one_of<Effort>(
+                         text,
+                         {{"normal", Effort::kNormal}, {"fast", Effort::kFast}, {"best", Effort::kBest}});
+                   }});
+  flags.push_back({"--backend", "NAME", "auto, cpu or cuda", [&](auto text) {
+                     options.backend = one_of<Backend>(
+                         text, {{"auto", Backend::kAuto}, {"cpu", Backend::kCpu}, {"cuda", Backend::kCuda}});
+                   }});
+  flags.push_back({"--seed", "N", "another seed gives another layout", [&](auto text) {
+                     options.seed = whole_number(text, 0, std::numeric_limits<std::uint32_t>::max());
+                   }});
+  flags.push_back({"--threads", "N", "CPU threads (default: all)",
+                   [&](auto text) { threads = static_cast<int>(whole_number(text, 1, kMostThreads)); }});
 }
 
 }  // namespace opweave

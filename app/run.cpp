@@ -83,13 +83,13 @@ class Job {
       console_.clear_progress();
     }
     if (!command_.stats_path.empty())
-      write_stats(drawing, pipeline_.timings(), watch_.seconds(), files_.open(command_.stats_path));
+      write_stats(drawing, pipeline_.timings(), timer_.seconds(), files_.open(command_.stats_path));
     // A run over many files must not hold them all open.
     if (std::ranges::all_of(command_.outputs, [](const Output& output) { return !output.automatic.empty(); }))
       files_.commit();
   }
 
-  const Stopwatch watch_;
+  const Timer timer_;
   const Command& command_;
   Console console_;
   Pipeline pipeline_;

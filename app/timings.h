@@ -10,7 +10,7 @@
 
 namespace opweave {
 
-class Stopwatch {
+class Timer {
  public:
   [[nodiscard]] double seconds() const {
     return std::chrono::duration<double>(Clock::now() - start_).count();
@@ -30,10 +30,10 @@ struct Timings {
 
   // Adds the time until it is destroyed to a step.
   struct Scope {
-    ~Scope() { timings.add(step, watch.seconds()); }
+    ~Scope() { timings.add(step, timer.seconds()); }
     Timings& timings;
     std::string_view step;
-    Stopwatch watch;
+    Timer timer;
   };
   [[nodiscard]] Scope measure(std::string_view step) { return {*this, step, {}}; }
 

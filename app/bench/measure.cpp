@@ -22,9 +22,9 @@ void measure_layout(const LayoutInput& input, const LayoutOptions& options, int 
   if (measurement.device.find("cudasim") != std::string::npos) return;
   std::vector<LayoutTimes> samples(runs);
   for (LayoutTimes& sample : samples) {
-    const Stopwatch watch;
+    const Timer timer;
     const Layout layout = layered_layout(input, options);
-    sample.median = watch.seconds();
+    sample.median = timer.seconds();
     sample.passes = layout.report.passes;
   }
   std::ranges::sort(samples, {}, &LayoutTimes::median);

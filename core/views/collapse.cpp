@@ -8,7 +8,31 @@
 namespace opweave {
 namespace {
 
-NodeRecord record_of_group(const Graph& graph, GroupId group, const GroupTotals& totals, ViewBuilder& view) {
+// Of a group and all groups within it.
+struct Totals {
+  std::int64_t ops = 0;
+  double parameters = 0;  // The elements of its parameter nodes, where their types tell.
+};
+
+std::vector<Totals> group_totals(const Graph& graph) {
+  std::vector<Totals> totals(graph.group_count());
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    if (graph.group[v] == kNone) continue;
+    Totals& total = totals[graph.group[v]];
+    if (graph.kind[v] == NodeKind::kOp) ++total.ops;
+    if (graph.kind[v] != NodeKind::kParameter) continue;
+    if (const double elements = element_count(graph.strings[graph.type[v]]); std::isfinite(elements))
+      total.parameters += elements;
+  }
+  for (GroupId g = graph.group_count(); g-- > 0;) {
+    if (graph.group_parent[g] == kNone) continue;
+    Totals& parent = totals[graph.group_parent[g]];
+    parent = {parent.ops + totals[g].ops, parent.parameters + totals[g].parameters};
+  }
+  return totals;
+}
+
+NodeRecord record_of_group(const Graph& graph, GroupId group, const Totals& totals, ViewBuilder& view) {
   const std::string_view label = graph.attr(graph.group_attrs[group], "label");
   const std::string title(label.empty() || label.starts_with('<') ? graph.strings[graph.group_name[group]]
                                                                   : label);
@@ -54,26 +78,6 @@ GroupSelection groups_within(const Graph& graph, const Selection& nodes) {
   return content;
 }
 
-std::vector<GroupTotals> group_totals(const Graph& graph) {
-  std::vector<GroupTotals> totals(graph.group_count());
-  for (NodeId v = 0; v < graph.node_count(); ++v) {
-    if (graph.group[v] == kNone) continue;
-    GroupTotals& total = totals[graph.group[v]];
-    ++total.nodes;
-    if (graph.kind[v] == NodeKind::kOp) ++total.ops;
-    if (graph.kind[v] != NodeKind::kParameter) continue;
-    if (const double elements = element_count(graph.strings[graph.type[v]]); std::isfinite(elements))
-      total.parameters += elements;
-  }
-  for (GroupId g = graph.group_count(); g-- > 0;) {
-    if (graph.group_parent[g] == kNone) continue;
-    GroupTotals& parent = totals[graph.group_parent[g]];
-    parent = {parent.nodes + totals[g].nodes, parent.ops + totals[g].ops,
-              parent.parameters + totals[g].parameters};
-  }
-  return totals;
-}
-
 View collapse_groups(const Graph& graph, const GroupSelection& collapsed) {
   std::vector<GroupId> outermost(graph.group_count(), kNone);
   for (GroupId g = 0; g < graph.group_count(); ++g) {
@@ -93,7 +97,7 @@ View collapse_groups(const Graph& graph, const GroupSelection& collapsed) {
 
   ViewBuilder view(graph);
   view.label_counts();
-  const std::vector<GroupTotals> totals = group_totals(graph);
+  const std::vector<Totals> totals = group_totals(graph);
   for (NodeId v = 0; v < graph.node_count(); ++v) {
     const GroupId group = hidden_in(v);
     if (group == kNone) view.copy_node(v);

@@ -17,13 +17,6 @@ GroupSelection groups_at_depth(const Graph& graph, int depth);
 // The groups that have ops, and all of them in `nodes`.
 GroupSelection groups_within(const Graph& graph, const Selection& nodes);
 
-// Of a group and all groups within it.
-struct GroupTotals {
-  std::int64_t nodes = 0, ops = 0;
-  double parameters = 0;  // The elements of its parameter nodes, where their types tell.
-};
-std::vector<GroupTotals> group_totals(const Graph& graph);
-
 // Each outermost selected group becomes an op named after it, with the attributes `collapsed`, `ops` and
 // `parameters`. Edges between the same two nodes merge, labelled with their count.
 View collapse_groups(const Graph& graph, const GroupSelection& collapsed);
