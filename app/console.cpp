@@ -15,8 +15,7 @@ void Console::warn(const std::string& message) {
 }
 
 void Console::show_progress(std::string_view step, double fraction) {
-  constexpr double kPatienceSeconds = 0.1;
-  if (quiet_ || !on_terminal_ || timer_.seconds() < kPatienceSeconds) return;
+  if (quiet_ || !on_terminal_) return;
   std::string line = "opweave: " + std::string(step);
   if (fraction > 0) line += " " + std::to_string(static_cast<int>(100 * fraction)) + "%";
   if (line == shown_) return;

@@ -4,8 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "app/timings.h"
-
 namespace opweave {
 
 class Console {
@@ -16,14 +14,13 @@ class Console {
   Console& operator=(const Console&) = delete;
 
   void warn(const std::string& message);
-  // One line that is rewritten: only on a terminal, and only once the run has lasted a while.
+  // One line that is rewritten, and only on a terminal.
   void show_progress(std::string_view step, double fraction);
   void clear_progress();
 
  private:
   bool quiet_;
   bool on_terminal_;
-  Timer timer_;
   std::string shown_;
 };
 

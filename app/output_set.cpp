@@ -34,12 +34,14 @@ void check_output_paths(const std::vector<std::string>& outputs, const std::vect
 }
 
 Sink OutputSet::open(const std::string& path) {
-  const std::size_t index = std::ranges::find(paths_, path) - paths_.begin();
-  if (index == paths_.size()) {
-    files_.emplace_back(path);
-    paths_.push_back(path);
-  }
-  return [&file = files_[index]](std::string_view bytes) { file.write(bytes); };
+  return [this, path](std::string_view bytes) {
+    const std::size_t index = std::ranges::find(paths_, path) - paths_.begin();
+    if (index == paths_.size()) {
+      files_.emplace_back(path);
+      paths_.push_back(path);
+    }
+    files_[index].write(bytes);
+  };
 }
 
 void OutputSet::commit() {

@@ -16,6 +16,7 @@ void check_output_paths(const std::vector<std::string>& outputs, const std::vect
 // Files that replace their predecessors only once all of them are written.
 class OutputSet {
  public:
+  // A file appears with its first bytes, so a run that is killed while it draws leaves nothing behind.
   // What is written to the same path twice is joined.
   Sink open(const std::string& path);
   void commit();

@@ -2,6 +2,7 @@
 
 #include "app/machine.h"
 #include "core/json_writer.h"
+#include "importers/text/strings.h"
 
 namespace opweave {
 
@@ -23,6 +24,22 @@ void write_comparison(JsonWriter& json, const Comparison& comparison) {
   json.end_array();
 }
 
+// The loops that the source itself keeps rolled are groups with the attribute `times`.
+void write_rolled_loops(JsonWriter& json, const Graph& graph) {
+  std::vector<std::int64_t> ops(graph.group_count());
+  for (NodeId v = 0; v < graph.node_count(); ++v)
+    if (graph.group[v] != kNone && graph.kind[v] == NodeKind::kOp) ++ops[graph.group[v]];
+  for (GroupId g = graph.group_count(); g-- > 0;)
+    if (graph.group_parent[g] != kNone) ops[graph.group_parent[g]] += ops[g];
+  for (GroupId g = 0; g < graph.group_count(); ++g)
+    if (const auto times = parse_count(graph.attr(graph.group_attrs[g], "times")))
+      json.begin_object()
+          .field("count", *times)
+          .field("ops_per_block", ops[g])
+          .field("rolled", true)
+          .end_object();
+}
+
 }  // namespace
 
 void write_info(const Graph& graph, const std::vector<Repeat>& repeats, const Comparison* comparison,
@@ -38,6 +55,7 @@ void write_info(const Graph& graph, const std::vector<Repeat>& repeats, const Co
     if (repeat.parent != kNone) json.field("within", repeat.parent);
     json.end_object();
   }
+  write_rolled_loops(json, graph);
   json.end_array().end_object();
 }
 

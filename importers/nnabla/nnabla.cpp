@@ -18,8 +18,11 @@ using proto::Message;
 class Reader {
  public:
   Graph read(const Message& network) && {
-    for (const Message* loop : network.all("repeat_info"))
-      times_[(*loop)["id"].value] = (*loop)["times"].value;
+    for (const Message* loop : network.all("repeat_info")) {
+      const std::string &id = (*loop)["id"].value, &times = (*loop)["times"].value;
+      loop_names_[id] = builder_.intern(id + " ×" + times);
+      program_.scope_attrs[loop_names_[id]] = builder_.add_attrs({{builder_.attr("times", times)}});
+    }
     for (const Message* variable : network.all("variable")) variables_[(*variable)["name"].value] = variable;
     const std::vector<const Message*> functions = network.all("function");
     for (const Message* function : functions)
@@ -57,7 +60,7 @@ class Reader {
   ScopeId loops_around(const Message& item) {
     ScopeId scope = kOutermostScope;
     for (const Message* id : item.all("repeat_id"))
-      scope = program_.scopes.child(scope, builder_.intern(id->value + " ×" + times_[id->value]));
+      scope = program_.scopes.child(scope, loop_names_[id->value]);
     return scope;
   }
 
@@ -109,7 +112,7 @@ class Reader {
   Program program_;
   GraphBuilder& builder_ = program_.builder;
   BodyId body_ = program_.add_body();
-  std::map<std::string_view, std::string> times_;
+  std::map<std::string_view, StringId> loop_names_;
   std::map<std::string_view, const Message*> variables_;
   std::map<std::string_view, Value> values_;
   std::set<std::string_view> produced_, used_;

@@ -171,7 +171,10 @@ class Expander {
     if (scope == kOutermostScope) return groups.base;
     if (const auto known = groups.of_scope.find(scope); known != groups.of_scope.end()) return known->second;
     const GroupId parent = group_of(program_.scopes.parent(scope), groups);
-    return groups.of_scope[scope] = builder_.add_group(program_.scopes.name(scope), parent);
+    const StringId name = program_.scopes.name(scope);
+    const auto attrs = program_.scope_attrs.find(name);
+    return groups.of_scope[scope] =
+               builder_.add_group(name, parent, attrs == program_.scope_attrs.end() ? 0 : attrs->second);
   }
 
   NodeId add_node(OpId op, GroupId group) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "core/graph_builder.h"
@@ -85,6 +86,7 @@ struct Program {
 
   GraphBuilder builder;  // For strings, attributes and the graph's own fields.
   Scopes scopes;
+  std::unordered_map<StringId, AttrListId> scope_attrs;  // For the groups of scopes with this name.
   std::vector<Op> ops;
   std::vector<Operand> operands;
   std::vector<Holder> holders;

@@ -41,6 +41,16 @@ TEST(Program, InfoGivesCountsAndRepeats) {
                     HasSubstr(R"("ops_total": 87)"), HasSubstr(R"({"count": 3, "ops_per_block": 29})")));
 }
 
+TEST(Program, InfoListsLoopsThatTheFileKeepsRolled) {
+  EXPECT_THAT(output_of("opweave examples/../tests/importers/samples/loop.nntxt --info"),
+              HasSubstr(R"({"count": 28, "ops_per_block": 2, "rolled": true})"));
+}
+
+TEST(Program, ShowsProgressOnATerminal) {
+  EXPECT_THAT(output_of("script -qec 'opweave examples/attention.jaxpr -Tplain -o /dev/null' /dev/null"),
+              HasSubstr("\ropweave: style"));
+}
+
 TEST(Program, WritesSeveralOutputsAndStatsAndIsSilent) {
   const Outcome outcome =
       run("opweave examples/attention.jaxpr --render a.png --size 320x200 -Tsvg -o a.out -Tplain --threads 3 "
