@@ -64,7 +64,8 @@ TEST(Corpus, EveryFileGivesItsCountsAndItsTwinsEdges) {
   rapidjson::Document manifest;
   manifest.Parse(read_file(shared_path("corpus/manifest.json")).c_str());
   int twins = 0;
-  for (const auto& [key, entry] : manifest["files"].GetObject()) {
+  const rapidjson::Value& files = manifest["files"];
+  for (const auto& [key, entry] : std::span(&*files.MemberBegin(), files.MemberCount())) {
     const std::string name = key.GetString();
     SCOPED_TRACE(name);
     const Graph graph = load(shared_path("corpus/" + name));
