@@ -1,5 +1,5 @@
-#include "core/layout/passes/run.h"
-#include "cuda/machine.cuh"
+#include "core/layout/layered/passes/run.h"
+#include "cuda/ordering.cuh"
 
 namespace opweave::layered {
 

@@ -1,21 +1,25 @@
-// Runs passes on the GPU. See core/layout/passes/run.h for what a Machine does.
+// Runs passes on the GPU. See core/layout/machine.h for what a Machine does.
 #pragma once
 
 #include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/scan.h>
+#include <thrust/sort.h>
 #include <thrust/system_error.h>
+#include <thrust/transform_reduce.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "core/error.h"
 #include "core/layout/portable.h"
-#include "cuda/ordering.cuh"
+
 #include "cuda/runtime.h"
 
-namespace opweave::layered {
+namespace opweave {
+
+inline constexpr int kWarpSize = 32;
 
 // Tasks that branch at every step get a warp each, so that none waits for another's branches.
 template <class Task>
@@ -23,6 +27,10 @@ __global__ void run_alone(Task task, int count, char* scratch, std::size_t bytes
   for (int i = static_cast<int>(blockIdx.x); i < count; i += static_cast<int>(gridDim.x))
     task(i, Scratch{scratch + blockIdx.x * bytes_each});
 }
+
+// Defined in cuda/ordering.cuh.
+template <class Task>
+__global__ void run_in_warps(Task task, int count, char* scratch, std::size_t bytes_each);
 
 class CudaMachine {
  public:
@@ -59,26 +67,46 @@ class CudaMachine {
   }
   template <class Task>
   void for_each_team(int count, const Task& task) {
-    launch(run_in_warps<Task>, Warp::kSize, count, task);
+    launch(run_in_warps<Task>, kWarpSize, count, task);
+  }
+  template <class Functor>
+  auto reduce(int count, const Functor& functor) {
+    using Sum = decltype(functor(0));
+    const thrust::counting_iterator<int> first(0);
+    Sum sum{};
+    with_thrust([&](auto policy) {
+      sum = thrust::transform_reduce(policy, first, first + count, functor, sum, ::cuda::std::plus<Sum>{});
+    });
+    return sum;
+  }
+  template <class Key>
+  void sort(Key* keys, int count) {
+    with_thrust([&](auto policy) { thrust::sort(policy, keys, keys + count); });
   }
   void exclusive_scan(std::uint32_t* values, int count) {
     with_thrust([&](auto policy) { thrust::exclusive_scan(policy, values, values + count, values); });
   }
 
  private:
-  // Gives Thrust its temporary memory from the arena.
+  // Gives Thrust its temporary memory from the arena, and the same again in its next call.
   struct Allocator {
     using value_type = char;
-    device::Arena* arena;
+    CudaMachine* machine;
 
-    char* allocate(std::size_t bytes) const { return static_cast<char*>(arena->allocate(bytes)); }
+    char* allocate(std::size_t bytes) const {
+      if (machine->temporaries_used_ == machine->temporaries_.size()) machine->temporaries_.emplace_back();
+      auto& [memory, size] = machine->temporaries_[machine->temporaries_used_++];
+      if (size < bytes) memory = machine->make<char>(size = bytes);
+      return memory;
+    }
     void deallocate(char* /*memory*/, std::size_t /*bytes*/) const {}
   };
 
   template <class Call>
   void with_thrust(Call call) {
     try {
-      call(thrust::cuda::par_nosync(Allocator{&arena_}));
+      temporaries_used_ = 0;
+      call(thrust::cuda::par_nosync(Allocator{this}));
     } catch (const thrust::system_error& error) {
       device::check(static_cast<cudaError_t>(error.code().value()));
       throw;
@@ -102,8 +130,10 @@ class CudaMachine {
   }
 
   device::Arena arena_;
+  std::vector<std::pair<char*, std::size_t>> temporaries_;
+  std::size_t temporaries_used_ = 0;
   char* scratch_ = nullptr;
   std::size_t scratch_bytes_ = 0;
 };
 
-}  // namespace opweave::layered
+}  // namespace opweave

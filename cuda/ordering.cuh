@@ -5,7 +5,8 @@
 
 #include <cstdint>
 
-#include "core/layout/passes/order.h"
+#include "core/layout/layered/passes/order.h"
+#include "cuda/machine.cuh"
 
 namespace opweave::layered {
 
@@ -17,9 +18,9 @@ struct SharedLayer {
   int items[kSharedWidth], owner[kSharedWidth], offset[kSharedWidth], filled[kSharedWidth];
 };
 
-// A Team. Solo in core/layout/passes/order.h is its portable twin.
+// A Team. Solo in core/layout/layered/passes/order.h is its portable twin.
 struct Warp {
-  static constexpr int kSize = 32;
+  static constexpr int kSize = kWarpSize;
   static constexpr unsigned kAll = 0xffffffffU;
 
   SharedLayer* layer;
@@ -72,13 +73,16 @@ struct Warp {
   }
 };
 
+}  // namespace opweave::layered
+
+namespace opweave {
+
 // Launched with blocks of one warp. Each takes every gridDim.x-th task.
 template <class Task>
-__global__ void __launch_bounds__(Warp::kSize)
-    run_in_warps(Task task, int count, char* scratch, std::size_t bytes_each) {
-  __shared__ SharedLayer layer;
+__global__ void run_in_warps(Task task, int count, char* scratch, std::size_t bytes_each) {
+  __shared__ layered::SharedLayer layer;
   for (int i = static_cast<int>(blockIdx.x); i < count; i += static_cast<int>(gridDim.x))
-    task.run(Warp{&layer}, i, Scratch{scratch + blockIdx.x * bytes_each});
+    task.run(layered::Warp{&layer}, i, Scratch{scratch + blockIdx.x * bytes_each});
 }
 
-}  // namespace opweave::layered
+}  // namespace opweave

@@ -4,7 +4,8 @@
 #include <future>
 #include <string>
 
-#include "core/layout/backends.h"
+#include "core/error.h"
+#include "core/layout/layout.h"
 
 namespace opweave {
 

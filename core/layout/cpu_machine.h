@@ -1,19 +1,22 @@
-// Runs passes on the host's threads. See passes/run.h for what a Machine does.
+// Runs passes on the host's threads. See machine.h for what a Machine does.
 #pragma once
 
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
+#include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/scan.h>
 #include <thrust/system/tbb/execution_policy.h>
+#include <thrust/transform_reduce.h>
 
 #include <memory>
 #include <vector>
 
 #include "core/layout/portable.h"
 
-namespace opweave::layered {
+namespace opweave {
 
 class CpuMachine {
  public:
@@ -36,8 +39,25 @@ class CpuMachine {
 
   template <class Functor>
   static void for_each(int count, const Functor& functor) {
-    thrust::for_each_n(thrust::tbb::par, thrust::counting_iterator<int>(0), count, functor);
+    if (count < kWorthThreads) {
+      for (int i = 0; i < count; ++i) functor(i);
+    } else {
+      thrust::for_each_n(thrust::tbb::par, thrust::counting_iterator<int>(0), count, functor);
+    }
   }
+
+  template <class Functor>
+  static auto reduce(int count, const Functor& functor) {
+    using Sum = decltype(functor(0));
+    const thrust::counting_iterator<int> first(0);
+    if (count < kWorthThreads)
+      return thrust::transform_reduce(thrust::seq, first, first + count, functor, Sum{}, thrust::plus<Sum>{});
+    return thrust::transform_reduce(thrust::tbb::par, first, first + count, functor, Sum{},
+                                    thrust::plus<Sum>{});
+  }
+
+  // Thrust's sort on TBB is serial below 131,072 keys.
+  static void sort(std::uint64_t* keys, int count) { tbb::parallel_sort(keys, keys + count); }
 
   template <class Task>
   static void for_each_task(int count, const Task& task) {
@@ -58,7 +78,9 @@ class CpuMachine {
   }
 
  private:
+  static constexpr int kWorthThreads = 512;
+
   std::vector<std::unique_ptr<char[]>> owned_;
 };
 
-}  // namespace opweave::layered
+}  // namespace opweave

@@ -10,7 +10,7 @@
 
 #include "core/ids.h"
 
-namespace opweave::layered {
+namespace opweave {
 
 template <class Container>
 int count_of(const Container& container) {
@@ -132,4 +132,4 @@ class Coverage {
   std::vector<T> steps_;
 };
 
-}  // namespace opweave::layered
+}  // namespace opweave

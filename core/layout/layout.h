@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,10 @@ struct LayoutInput {
   std::vector<Outline> outline;        // Optional.
   std::vector<GroupId> group;          // Optional.
   std::vector<std::uint8_t> ordering;  // Optional.
+  std::vector<Point> position;         // Optional. Read for pinned nodes, and under `keep_positions`.
+  std::vector<std::uint8_t> pinned;    // Optional. A force layout leaves these where they are.
+  // Optional. A hybrid layout keeps nodes with the same number together; kNone leaves the choice to it.
+  std::vector<std::int32_t> block;
 
   // Per edge. The edges into one node come in operand order.
   std::vector<NodeId> tail;
@@ -87,11 +92,16 @@ struct LayoutInput {
   EdgeShape edge_shape = EdgeShape::kCurved;
   Length node_gap = kInch / 4;
   Length layer_gap = kInch / 2;
+  bool may_overlap = false;  // A force layout then leaves nodes that overlap as they are.
 };
 
 enum class Choice : std::uint8_t { kAuto, kOn, kOff };
 enum class Effort : std::uint8_t { kFast, kNormal, kBest };
 enum class Backend : std::uint8_t { kAuto, kCpu, kCuda };
+
+enum class Method : std::uint8_t { kLayered, kForce, kHybrid };
+
+inline constexpr double kUsualBundling = 0.8;
 
 struct LayoutOptions {
   Choice fold = Choice::kAuto;
@@ -101,6 +111,15 @@ struct LayoutOptions {
   std::uint32_t seed = 0;
   Size aspect{16, 9};  // The shape that wrapping and packing aim for.
   Progress progress;
+
+  Method method = Method::kLayered;
+  double bundling = 0;  // From 0, none, to 1. A hybrid layout takes 0 for kUsualBundling.
+  double pull = 0;      // From 0 to 1: how firmly a force layout turns edges the input's way.
+  // Whatever the method: takes every node's place from the input, and only draws the edges.
+  bool keep_positions = false;
+  // Told every node's centre now and then while a force layout settles, on the calling thread. The
+  // centres are not yet moved to the origin or apart. May be empty.
+  std::function<void(const std::vector<Point>&)> watch;
 };
 
 // How a path reaches a point, in the low bits of Layout::step.
@@ -162,10 +181,15 @@ struct Layout {
   std::vector<Box> columns;  // One if the drawing is not wrapped.
 
   LayoutReport report;
+  bool bundled = false;  // Many paths lie on one another, and are best drawn translucent.
 };
 
 // The same input, options and seed give the same geometry on every back end and at any thread count.
 // Throws MachineError if Backend::kCuda cannot run, and InputError if the drawing outgrows Length.
+// Given positions are kept up to one common shift.
+Layout lay_out(const LayoutInput& input, const LayoutOptions& options = {});
+
+// The same, whatever `method` and `keep_positions` say.
 Layout layered_layout(const LayoutInput& input, const LayoutOptions& options = {});
 
 struct CudaStatus {

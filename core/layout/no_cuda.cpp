@@ -1,5 +1,7 @@
 // Stands in for cuda/ in a build without it.
-#include "core/layout/backends.h"
+#include "core/layout/bundling/backends.h"
+#include "core/layout/force/backends.h"
+#include "core/layout/layered/backends.h"
 
 namespace opweave {
 
@@ -8,5 +10,9 @@ CudaStatus cuda_status() {
 }
 
 Layout layered::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
+
+std::vector<Vector> force::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
+
+std::vector<Vector> bundling::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
 
 }  // namespace opweave

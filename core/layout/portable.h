@@ -10,7 +10,7 @@
 #define OPWEAVE_HOST_DEVICE
 #endif
 
-namespace opweave::layered {
+namespace opweave {
 
 template <class T>
 OPWEAVE_HOST_DEVICE constexpr T least(T a, T b) {
@@ -100,4 +100,4 @@ struct Scratch {
   }
 };
 
-}  // namespace opweave::layered
+}  // namespace opweave

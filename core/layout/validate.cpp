@@ -8,7 +8,7 @@
 namespace opweave {
 namespace {
 
-constexpr Length kLargestSize = 10'000 * kInch;
+constexpr Length kLargestSize = 10'000 * kInch, kFurthest = 1'000'000 * kInch;
 
 void require(bool holds, const char* column, const char* problem) {
   if (!holds) throw InputError(std::string("layout input: ") + column + " " + problem);
@@ -39,6 +39,18 @@ void validate(const LayoutInput& input, const LayoutOptions& options) {
   require_length(input.outline, nodes, "outline");
   require_length(input.group, nodes, "group");
   require_length(input.ordering, nodes, "ordering");
+  require_length(input.position, nodes, "position");
+  require_length(input.pinned, nodes, "pinned");
+  require_length(input.block, nodes, "block");
+  require(input.position.size() == nodes || (input.pinned.empty() && !options.keep_positions), "position",
+          "is needed for every node");
+  const auto is_near = [](Point p) {
+    return std::max(std::abs(std::int64_t{p.x}), std::abs(std::int64_t{p.y})) <= kFurthest;
+  };
+  require(std::ranges::all_of(input.position, is_near), "position",
+          "must lie within 1,000,000 inches of the origin");
+  require(options.bundling >= 0 && options.bundling <= 1, "bundling", "must lie between 0 and 1");
+  require(options.pull >= 0 && options.pull <= 1, "pull", "must lie between 0 and 1");
   require(input.head.size() == edges, "head", "has the wrong number of entries");
   require_length(input.trunk_class, edges, "trunk_class");
   require_length(input.weight, edges, "weight");

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <random>
 
-#include "core/layout/columns.h"
-#include "core/layout/passes/order.h"
-#include "core/layout/plan.h"
-#include "core/layout/springs.h"
+#include "core/layout/layered/columns.h"
+#include "core/layout/layered/passes/order.h"
+#include "core/layout/layered/plan.h"
+#include "core/layout/layered/springs.h"
 #include "tests/core/layout/samples.h"
 
 namespace opweave::layered {
@@ -73,7 +73,7 @@ Plan plan_of(const LayoutInput& input, Choice folding, int columns) {
   const Ranking ranking = rank_nodes(input, Effort::kFast);
   Layering layering = assign_layers(input, ranking);
   fold(input, ranking, folding, layering);
-  return make_plan(input, layering, ColumnPlanner(input, layering).cut(columns), Effort::kFast);
+  return make_plan(input, layering, ColumnPlanner(input, layering).cut(columns), {});
 }
 
 Grid grid_of(const Plan& plan) {

@@ -1,0 +1,216 @@
+#include "core/layout/force/force.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/layout/force/backends.h"
+#include "core/layout/force/overlaps.h"
+
+namespace opweave::force {
+namespace {
+
+// Components smaller than this, the largest aside, are settled side by side on the CPU.
+constexpr int kLargeComponent = 2000;
+
+// A connected part of the graph, or all the parts that have a pin.
+struct Component {
+  std::vector<NodeId> nodes;
+  std::vector<Arc> arcs;
+  std::vector<Size> room;            // Per node: its size and the gap round it.
+  std::vector<std::uint8_t> pinned;  // Empty if none is.
+  std::vector<Point> centre;
+};
+
+std::vector<Component> split(const LayoutInput& input) {
+  const int nodes = count_of(input.size);
+  DisjointSets sets(nodes);
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) sets.join(input.tail[e], input.head[e]);
+  NodeId first_pinned = kNone;
+  for (NodeId v = 0; v < count_of(input.pinned); ++v) {
+    if (!input.pinned[v]) continue;
+    if (first_pinned == kNone) first_pinned = v;
+    sets.join(first_pinned, v);
+  }
+  std::vector<Component> components;
+  std::vector<int> component_of(nodes), index(nodes);
+  for (NodeId v = 0; v < nodes; ++v) {
+    if (sets.find(v) == v) components.emplace_back();
+    component_of[v] = sets.find(v) == v ? count_of(components) - 1 : component_of[sets.find(v)];
+    Component& component = components[component_of[v]];
+    index[v] = count_of(component.nodes);
+    component.nodes.push_back(v);
+    component.room.push_back(
+        {input.size[v].width + input.node_gap / 2 + 2, input.size[v].height + input.node_gap / 2 + 2});
+    if (first_pinned != kNone && sets.find(first_pinned) == sets.find(v))
+      component.pinned.push_back(input.pinned[v]);
+  }
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+    const float weight = std::clamp(static_cast<float>(value_or(input.weight, e, 1)), 0.1F, 100.0F);
+    if (input.tail[e] != input.head[e])
+      components[component_of[input.tail[e]]].arcs.push_back(
+          {index[input.tail[e]], index[input.head[e]], weight});
+  }
+  std::ranges::stable_sort(components, std::greater{}, [](const Component& c) {
+    return std::pair{!c.pinned.empty(), c.nodes.size()};
+  });
+  return components;
+}
+
+Vector flow_of(Direction direction, double pull) {
+  const auto strength = static_cast<float>(0.7 * pull);
+  const float along = direction == Direction::kUp || direction == Direction::kLeft ? -strength : strength;
+  return direction == Direction::kDown || direction == Direction::kUp ? Vector{0, along} : Vector{along, 0};
+}
+
+// Between the simulation's coordinates and the drawing's.
+class Mapping {
+ public:
+  Mapping(const LayoutInput& input, const Component& component)
+      : component_(component), may_overlap_(input.may_overlap) {
+    for (const Size room : component.room)
+      edge_length_ += 0.75 * (room.width + room.height) / count_of(component.room);
+    edge_length_ += input.layer_gap / 2.0;
+    scale_ = edge_length_ / kEdgeLength;
+    const auto pin = std::ranges::find(component.pinned, 1);
+    if (pin != component.pinned.end())
+      origin_ = input.position[component.nodes[pin - component.pinned.begin()]];
+  }
+
+  // Without pins any scale will do, so the edges get a good length and the nodes room.
+  void fit(const std::vector<Vector>& position, bool roughly) {
+    if (!component_.pinned.empty() || component_.arcs.empty()) return;
+    std::vector<float> lengths;
+    for (const Arc& arc : component_.arcs)
+      lengths.push_back((position[arc.tail] - position[arc.head]).length());
+    const auto median = lengths.begin() + std::ssize(lengths) / 2;
+    std::ranges::nth_element(lengths, median);
+    scale_ = edge_length_ / std::max(*median, kEdgeLength / 16);
+    if (!may_overlap_ && !roughly) scale_ = std::max(scale_, roomy_scale(position, component_.room));
+    float furthest = 1;
+    for (const Vector p : position) furthest = std::max({furthest, std::abs(p.x), std::abs(p.y)});
+    scale_ = std::min(scale_, 250'000.0 * kInch / furthest);
+  }
+
+  [[nodiscard]] Point to_drawing(Vector p) const {
+    return {to_length(origin_.x + p.x * scale_), to_length(origin_.y + p.y * scale_)};
+  }
+  [[nodiscard]] Vector to_simulation(Point p) const {
+    return {static_cast<float>((1.0 * p.x - origin_.x) / scale_),
+            static_cast<float>((1.0 * p.y - origin_.y) / scale_)};
+  }
+
+ private:
+  const Component& component_;
+  bool may_overlap_;
+  double edge_length_ = 0, scale_ = 1;
+  Point origin_;
+};
+
+class Settler {
+ public:
+  Settler(const LayoutInput& input, const LayoutOptions& options, Component& component)
+      : input_(input), options_(options), component_(component), mapping_(input, component) {
+    Network network = make_network(count_of(component.nodes), component.arcs);
+    for (int v = 0; v < count_of(component.pinned); ++v)
+      network.pins.push_back(
+          {mapping_.to_simulation(input.position[component.nodes[v]]), component.pinned[v] != 0});
+    add_landmarks(network);
+    levels_ = coarsen(std::move(network), options.seed);
+  }
+
+  [[nodiscard]] Job job() const {
+    return {levels_, options_.effort, options_.seed, flow_of(input_.direction, options_.pull), {}, {}};
+  }
+
+  // Shows each node at its cluster's place, and other components' nodes at the origin.
+  void show(int level, std::vector<Vector> position) {
+    for (; level > 0; --level) {
+      std::vector<Vector> finer;
+      for (const int parent : levels_[level - 1].parent) finer.push_back(position[parent]);
+      position = std::move(finer);
+    }
+    std::vector<Point> centre(input_.size.size());
+    mapping_.fit(position, true);
+    for (std::size_t v = 0; v < position.size(); ++v)
+      centre[component_.nodes[v]] = mapping_.to_drawing(position[v]);
+    options_.watch(centre);
+  }
+
+  void finish(const std::vector<Vector>& position) {
+    levels_.clear();
+    mapping_.fit(position, false);
+    for (int v = 0; v < count_of(position); ++v)
+      component_.centre.push_back(value_or(component_.pinned, v, 0) ? input_.position[component_.nodes[v]]
+                                                                    : mapping_.to_drawing(position[v]));
+    if (!input_.may_overlap) remove_overlaps(component_.centre, component_.room, component_.pinned);
+  }
+
+ private:
+  const LayoutInput& input_;
+  const LayoutOptions& options_;
+  Component& component_;
+  Mapping mapping_;
+  std::vector<Network> levels_;
+};
+
+// The first component stays where it is, with its pins.
+std::vector<Point> pack(const LayoutInput& input, const std::vector<Component>& components, Size aspect) {
+  std::vector<Point> low;
+  std::vector<Size> extent;
+  for (const Component& component : components) {
+    Box box{component.centre.front(), component.centre.front()};
+    for (std::size_t v = 0; v < component.nodes.size(); ++v) {
+      const Point p = component.centre[v];
+      const Length x = (component.room[v].width + input.node_gap) / 2,
+                   y = (component.room[v].height + input.node_gap) / 2;
+      box = {{std::min(box.low.x, p.x - x), std::min(box.low.y, p.y - y)},
+             {std::max(box.high.x, p.x + x), std::max(box.high.y, p.y + y)}};
+    }
+    low.push_back(box.low);
+    extent.push_back({to_length(1.0 + box.high.x - box.low.x), to_length(1.0 + box.high.y - box.low.y)});
+  }
+  const std::vector<Point> corner = pack_rectangles(extent, aspect);
+  std::vector<Point> centre(input.size.size());
+  for (std::size_t c = 0; c < components.size(); ++c) {
+    const double x = 1.0 * corner[c].x - low[c].x - corner[0].x + low[0].x,
+                 y = 1.0 * corner[c].y - low[c].y - corner[0].y + low[0].y;
+    for (std::size_t v = 0; v < components[c].nodes.size(); ++v)
+      centre[components[c].nodes[v]] = {to_length(components[c].centre[v].x + x),
+                                        to_length(components[c].centre[v].y + y)};
+  }
+  return centre;
+}
+
+}  // namespace
+
+std::vector<Point> place_by_force(const LayoutInput& input, const LayoutOptions& options,
+                                  BackendChoice& backend, Stopwatch& stopwatch) {
+  stopwatch.begin("coarsen", 0);
+  std::vector<Component> components = split(input);
+  std::size_t large = 0;
+  for (; large < components.size() && (large == 0 || components[large].nodes.size() >= kLargeComponent);
+       ++large) {
+    stopwatch.begin("coarsen", 0);
+    Settler settler(input, options, components[large]);
+    stopwatch.begin("forces", 0.1);
+    Job job = settler.job();
+    job.progress = [&](double done) { stopwatch.report(0.1 + 0.7 * done); };
+    if (options.watch && large == 0)
+      job.watch = [&](int level, const std::vector<Vector>& position) { settler.show(level, position); };
+    const std::vector<Vector> position =
+        backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
+    stopwatch.begin("overlaps", 0.8);
+    settler.finish(position);
+  }
+  stopwatch.begin("components", 0.85);
+  tbb::parallel_for(large, components.size(), [&](std::size_t c) {
+    if (components[c].nodes.size() == 1) return void(components[c].centre.emplace_back());
+    Settler settler(input, options, components[c]);
+    settler.finish(run_on_cpu(settler.job()));
+  });
+  return pack(input, components, options.aspect);
+}
+
+}  // namespace opweave::force

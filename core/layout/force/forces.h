@@ -1,0 +1,165 @@
+// One step of the force layout, and what is needed round it. Three forces act on a node: its bonds pull,
+// all other nodes push (repulsion.h), and a few landmarks hold it at about its distance from them in the
+// graph, which keeps meshes flat and chains open.
+#pragma once
+
+#include <cfloat>
+#include <cstdint>
+
+#include "core/layout/force/network.h"
+
+namespace opweave::force {
+
+// A bond's pull is its length times this. The first term keeps long bonds in check, and the second draws
+// close neighbours closer. Both constants trade stress against neighbourhoods: see docs/layout.md.
+OPWEAVE_HOST_DEVICE inline float bond_stiffness(float length) { return length + 8 / (1 + length * length); }
+inline constexpr float kLandmarkStiffness = 0.2F;  // All of them together, against a typical bond.
+
+struct NetworkView {
+  const int* first_bond;
+  const Bond* bonds;
+  const float* mass;
+  const Pin* pins;  // May be null.
+  int landmark_count;
+  const int* landmarks;
+  const float* hops;
+
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool is_pinned(int v) const { return pins != nullptr && pins[v].holds; }
+};
+
+// Starts each node near its cluster, on the side of its neighbours.
+struct Scatter {
+  NetworkView network;
+  const int* parent;  // Null on the coarsest level.
+  const Vector* coarse;
+  float jitter;
+  std::uint32_t seed;
+  Vector *position, *velocity;
+
+  OPWEAVE_HOST_DEVICE void operator()(int v) const {
+    const std::uint32_t dice = scramble(seed, v);
+    Vector at = Vector{static_cast<float>(dice & 0xffffU) - 32768, static_cast<float>(dice >> 16U) - 32768} *
+                (jitter / 32768);
+    if (parent != nullptr) {
+      const Vector home = coarse[parent[v]];
+      Vector lean{0, 0};
+      float weights = FLT_MIN;
+      for (int b = network.first_bond[v]; b < network.first_bond[v + 1]; ++b) {
+        const Bond& bond = network.bonds[b];
+        lean = lean + (coarse[parent[bond.other]] - home) * bond.weight;
+        weights += bond.weight;
+      }
+      at = at + home + lean * (0.5F / weights);
+    }
+    position[v] = network.is_pinned(v) ? network.pins[v].at : at;
+    velocity[v] = {0, 0};
+  }
+};
+
+// Sums are in fixed point, so that their grouping does not matter.
+struct Summary {
+  static constexpr float kUnit = 1024;
+
+  Vector low{FLT_MAX, FLT_MAX}, high{-FLT_MAX, -FLT_MAX};
+  std::int64_t inward = 0, outward = 0;  // What the two forces would gain from shrinking or growing.
+  std::int64_t travel = 0, bond_length = 0;
+  std::int64_t drawn = 0, hops = 0;  // The distances to the landmarks.
+
+  OPWEAVE_HOST_DEVICE static std::int64_t fixed(float value) {
+    return static_cast<std::int64_t>(limit(value * kUnit, -1e16F, 1e16F));
+  }
+  OPWEAVE_HOST_DEVICE Summary operator+(const Summary& other) const {
+    return {{least(low.x, other.low.x), least(low.y, other.low.y)},
+            {most(high.x, other.high.x), most(high.y, other.high.y)},
+            inward + other.inward,
+            outward + other.outward,
+            travel + other.travel,
+            bond_length + other.bond_length,
+            drawn + other.drawn,
+            hops + other.hops};
+  }
+};
+
+struct Summarise {
+  NetworkView network;
+  const Vector *position, *velocity, *push;  // `push` may be null.
+  Vector centre;
+
+  OPWEAVE_HOST_DEVICE Summary operator()(int v) const {
+    const Vector at = position[v];
+    float inward = 0, lengths = 0, weights = FLT_MIN;
+    for (int b = network.first_bond[v]; b < network.first_bond[v + 1]; ++b) {
+      const Bond& bond = network.bonds[b];
+      const float length = (position[bond.other] - at).length();
+      inward += bond.weight * bond_stiffness(length) * length * length / 2;
+      lengths += bond.weight * length;
+      weights += bond.weight;
+    }
+    float drawn = 0, hops = 0;
+    for (int k = 0; k < network.landmark_count; ++k) {
+      const float far = network.hops[std::int64_t{v} * network.landmark_count + k];
+      if (far <= 0) continue;
+      drawn += (at - position[network.landmarks[k]]).length();
+      hops += far;
+    }
+    const float outward = push == nullptr ? 0 : push[v].dot(at - centre) * network.mass[v];
+    return {at,
+            at,
+            Summary::fixed(inward),
+            Summary::fixed(outward),
+            Summary::fixed(velocity[v].length()),
+            Summary::fixed(lengths / weights),
+            Summary::fixed(drawn * network.mass[v] / 32),
+            Summary::fixed(hops * network.mass[v] / 32)};
+  }
+};
+
+// One step with momentum. Dividing by a node's stiffness lets hubs and leaves settle equally fast.
+struct Move {
+  NetworkView network;
+  const Vector *position, *push;
+  Vector *velocity, *moved;
+  Vector flow;
+  float longest_step;
+  float hop_length;  // What an edge on the way to a landmark should measure.
+  float landmark_stiffness;
+
+  static constexpr float kMomentum = 0.8F, kRate = 0.6F;
+
+  OPWEAVE_HOST_DEVICE void operator()(int v) const {
+    const Vector at = moved[v] = position[v];
+    if (network.is_pinned(v)) return;
+    Vector force = push[v] * network.mass[v];
+    float stiffness = landmark_stiffness * network.mass[v];
+    for (int b = network.first_bond[v]; b < network.first_bond[v + 1]; ++b) {
+      const Bond& bond = network.bonds[b];
+      const Vector apart = position[bond.other] - at;
+      const float length = apart.length(), firmness = bond_stiffness(length);
+      force = force + (apart * bond.weight - flow * (bond.onward * length)) * firmness;
+      stiffness += bond.weight * (firmness + length);
+    }
+    Vector guide{0, 0};
+    for (int k = 0; k < network.landmark_count; ++k) {
+      const float far = network.hops[std::int64_t{v} * network.landmark_count + k];
+      const Vector apart = at - position[network.landmarks[k]];
+      if (const float length = apart.length(); length > 0 && far > 0)
+        guide = guide + apart * (far * hop_length / length - 1);
+    }
+    force =
+        force + guide * (landmark_stiffness * network.mass[v] / static_cast<float>(network.landmark_count));
+    Vector step = velocity[v] * kMomentum + force * (kRate / stiffness);
+    if (const float length = step.length(); length > longest_step) step = step * (longest_step / length);
+    velocity[v] = step;
+    moved[v] = at + step;
+  }
+};
+
+struct Rescale {
+  Vector* position;
+  Vector centre;
+  float factor;
+
+  OPWEAVE_HOST_DEVICE void operator()(int v) const { position[v] = (position[v] - centre) * factor; }
+};
+
+}  // namespace opweave::force

@@ -1,0 +1,170 @@
+#include "core/layout/force/network.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include <cmath>
+
+namespace opweave::force {
+namespace {
+
+constexpr int kCoarsest = 4, kLandmarks = 32;
+// A node does not pair up along a bond this much weaker than its firmest.
+constexpr float kWeakBond = 0.2F;
+// Above this degree a hub's bonds weaken, with the eighth root: more than that distorts distances.
+constexpr float kPlainDegree = 256;
+
+// Adds nodes to a network one by one, summing each one's bonds to the same neighbour.
+class Builder {
+ public:
+  Builder(Network& network, int nodes) : network_(network), bond_to_(nodes, kNone) {}
+
+  void add(Bond bond) {
+    if (bond.other == network_.size()) return;
+    int& at = bond_to_[bond.other];
+    if (at < network_.first_bond.back()) {
+      at = count_of(network_.bonds);
+      network_.bonds.push_back(bond);
+    } else {
+      network_.bonds[at].weight += bond.weight;
+      network_.bonds[at].onward += bond.onward;
+    }
+  }
+  void end_node(float mass) {
+    network_.mass.push_back(mass);
+    network_.first_bond.push_back(count_of(network_.bonds));
+  }
+
+ private:
+  Network& network_;
+  std::vector<int> bond_to_;
+};
+
+// Pairs nodes along their firmest bonds. Those left over pair up with others that have the same firmest
+// neighbour, which is what shrinks a star. Returns the number of clusters.
+int cluster(Network& network, std::uint32_t seed) {
+  std::vector<int>& parent = network.parent;
+  parent.assign(network.size(), kNone);
+  const auto is_pinned = [&](int v) { return !network.pins.empty() && network.pins[v].holds; };
+  const auto firmest = [&](int v, bool unmatched_only) {
+    int best = kNone;
+    float best_grip = 0, strongest = 0;
+    for (const Bond& bond : network.bonds_of(v)) strongest = std::max(strongest, bond.weight);
+    for (const Bond& bond : network.bonds_of(v)) {
+      if (unmatched_only && (parent[bond.other] != kNone || bond.weight < kWeakBond * strongest ||
+                             (is_pinned(v) && is_pinned(bond.other))))
+        continue;
+      const float grip = bond.weight / network.mass[bond.other] *
+                         (1024 + static_cast<float>(scramble(seed, bond.other) % 64));
+      if (grip > best_grip) best = bond.other, best_grip = grip;
+    }
+    return best;
+  };
+  int clusters = 0;
+  for (int v = 0; v < network.size(); ++v)
+    if (const int mate = parent[v] == kNone ? firmest(v, true) : kNone; mate != kNone)
+      parent[v] = parent[mate] = clusters++;
+  std::vector<int> waiting(network.size(), kNone);
+  for (int v = 0; v < network.size(); ++v) {
+    if (parent[v] != kNone) continue;
+    const int neighbour = firmest(v, false);
+    if (neighbour == kNone || is_pinned(v)) {
+      parent[v] = clusters++;
+    } else if (waiting[neighbour] == kNone) {
+      waiting[neighbour] = v;
+    } else {
+      parent[v] = parent[waiting[neighbour]] = clusters++;
+      waiting[neighbour] = kNone;
+    }
+  }
+  for (int v = 0; v < network.size(); ++v)
+    if (waiting[v] != kNone) parent[waiting[v]] = parent[v] == kNone ? clusters++ : parent[v];
+  return clusters;
+}
+
+Network contract(const Network& fine, int clusters) {
+  const Buckets members(clusters, fine.size(), [&](int v) { return fine.parent[v]; });
+  Network coarse;
+  coarse.pins.resize(fine.pins.empty() ? 0 : clusters);
+  const std::size_t landmarks = fine.landmarks.size();
+  for (const int v : fine.landmarks) coarse.landmarks.push_back(fine.parent[v]);
+  coarse.hops.resize(clusters * landmarks);
+  Builder builder(coarse, clusters);
+  for (int c = 0; c < clusters; ++c) {
+    float mass = 0;
+    for (const int v : members[c]) {
+      mass += fine.mass[v];
+      for (const Bond& bond : fine.bonds_of(v))
+        builder.add({fine.parent[bond.other], bond.weight, bond.onward});
+      if (!fine.pins.empty() && fine.pins[v].holds) coarse.pins[c] = fine.pins[v];
+    }
+    for (const int v : members[c])
+      for (std::size_t k = 0; k < landmarks; ++k)
+        coarse.hops[c * landmarks + k] += fine.hops[v * landmarks + k] * (fine.mass[v] / mass);
+    builder.end_node(mass);
+  }
+  return coarse;
+}
+
+}  // namespace
+
+Network make_network(int nodes, const std::vector<Arc>& arcs) {
+  const Buckets ends(nodes, 2 * count_of(arcs),
+                     [&](int i) { return i % 2 == 0 ? arcs[i / 2].tail : arcs[i / 2].head; });
+  Network network;
+  network.bonds.reserve(2 * arcs.size());
+  Builder builder(network, nodes);
+  for (int v = 0; v < nodes; ++v) {
+    for (const int i : ends[v]) {
+      const Arc& arc = arcs[i / 2];
+      const auto degree = static_cast<float>(std::max(ends[arc.tail].size(), ends[arc.head].size()));
+      const float weight =
+          arc.weight * (degree <= kPlainDegree ? 1 : std::sqrt(std::sqrt(std::sqrt(kPlainDegree / degree))));
+      builder.add({arc.tail + arc.head - v, weight, i % 2 == 0 ? weight : -weight});
+    }
+    builder.end_node(1);
+  }
+  return network;
+}
+
+void add_landmarks(Network& network) {
+  const int nodes = network.size(), count = std::min(kLandmarks, nodes);
+  // Source order keeps related nodes together, so even steps through it make a fair sample.
+  for (int k = 0; k < count; ++k) {
+    const std::int64_t first = std::int64_t{nodes} * k / count, end = std::int64_t{nodes} * (k + 1) / count;
+    network.landmarks.push_back(static_cast<int>(first + scramble(0, k) % (end - first)));
+  }
+  std::vector<std::vector<int>> hops(count);
+  tbb::parallel_for(0, count, [&](int k) {
+    hops[k].assign(nodes, kNone);
+    std::vector<int> queue{network.landmarks[k]};
+    hops[k][queue.front()] = 0;
+    for (std::size_t i = 0; i < queue.size(); ++i) {
+      for (const Bond& bond : network.bonds_of(queue[i])) {
+        if (hops[k][bond.other] != kNone) continue;
+        hops[k][bond.other] = hops[k][queue[i]] + 1;
+        queue.push_back(bond.other);
+      }
+    }
+  });
+  network.hops.resize(std::size_t{1} * nodes * count);
+  for (int v = 0; v < nodes; ++v)
+    for (int k = 0; k < count; ++k)
+      network.hops[std::size_t{1} * v * count + k] = static_cast<float>(hops[k][v]);
+}
+
+std::vector<Network> coarsen(Network finest, std::uint32_t seed) {
+  std::vector<Network> levels;
+  levels.push_back(std::move(finest));
+  while (levels.back().size() > kCoarsest) {
+    Network& fine = levels.back();
+    const int clusters = cluster(fine, seed);
+    if (std::int64_t{3} * clusters > std::int64_t{2} * fine.size()) break;
+    levels.push_back(contract(fine, clusters));
+  }
+  levels.back().parent.clear();
+  return levels;
+}
+
+}  // namespace opweave::force

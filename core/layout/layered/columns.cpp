@@ -1,0 +1,135 @@
+#include "core/layout/layered/columns.h"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "core/layout/layered/chart.h"
+
+namespace opweave::layered {
+namespace {
+
+// Choice::kAuto wraps a drawing taller than this, if the nodes then show this much larger.
+constexpr double kEasyHeight = 40.0 * kInch, kWorthwhileGain = 1.5;
+constexpr int kFewestLayers = 3;
+// To find a thin place, a cut may move by this share of a column's height, and more in a short column.
+constexpr double kCutFreedom = 0.05, kMostFreedom = 0.17, kFreeDistance = 4.0 * kInch;
+// Placement leaves gaps: a column is this much wider than its fullest layer.
+constexpr double kLooseness = 1.45;
+constexpr double kLaneRoom = 0.1 * kInch, kBoxRoom = 0.4 * kInch;
+// A longer edge is likely to leave its column, and then takes no lane.
+constexpr int kLocalSpan = 64;
+
+}  // namespace
+
+Survey survey_layers(const LayoutInput& input, const Layering& layering) {
+  Survey survey{std::vector<double>(layering.layer_count + 1), std::vector<double>(layering.layer_count), {}};
+  const int nodes = count_of(input.size), groups = count_of(input.group_parent);
+  const std::vector<int>& layer = layering.layer;
+  const std::vector<int> degree = degrees(input);
+  std::vector<int> top(layer), bottom(layer), group_top(groups, INT_MAX), group_bottom(groups, kNone);
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+    const NodeId tail = input.tail[e];
+    const int far = layer[input.head[e]];
+    if (std::abs(far - layer[tail]) > kLocalSpan || is_twig(input, layering, degree, e)) continue;
+    top[tail] = std::min(top[tail], far);
+    bottom[tail] = std::max(bottom[tail], far);
+  }
+  Coverage<> severed(layering.layer_count);
+  Coverage<double> passing(layering.layer_count);
+  for (NodeId v = 0; v < nodes; ++v) {
+    const Size size = upright(input.size[v], input.direction);
+    survey.width[layer[v]] += size.width + input.node_gap;
+    survey.depth[layer[v] + 1] = std::max<double>(survey.depth[layer[v] + 1], size.height);
+    severed.add(top[v] + 1, bottom[v] + 1);
+    passing.add(top[v] + 1, bottom[v], kLaneRoom);
+    if (const GroupId g = value_or(input.group, v, kNone); g != kNone) {
+      group_top[g] = std::min(group_top[g], layer[v]);
+      group_bottom[g] = std::max(group_bottom[g], layer[v]);
+    }
+  }
+  std::vector<double> titles(layering.layer_count);
+  for (GroupId g = groups - 1; g >= 0; --g) {
+    if (group_bottom[g] == kNone) continue;
+    severed.add(group_top[g] + 1, group_bottom[g] + 1, 2);
+    passing.add(group_top[g], group_bottom[g] + 1, kBoxRoom);
+    titles[group_top[g]] = std::min(titles[group_top[g]] + kBoxRoom / 2, 2 * kBoxRoom);
+    if (const GroupId parent = input.group_parent[g]; parent != kNone) {
+      group_top[parent] = std::min(group_top[parent], group_top[g]);
+      group_bottom[parent] = std::max(group_bottom[parent], group_bottom[g]);
+    }
+  }
+  survey.severed = severed.totals();
+  const std::vector<double> lanes = passing.totals();
+  for (int l = 0; l < layering.layer_count; ++l) {
+    survey.width[l] += lanes[l];
+    survey.depth[l + 1] += survey.depth[l] + input.layer_gap + titles[l];
+  }
+  return survey;
+}
+
+int ColumnPlanner::layer_at(double depth) const {
+  return std::min(static_cast<int>(std::ranges::lower_bound(survey_.depth, depth) - survey_.depth.begin()),
+                  count_of(survey_.width));
+}
+
+ColumnPlanner::Extent ColumnPlanner::predict(int count) const {
+  const double height = survey_.depth.back() / count;
+  double width = 0;
+  for (int c = 0, first = 0, end = 0; c < count; ++c, first = end) {
+    end = layer_at(height * (c + 1));
+    if (first < end)
+      width += *std::max_element(survey_.width.begin() + first, survey_.width.begin() + end) * kLooseness +
+               kGutter;
+  }
+  return {width * correction_.width, (height + (count > 1 ? 2 * kInch : 0)) * correction_.height};
+}
+
+int ColumnPlanner::best_count(Choice choice, Size aspect) const {
+  if (choice == Choice::kOff || (choice == Choice::kAuto && survey_.depth.back() <= kEasyHeight)) return 1;
+  const auto scale = [&](int count) {
+    const Extent extent = predict(count);
+    return std::min(aspect.width / extent.width, aspect.height / extent.height);
+  };
+  int best = 1;
+  double best_scale = scale(1) * (choice == Choice::kAuto ? kWorthwhileGain : 1);
+  for (int count = 2; count * kFewestLayers <= count_of(survey_.width); count += 1 + count / 32) {
+    const Extent extent = predict(count);
+    if (const double s = std::min(aspect.width / extent.width, aspect.height / extent.height);
+        s > best_scale) {
+      best = count;
+      best_scale = s;
+    }
+    if (extent.width * aspect.height > 1.5 * extent.height * aspect.width) break;
+  }
+  return best;
+}
+
+void ColumnPlanner::calibrate(int count, Size actual) {
+  calibrate_width(count, actual.width);
+  correction_.height *= std::max(actual.height, 1) / predict(count).height;
+}
+
+void ColumnPlanner::calibrate_width(int count, Length width) {
+  correction_.width *= std::max(width, 1) / predict(count).width;
+}
+
+std::vector<int> ColumnPlanner::cut(int count) const {
+  std::vector<int> firsts{0};
+  const double height = survey_.depth.back() / count;
+  const double freedom = std::clamp(kFreeDistance / height, kCutFreedom, kMostFreedom);
+  for (int c = 1; c < count; ++c) {
+    const int low = std::max(layer_at(height * (c - freedom)), firsts.back() + 1);
+    const int high = std::min(layer_at(height * (c + freedom)), count_of(survey_.width) - 1);
+    const auto cost = [&](int l) {
+      return std::pair{survey_.severed[l], std::abs(survey_.depth[l] - height * c)};
+    };
+    int best = low;
+    for (int l = low + 1; l <= high; ++l)
+      if (cost(l) < cost(best)) best = l;
+    if (best < count_of(survey_.width)) firsts.push_back(best);
+  }
+  return firsts;
+}
+
+}  // namespace opweave::layered

@@ -1,0 +1,99 @@
+// The layered layout from end to end. docs/layout.md describes the method.
+#include <algorithm>
+
+#include "core/layout/backend_choice.h"
+#include "core/layout/layered/backends.h"
+#include "core/layout/layered/columns.h"
+#include "core/layout/validate.h"
+
+namespace opweave {
+namespace {
+
+// Up to this size a drawing whose width was misjudged is made again.
+constexpr std::size_t kMostNodesToRetry = 15'000;
+
+double scale_to_fit(Size extent, Size aspect) {
+  return std::min(1.0 * aspect.width / extent.width, 1.0 * aspect.height / extent.height);
+}
+
+// The size of a drawing without the slack that stretched its gutters.
+Size packed_size(const Layout& layout, Direction direction) {
+  Size size{-layered::kGutter, layered::upright(layout.extent, direction).height};
+  for (const Box& column : layout.columns)
+    size.width +=
+        layered::upright({column.high.x - column.low.x, column.high.y - column.low.y}, direction).width +
+        layered::kGutter;
+  return size;
+}
+
+}  // namespace
+
+Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
+  using namespace layered;
+  validate(input, options);
+  LayoutReport report;
+  BackendChoice backend(options.backend, input.size.size(), report);
+  if (input.size.empty()) {
+    backend.uses_cuda();
+    Layout empty;
+    empty.columns.emplace_back();
+    empty.report = std::move(report);
+    return empty;
+  }
+  Stopwatch stopwatch(report.passes, options.progress);
+  const Size aspect = upright(options.aspect, input.direction);
+
+  stopwatch.begin("layers", 0);
+  Layering layering;
+  {
+    Ranking ranking = rank_nodes(input, options.effort);
+    if (options.wrap != Choice::kOff) narrow_wide_layers(input, aspect, ranking);
+    layering = assign_layers(input, ranking);
+    stopwatch.begin("fold", 0.08);
+    fold(input, ranking, options.fold, layering);
+  }
+  stopwatch.begin("wrap", 0.1);
+  pack_components(input, aspect, layering);
+  ColumnPlanner planner(input, layering);
+
+  int columns = planner.best_count(options.wrap, aspect);
+  // Takes the planner's word again after a correction. Returns whether that changed much.
+  const auto reconsider = [&](int tolerance) {
+    const int better = planner.best_count(options.wrap, aspect);
+    if (std::abs(better - columns) * tolerance <= columns) return false;
+    columns = better;
+    return true;
+  };
+  const auto plan_columns = [&] {
+    stopwatch.begin("plan", 0.12);
+    return make_plan(input, layering, planner.cut(columns), options);
+  };
+  const auto draw = [&](const Plan& plan) {
+    const Job job{input, plan, aspect, options.seed, stopwatch};
+    Layout layout = backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
+    layout.report.notices = plan.chart.notices;
+    return layout;
+  };
+
+  Plan plan = plan_columns();
+  planner.calibrate_width(columns, expected_width(plan));
+  if (reconsider(6)) plan = plan_columns();
+  Layout layout = draw(plan);
+  if (input.size.size() <= kMostNodesToRetry && options.effort != Effort::kFast) {
+    planner.calibrate(columns, packed_size(layout, input.direction));
+    if (reconsider(8)) {
+      Layout second = draw(plan_columns());
+      if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect))
+        layout = std::move(second);
+    }
+  }
+  stopwatch.end();
+
+  layout.returns = std::move(layering.returns);
+  layout.bundled = options.bundling > 0;
+  report.notices.insert(report.notices.end(), layout.report.notices.begin(), layout.report.notices.end());
+  layout.report = std::move(report);
+  return layout;
+}
+
+}  // namespace opweave

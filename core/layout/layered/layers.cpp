@@ -1,0 +1,235 @@
+#include "core/layout/layered/layers.h"
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+#include <utility>
+
+#include "core/layout/indexing.h"
+#include "core/layout/layered/precedence.h"
+
+namespace opweave::layered {
+namespace {
+
+constexpr int kEdgeWeight = 64;
+constexpr int kLargestWeight = 1000, kLargestLength = 1000;
+// An op with more operands than this gathers them on a trunk.
+constexpr int kPlainOperands = 4;
+// A group with more loose feeders than this has them beside it, not in a row above it.
+constexpr int kLooseNeighbours = 12;
+
+// One variable for each node, and for each group one for its top and one for its bottom. A group's top
+// is numbered just before its first node and its bottom just after its last, which keeps the
+// numbering close to a topological order.
+struct Variables {
+  std::vector<int> of_node, top, bottom;
+  int count = 0;
+};
+
+Variables number_variables(const LayoutInput& input) {
+  const int nodes = count_of(input.size), groups = input.group.empty() ? 0 : count_of(input.group_parent);
+  std::vector<NodeId> last_node(groups, kNone);
+  for (NodeId v = 0; v < nodes && groups > 0; ++v)
+    if (input.group[v] != kNone) last_node[input.group[v]] = v;
+  for (GroupId g = groups - 1; g >= 0; --g)
+    if (const GroupId parent = input.group_parent[g]; parent != kNone)
+      last_node[parent] = std::max(last_node[parent], last_node[g]);
+
+  Variables variables{std::vector<int>(nodes), std::vector<int>(groups, kNone),
+                      std::vector<int>(groups, kNone)};
+  std::vector<GroupId> opening;
+  for (NodeId v = 0; v < nodes; ++v) {
+    const GroupId group = value_or(input.group, v, kNone);
+    for (GroupId g = group; g != kNone && variables.top[g] == kNone; g = input.group_parent[g])
+      opening.push_back(g);
+    for (; !opening.empty(); opening.pop_back()) variables.top[opening.back()] = variables.count++;
+    variables.of_node[v] = variables.count++;
+    for (GroupId g = group; g != kNone && last_node[g] == v; g = input.group_parent[g])
+      variables.bottom[g] = variables.count++;
+  }
+  return variables;
+}
+
+// The variables of the nodes that are held in the first and in the last layer.
+struct Extremes {
+  int first = kNone, last = kNone;
+  bool first_alone = false, last_alone = false;
+};
+
+// Gives the nodes of a rank set one variable.
+Extremes merge_rank_sets(const LayoutInput& input, Variables& variables) {
+  Extremes extremes;
+  if (input.rank_sets.empty()) return extremes;
+  DisjointSets same(variables.count);
+  for (const RankSet& set : input.rank_sets) {
+    if (set.nodes.empty()) continue;
+    int own = kNone;
+    const bool is_first = set.kind == RankKind::kMin || set.kind == RankKind::kSource;
+    int& anchor = set.kind == RankKind::kSame ? own : is_first ? extremes.first : extremes.last;
+    if (anchor == kNone) anchor = variables.of_node[set.nodes.front()];
+    for (const NodeId v : set.nodes) same.join(anchor, variables.of_node[v]);
+    extremes.first_alone |= set.kind == RankKind::kSource;
+    extremes.last_alone |= set.kind == RankKind::kSink;
+  }
+  for (int& variable : variables.of_node) variable = same.find(variable);
+  for (int* end : {&extremes.first, &extremes.last})
+    if (*end != kNone) *end = same.find(*end);
+  if (extremes.last == extremes.first) extremes.last = kNone;
+  return extremes;
+}
+
+std::vector<Precedence> edge_rules(const LayoutInput& input, const Variables& variables,
+                                   const Extremes& extremes) {
+  std::vector<int> users(input.size.size()), operands(input.size.size());
+  for (const NodeId v : input.tail) ++users[v];
+  for (const NodeId v : input.head) ++operands[v];
+
+  std::vector<Precedence> rules;
+  rules.reserve(input.tail.size());
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+    const NodeId tail = input.tail[e], head = input.head[e];
+    int from = variables.of_node[tail], to = variables.of_node[head];
+    if (from == to || !value_or(input.constraint, e, 1)) continue;
+    if (to == extremes.first || from == extremes.last) std::swap(from, to);
+    const int sharers = std::max(users[tail], operands[head] > kPlainOperands ? operands[head] : 1);
+    rules.push_back(
+        {from, to, std::clamp(value_or(input.min_length, e, 1), 0, kLargestLength),
+         std::clamp(value_or(input.weight, e, 1), 0, kLargestWeight) * std::max(1, kEdgeWeight / sharers)});
+  }
+  break_cycles(variables.count, rules);
+  for (const int variable : variables.of_node) {
+    if (extremes.first != kNone && variable != extremes.first)
+      rules.push_back({extremes.first, variable, extremes.first_alone, 0});
+    if (extremes.last != kNone && variable != extremes.last)
+      rules.push_back({variable, extremes.last, extremes.last_alone, 0});
+  }
+  return rules;
+}
+
+// A group's top and bottom enclose its members, and draw them together.
+void add_enclosure_rules(const LayoutInput& input, const Variables& variables,
+                         std::vector<Precedence>& rules) {
+  const auto enclose = [&](GroupId g, int top, int bottom) {
+    if (g == kNone) return;
+    rules.push_back({variables.top[g], top, 0, 0});
+    rules.push_back({bottom, variables.bottom[g], 0, 0});
+  };
+  for (NodeId v = 0; v < count_of(input.group); ++v)
+    enclose(input.group[v], variables.of_node[v], variables.of_node[v]);
+  for (GroupId g = 0; g < count_of(variables.top); ++g) {
+    if (variables.top[g] == kNone) continue;
+    enclose(input.group_parent[g], variables.top[g], variables.bottom[g]);
+    rules.push_back({variables.top[g], variables.bottom[g], 0, kEdgeWeight});
+  }
+}
+
+// Per node: whether no path of more than two edges leads to it from `from` to `to`.
+std::vector<std::uint8_t> find_loose(int nodes, const std::vector<NodeId>& from,
+                                     const std::vector<NodeId>& to) {
+  std::vector<std::uint8_t> loose(nodes, 0);
+  for (int round = 0; round < 3; ++round) {
+    std::vector<std::uint8_t> next(nodes, 1);
+    for (EdgeId e = 0; e < count_of(from); ++e) next[to[e]] &= loose[from[e]];
+    loose = std::move(next);
+  }
+  return loose;
+}
+
+// An edge between siblings puts all of the first above all of the second.
+void add_stacking_rules(const LayoutInput& input, const Variables& variables,
+                        std::vector<Precedence>& rules) {
+  const Nesting nesting(input.group_parent);
+  const int nodes = count_of(input.size), first_optional = count_of(rules);
+  const std::vector<std::uint8_t> near_source = find_loose(nodes, input.tail, input.head);
+  const std::vector<std::uint8_t> near_sink = find_loose(nodes, input.head, input.tail);
+  struct Stacking {
+    Precedence rule;
+    int loose_at;  // The group's top or bottom, if the other side is a loose node.
+  };
+  std::vector<Stacking> stackings;
+  std::vector<int> loose_count(variables.count);
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+    const NodeId tail = input.tail[e], head = input.head[e];
+    if (input.group[tail] == input.group[head] || !value_or(input.constraint, e, 1)) continue;
+    const auto [common, above, below] = nesting.meet(input.group[tail], input.group[head]);
+    const int from = above == kNone ? variables.of_node[tail] : variables.bottom[above];
+    const int to = below == kNone ? variables.of_node[head] : variables.top[below];
+    const int loose_at = above == kNone && near_source[tail] ? to
+                         : below == kNone && near_sink[head] ? from
+                                                             : kNone;
+    if (loose_at != kNone) ++loose_count[loose_at];
+    stackings.push_back({{from, to, 1, 0}, loose_at});
+  }
+  for (const auto& [rule, loose_at] : stackings)
+    if (loose_at == kNone || loose_count[loose_at] <= kLooseNeighbours) rules.push_back(rule);
+  drop_cyclic_rules(variables.count, rules, first_optional);
+}
+
+std::vector<NodeId> find_components(const LayoutInput& input) {
+  const int nodes = count_of(input.size);
+  DisjointSets sets(nodes + count_of(input.group_parent));
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) sets.join(input.tail[e], input.head[e]);
+  for (NodeId v = 0; v < count_of(input.group); ++v)
+    if (input.group[v] != kNone) sets.join(v, nodes + input.group[v]);
+  for (GroupId g = 0; g < count_of(input.group_parent); ++g)
+    if (input.group_parent[g] != kNone) sets.join(nodes + g, nodes + input.group_parent[g]);
+  for (const RankSet& set : input.rank_sets)
+    for (const NodeId v : set.nodes) sets.join(v, set.nodes.front());
+  if (std::ranges::any_of(input.rank_sets, [](const RankSet& set) { return set.kind != RankKind::kSame; }))
+    for (NodeId v = 1; v < nodes; ++v) sets.join(0, v);
+  std::vector<NodeId> component(nodes);
+  for (NodeId v = 0; v < nodes; ++v) component[v] = sets.find(v);
+  return component;
+}
+
+}  // namespace
+
+void Layering::normalise() {
+  if (layer.empty()) return;
+  const auto [top, bottom] = std::ranges::minmax(layer);
+  for (int& value : layer) value -= top;
+  layer_count = bottom - top + 1;
+}
+
+std::vector<int> degrees(const LayoutInput& input) {
+  std::vector<int> degree(input.size.size());
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) ++degree[input.tail[e]], ++degree[input.head[e]];
+  return degree;
+}
+
+bool is_twig(const LayoutInput& input, const Layering& layering, const std::vector<int>& degree, EdgeId e) {
+  const NodeId tail = input.tail[e], head = input.head[e];
+  return std::min(degree[tail], degree[head]) == 1 &&
+         std::abs(layering.layer[tail] - layering.layer[head]) == 1;
+}
+
+Ranking rank_nodes(const LayoutInput& input, Effort effort) {
+  Variables variables = number_variables(input);
+  const Extremes extremes = merge_rank_sets(input, variables);
+  std::vector<Precedence> rules = edge_rules(input, variables, extremes);
+  if (!variables.top.empty()) {
+    add_enclosure_rules(input, variables, rules);
+    if (input.stack_groups) add_stacking_rules(input, variables, rules);
+  }
+  const long exact_work = effort == Effort::kFast     ? 100'000
+                          : effort == Effort::kNormal ? 4'000'000
+                                                      : 400'000'000;
+  Ranking ranking{std::move(variables.of_node), {variables.count, std::move(rules)}, {}};
+  ranking.layer = ranking.schedule.shortest(exact_work);
+  return ranking;
+}
+
+Layering assign_layers(const LayoutInput& input, const Ranking& ranking) {
+  const int nodes = count_of(input.size);
+  Layering layering{std::vector<int>(nodes), {}, find_components(input)};
+  std::vector<int> top(nodes, INT_MAX);
+  for (NodeId v = 0; v < nodes; ++v) {
+    layering.layer[v] = ranking.layer[ranking.variable_of_node[v]];
+    top[layering.component[v]] = std::min(top[layering.component[v]], layering.layer[v]);
+  }
+  for (NodeId v = 0; v < nodes; ++v) layering.layer[v] -= top[layering.component[v]];
+  layering.normalise();
+  return layering;
+}
+
+}  // namespace opweave::layered

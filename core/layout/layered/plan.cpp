@@ -1,0 +1,215 @@
+// Divides the ordering and the placement into strips of layers. The division depends on the graph and
+// the effort alone, never on the machine, so that every back end reaches the same result.
+#include "core/layout/layered/plan.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace opweave::layered {
+namespace {
+
+constexpr int kOrderingStrip = 192;
+
+template <class T>
+T by_effort(Effort effort, T fast, T normal, T best) {
+  return effort == Effort::kFast ? fast : effort == Effort::kNormal ? normal : best;
+}
+
+void measure(const Lattice& lattice, const std::vector<Strip>& strips, StripSize& largest) {
+  for (const Strip& strip : strips) {
+    largest.layers = std::max(largest.layers, strip.last - strip.first + 1);
+    largest.items =
+        std::max(largest.items, lattice.first_item[strip.last + 1] - lattice.first_item[strip.first]);
+    largest.links = std::max(
+        largest.links, lattice.first_link(strip.last + 1) - lattice.first_link(std::max(strip.first - 1, 0)));
+    for (int l = strip.first; l <= strip.last; ++l)
+      largest.width = std::max(largest.width, lattice.first_item[l + 1] - lattice.first_item[l]);
+  }
+}
+
+// Strips of about `length` layers, the first of each column shortened by `shift` of that.
+std::vector<Strip> ordering_strips(const Chart& chart, int length, double shift) {
+  std::vector<Strip> strips;
+  for (int c = 0; c < chart.column_count(); ++c) {
+    const int top = chart.column_start[c], bottom = chart.column_start[c + 1] - 1;
+    int first = top;
+    for (int last = top + static_cast<int>(length * (1 - shift)); last + length / 4 < bottom;
+         last += length) {
+      strips.push_back({first, last, first > top, true});
+      first = last;
+    }
+    strips.push_back({first, bottom, first > top, false});
+  }
+  return strips;
+}
+
+// Cuts columns into pairs of strips of about `target` blocks each, where few links and borders cross.
+// Whether a gap ends a pair depends only on the layers near it, so equal blocks of a network are cut
+// alike, and then placed alike.
+class StripCutter {
+ public:
+  StripCutter(const Chart& chart, const Lattice& lattice, int target)
+      : target_(target), blocks_above_(chart.layer_count + 1), cost_(chart.layer_count) {
+    Coverage<> borders(chart.layer_count);
+    for (const Block& block : chart.blocks) {
+      ++blocks_above_[block.first_layer + 1];
+      if (block.part == Part::kOpen) borders.add(block.first_layer, block.last_layer, 8);
+    }
+    std::partial_sum(blocks_above_.begin(), blocks_above_.end(), blocks_above_.begin());
+    const std::vector<int> crossed = borders.totals();
+    for (int l = 0; l < chart.layer_count; ++l) {
+      std::uint32_t look = 0;
+      for (int k = std::max(l - 3, 0); k < std::min(l + 4, chart.layer_count); ++k)
+        look = scramble(look, held(k, k));
+      cost_[l] = {crossed[l] + lattice.first_link(l + 1) - lattice.first_link(l), look};
+    }
+  }
+
+  void cut_column(int first, int last, std::vector<Strip>& strips) const {
+    if (held(first, last) <= target_ + target_ / 2) return strips.push_back({first, last});
+    for (int top = first, l = first; l <= last; ++l) {
+      if (l < last && (held(top, l) < target_ || !is_cheapest_nearby(l, first, last))) continue;
+      cut_evenly(top, l, strips);
+      top = l + 1;
+    }
+  }
+
+ private:
+  [[nodiscard]] int held(int first, int last) const { return blocks_above_[last + 1] - blocks_above_[first]; }
+
+  [[nodiscard]] bool is_cheapest_nearby(int gap, int first, int last) const {
+    for (int distance = 1, sides = 2; sides > 0 && distance < target_; ++distance) {
+      sides = 0;
+      for (const int l : {gap - distance, gap + distance}) {
+        if (l < first || l >= last || held(std::min(l, gap) + 1, std::max(l, gap)) > target_) continue;
+        if (cost_[l] < cost_[gap]) return false;
+        ++sides;
+      }
+    }
+    return true;
+  }
+
+  void cut_evenly(int first, int last, std::vector<Strip>& strips) const {
+    for (int left = 2 * std::max(1, (held(first, last) + target_) / (2 * target_)); left > 1 && first < last;
+         --left) {
+      const int share = held(first, last) / left;
+      int best = first;
+      while (best + 1 < last && held(first, best) < share * 3 / 4) ++best;
+      for (int l = best + 1; l < last && held(first, l) <= share * 5 / 4; ++l)
+        if (cost_[l] < cost_[best]) best = l;
+      strips.push_back({first, best});
+      first = best + 1;
+    }
+    strips.push_back({first, last});
+  }
+
+  int target_;
+  std::vector<int> blocks_above_;
+  std::vector<std::pair<int, std::uint32_t>>
+      cost_;  // Per gap. The second breaks ties by the layers round it.
+};
+
+// Per column: the width of its fullest layer.
+std::vector<std::int64_t> packed_widths(const Chart& chart) {
+  Coverage<std::int64_t> coverage(chart.layer_count);
+  for (const Block& block : chart.blocks)
+    coverage.add(block.first_layer, block.last_layer + 1, block.left + block.right);
+  const std::vector<std::int64_t> width = coverage.totals();
+  std::vector<std::int64_t> widest(chart.column_count());
+  for (int c = 0; c < chart.column_count(); ++c)
+    widest[c] =
+        *std::max_element(width.begin() + chart.column_start[c], width.begin() + chart.column_start[c + 1]);
+  return widest;
+}
+
+Length with_slack(std::int64_t packed) {
+  return static_cast<Length>(std::min<std::int64_t>(packed * 9 / 8 + 3 * kInch, kWidest));
+}
+
+}  // namespace
+
+OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort effort) {
+  // The links that all sweeps together may visit.
+  const std::int64_t budget = by_effort(effort, 300'000, 4'000'000, 80'000'000);
+  const auto sweeps =
+      static_cast<int>(budget / (std::ssize(lattice.ties[kBelow]) + std::ssize(chart.blocks) * 2));
+  OrderingWork work;
+  if (chart.is_small) {
+    work.rounds = {{{0, chart.layer_count - 1}}};
+    work.starts = std::clamp(sweeps / 8, 1, by_effort(effort, 2, 24, 128));
+    work.sweeps = std::clamp(sweeps / work.starts, 4, by_effort(effort, 4, 12, 24));
+    work.patience = 8;
+  } else {
+    const int rounds = std::clamp(sweeps / 4, by_effort(effort, 2, 2, 4), 6) & ~1;
+    work.sweeps = std::clamp(sweeps / rounds, by_effort(effort, 1, 2, 4), 8);
+    for (int r = 0; r < rounds; ++r)
+      work.rounds.push_back(ordering_strips(chart, kOrderingStrip, 0.5 * (r % 2) + 0.15 * (r >> 1)));
+  }
+  for (const std::vector<Strip>& strips : work.rounds) measure(lattice, strips, work.largest);
+  return work;
+}
+
+PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effort effort) {
+  // The solver's work on a strip grows with the square of its blocks.
+  const int budget = by_effort(effort, 4'000'000, 40'000'000, 800'000'000);
+  const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 64, 96, 512), 8000);
+  PlacementWork work;
+  const StripCutter cutter(chart, lattice, target);
+  for (int c = 0; c < chart.column_count(); ++c)
+    cutter.cut_column(chart.column_start[c], chart.column_start[c + 1] - 1, work.strips);
+  work.steps_per_spring = by_effort(effort, 500, 8000, 40'000);
+  measure(lattice, work.strips, work.largest);
+
+  const std::vector<std::int64_t> packed = packed_widths(chart);
+  const std::vector<int> column = chart.column_of_layer();
+  for (const Strip& strip : work.strips) {
+    work.room.push_back(with_slack(packed[column[strip.first]]));
+    std::int64_t width = 0;
+    const int second_layer = lattice.first_item[strip.first + 1], last_layer = lattice.first_item[strip.last];
+    for (int item = lattice.first_item[strip.first]; item < lattice.first_item[strip.last + 1]; ++item) {
+      const Trait trait = lattice.trait[item];
+      if (trait.continues(kAbove) && item >= second_layer && !trait.is_border()) continue;
+      const Block& block = chart.blocks[lattice.block_of[item]];
+      if (!trait.continues(kAbove) || item < second_layer)
+        width += block.left + block.right + (trait.is_border() ? block.size.width : 0);
+      const bool enters = block.first_layer<strip.first, leaves = block.last_layer> strip.last;
+      if (trait.is_border() && (enters ? item < second_layer : leaves && item >= last_layer))
+        work.shared_items.push_back(item);
+    }
+    if (width > kWidest) throw_too_large();
+    work.first_shared.push_back(count_of(work.shared_items));
+  }
+  return work;
+}
+
+Plan make_plan(const LayoutInput& input, const Layering& layering, const std::vector<int>& column_firsts,
+               const LayoutOptions& options) {
+  Plan plan{chart_nodes(input, layering, column_firsts), {}, {}, {}};
+  Chart& chart = plan.chart;
+  add_boxes(input, chart);
+  add_legs(input, add_connectors(input, chart), chart);
+  add_lanes(input, options.bundling, chart);
+  add_borders(input, chart);
+  plan.lattice = build_lattice(input, chart);
+  plan.ordering = divide_ordering(chart, plan.lattice, options.effort);
+  plan.placement = divide_placement(chart, plan.lattice, options.effort);
+  return plan;
+}
+
+Length expected_width(const Plan& plan) {
+  const Chart& chart = plan.chart;
+  const std::vector<std::int64_t> packed = packed_widths(chart);
+  std::int64_t width = -kGutter;
+  for (int c = 0; c < chart.column_count(); ++c)
+    width += with_slack(packed[c]) + chart.outside[0][c] + chart.outside[1][c] + kGutter;
+  return static_cast<Length>(std::min<std::int64_t>(width, kWidest));
+}
+
+void throw_too_large() {
+  throw InputError(
+      "the drawing would be too large for its coordinates (over 500,000 inches across); "
+      "use --wrap on, or smaller nodes and gaps");
+}
+
+}  // namespace opweave::layered

@@ -1,0 +1,69 @@
+// A chart spelled out as items and links, with the division of the work on them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/layout/layered/chart.h"
+
+namespace opweave::layered {
+
+// The columns of a Grid.
+struct Lattice {
+  std::vector<int> first_item, block_of;
+  std::vector<Trait> trait;
+  std::vector<int> first_tie[2];
+  std::vector<Tie> ties[2];
+  std::vector<int> link_of_tie_above;  // A tie that leads down is numbered as its link.
+  std::vector<int> leg_of_link;        // kNone within a block.
+  std::vector<int> top_item;           // Per block.
+
+  [[nodiscard]] int first_link(int layer) const { return first_tie[kBelow][first_item[layer]]; }
+};
+
+// Also tells each leg its links.
+//
+// Ensures: the items' numbering is a valid first order: boxes nest, and the halves keep to their sides.
+Lattice build_lattice(const LayoutInput& input, Chart& chart);
+
+struct OrderingWork {
+  std::vector<std::vector<Strip>> rounds;
+  StripSize largest;
+  int starts = 1;  // More than one only if there is a single strip.
+  int sweeps = 2;
+  int patience = 2;  // How many crossings worse sifting lets it get before it gives up.
+};
+
+struct PlacementWork {
+  std::vector<Strip> strips;  // They do not overlap.
+  std::vector<Length> room;   // Per strip: its column's fullest layer, and some slack.
+  StripSize largest;
+  // Per strip: an item of each box border that it shares with another strip.
+  std::vector<int> first_shared{0}, shared_items;
+  int steps_per_spring = 0;  // The exact solver's allowance.
+};
+
+// No layer may be wider, so that sums of coordinates fit into a Length.
+inline constexpr Length kWidest = 500'000 * kInch;
+[[noreturn]] void throw_too_large();
+
+OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort effort);
+
+// Throws InputError if a strip could outgrow Length.
+PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effort effort);
+
+struct Plan {
+  Chart chart;
+  Lattice lattice;
+  OrderingWork ordering;
+  PlacementWork placement;
+};
+
+// About how wide the drawing will be.
+Length expected_width(const Plan& plan);
+
+// Runs every step from a layering to a plan.
+Plan make_plan(const LayoutInput& input, const Layering& layering, const std::vector<int>& column_firsts,
+               const LayoutOptions& options);
+
+}  // namespace opweave::layered

@@ -1,0 +1,47 @@
+// Passes are written once, as functors, against a Machine: CpuMachine here, CudaMachine in cuda/.
+//
+// A Machine owns all the memory that it hands out, and has:
+//   T* make<T>(count)                 uninitialised memory
+//   const T* share(vector)            the vector's contents, where the passes can read them
+//   T* lend(vector)                   room for a result; fetch(vector, pointer) then fills the vector
+//   for_each(count, functor)          functor(i)
+//   for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
+//   for_each_team(count, task)        the same, but it may call task.run(team, i, scratch)
+//   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter
+//   exclusive_scan(pointer, count)
+//   sort(keys, count)                 of distinct 64-bit keys
+//   finish()                          waits
+#pragma once
+
+#include <vector>
+
+#include "core/layout/portable.h"
+
+namespace opweave {
+
+// Has the machine fill `result`, by way of the functor that `make_functor` builds round a pointer.
+template <class Machine, class T, class MakeFunctor>
+void compute(Machine& machine, std::vector<T>& result, int count, MakeFunctor make_functor) {
+  result.resize(count);
+  T* const room = machine.lend(result);
+  machine.for_each(count, make_functor(room));
+  machine.fetch(result, room);
+}
+
+template <class T>
+struct Fill {
+  T* values;
+  T value;
+
+  OPWEAVE_HOST_DEVICE void operator()(int i) const { values[i] = value; }
+};
+
+template <class T>
+struct Copy {
+  const T* from;
+  T* to;
+
+  OPWEAVE_HOST_DEVICE void operator()(int i) const { to[i] = from[i]; }
+};
+
+}  // namespace opweave
