@@ -62,8 +62,8 @@ class CommandParser {
     choose_layout();
     pair_formats_with_paths();
     check();
-    command_.pipeline.fresh_layout =
-        given({"--layout", "--bundle", "--fold", "--wrap", "--effort", "--seed", "-K", "-n"});
+    command_.pipeline.fresh_layout = given({"--layout", "--bundle", "--bundle-strength", "--pull", "--fold",
+                                            "--wrap", "--effort", "--seed", "-K", "-n"});
     if (command_.size.width > 0)
       command_.pipeline.layout.aspect = {command_.size.width, command_.size.height};
     return std::move(command_);
@@ -81,13 +81,15 @@ class CommandParser {
     if (formats_.empty() && command_.outputs.empty() && !command_.info) formats_ = {"dot"};
   }
 
-  void choose_layout() const {
+  void choose_layout() {
     if (command_.pipeline.given_positions > 0)
-      return refuse({"--layout", "--fold", "--wrap", "--effort", "--seed"},
+      return refuse({"--layout", "--pull", "--fold", "--wrap", "--effort", "--seed"},
                     "has no effect, since -n keeps the positions");
-    if (engine_ != "dot")
-      throw UsageError("there is no force layout to stand in for " + engine_ +
-                       "; use -Kdot, or -n to keep the file's positions");
+    LayoutOptions& layout = command_.pipeline.layout;
+    if (engine_ != "dot" && !given({"--layout"})) layout.method = Method::kForce;
+    if (layout.method != Method::kLayered)
+      refuse({"--fold", "--wrap"}, "has no effect outside the layered layout");
+    if (layout.method == Method::kLayered) refuse({"--pull"}, "has no effect on the layered layout");
   }
 
   void add_output_flags() {
@@ -134,9 +136,6 @@ class CommandParser {
                         if (graphviz_engine(name) != name || name.empty())
                           throw UsageError("expected one of dot, neato, sfdp, fdp");
                         engine_ = name;
-                      }});
-    flags_.push_back({"--layout", "NAME", "layered", [&](auto name) {
-                        engine_ = one_of<std::string>(name, {{"layered", "dot"}});
                       }});
     flags_.push_back({"-n", "[2]", "keep the nodes' pos; -n2 keeps that of edges too", [&](auto level) {
                         command_.pipeline.given_positions =
@@ -194,8 +193,8 @@ class CommandParser {
     const bool lays_out =
         std::ranges::any_of(command_.outputs, [](const Output& out) { return out.format->needs_layout; });
     if (!lays_out)
-      refuse({"--layout", "--fold", "--wrap", "--effort", "--seed", "--size", "--style", "--no-legend", "-K",
-              "-n"},
+      refuse({"--layout", "--bundle", "--bundle-strength", "--pull", "--fold", "--wrap", "--effort", "--seed",
+              "--size", "--style", "--no-legend", "-K", "-n"},
              "has no effect, since nothing is laid out");
   }
 

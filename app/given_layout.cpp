@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <map>
+
 #include <optional>
 
 #include "core/error.h"
+#include "core/style/dot_attrs.h"
 #include "importers/text/scanner.h"
 #include "importers/text/strings.h"
 
@@ -17,12 +18,12 @@ constexpr double kFarthest = 500'000.0 * kInch;
 constexpr Length kMargin = kInch / 9;
 
 // "x,y", perhaps with more behind it.
-std::optional<Point> read_point(std::string_view text) {
+std::optional<Point> read_point(std::string_view text, double unit = kInch / 72.0) {
   std::array<double, 2> xy{};
   for (double& value : xy) {
     text = trim(text);
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    value *= kInch / 72.0;
+    value *= unit;
     if (error != std::errc() || !(std::abs(value) < kFarthest)) return std::nullopt;
     text.remove_prefix(std::min<std::size_t>(end - text.data() + 1, text.size()));
   }
@@ -74,60 +75,24 @@ class Placer {
       if (!centre)
         throw InputError("the node " + quoted(graph_.strings[graph_.name[v]]) +
                          " has no usable pos=\"x,y\"; give it one, or leave out -n");
-      include(bounds_, box_around(layout_.centre.emplace_back(*centre), input_.size[v]));
+      layout_.centre.push_back(*centre);
     }
-    for (EdgeId e = 0; e < graph_.edge_count(); ++e) {
-      const std::vector<Point> given =
-          read_spline(keep_edges ? graph_.attr(graph_.edge_attrs[e], "pos") : "");
-      add_edge(e, given.empty() ? direct_path(input_.tail[e], input_.head[e]) : given);
-    }
+    layout_.label_centre.resize(input_.label_size.size());
+    for (EdgeId e = 0; e < graph_.edge_count(); ++e)
+      add_edge(e, read_spline(keep_edges ? graph_.attr(graph_.edge_attrs[e], "pos") : ""));
     add_group_boxes();
-    move_to_origin();
-    layout_.report.backend = "cpu";
     return std::move(layout_);
   }
 
  private:
-  [[nodiscard]] Point on_outline(NodeId v, Point towards) const {
-    const Point centre = layout_.centre[v];
-    const double dx = towards.x - centre.x, dy = towards.y - centre.y;
-    const double across = 2 * std::abs(dx) / std::max(input_.size[v].width, 1),
-                 down = 2 * std::abs(dy) / std::max(input_.size[v].height, 1);
-    const Outline outline = input_.outline.empty() ? Outline::kBox : input_.outline[v];
-    const double outside = outline == Outline::kBox       ? std::max(across, down)
-                           : outline == Outline::kEllipse ? std::hypot(across, down)
-                                                          : across + down;
-    return outside == 0 ? centre : moved(centre, dx / outside, dy / outside);
-  }
-
-  // Further edges between the same two nodes bow out, to either side in turn.
-  std::vector<Point> direct_path(NodeId tail, NodeId head) {
-    constexpr int kMostBows = 200;
-    const int earlier = edges_between_[std::minmax(tail, head)]++ % kMostBows;
-    const Point from = layout_.centre[tail], to = layout_.centre[head];
-    const double dx = to.x - from.x, dy = to.y - from.y;
-    const int turn = (earlier + 1) / 2 * ((earlier % 2 == 0) == (tail < head) ? 1 : -1);
-    const double bow = turn * kInch / 4.0 / std::max(std::hypot(dx, dy), 1.0);
-    Point first = moved(from, dx / 3 - dy * bow, dy / 3 + dx * bow), second = moved(first, dx / 3, dy / 3);
-    if (tail == head) {
-      const double reach = input_.size[tail].width / 2.0 + (earlier + 2) * kInch / 5.0;
-      first = moved(from, reach, -input_.size[tail].height / 2.0);
-      second = moved(from, reach, input_.size[tail].height / 2.0);
-    }
-    if (tail != head && earlier == 0) return {on_outline(tail, to), on_outline(head, from)};
-    return {on_outline(tail, first), first, second, on_outline(head, second)};
-  }
-
   void add_edge(EdgeId e, const std::vector<Point>& path) {
-    for (std::size_t i = 0; i < path.size(); ++i) {
-      layout_.step.push_back(i == 0 ? kStart : path.size() == 2 ? kLine : i % 3 == 0 ? kCurve : kControl);
-      include(bounds_, box_around(layout_.points.emplace_back(path[i]), {}));
-    }
+    layout_.points.insert(layout_.points.end(), path.begin(), path.end());
+    for (std::size_t i = 0; i < path.size(); ++i)
+      layout_.step.push_back(i == 0 ? kStart : i % 3 == 0 ? kCurve : kControl);
     layout_.first_point.push_back(static_cast<std::uint32_t>(layout_.points.size()));
-    if (input_.label_size.empty()) return;
+    if (path.empty() || input_.label_size.empty()) return;
     const Point a = path[(path.size() - 1) / 2], b = path[path.size() / 2];
-    const Point beside = moved(a, (b.x - a.x + input_.label_size[e].width) / 2.0, (b.y - a.y) / 2.0);
-    include(bounds_, box_around(layout_.label_centre.emplace_back(beside), input_.label_size[e]));
+    layout_.label_centre[e] = moved(a, (b.x - a.x + input_.label_size[e].width) / 2.0, (b.y - a.y) / 2.0);
   }
 
   void add_group_boxes() {
@@ -139,33 +104,38 @@ class Placer {
       if (!content[g]) continue;
       const Box box{moved(content[g]->low, -kMargin, -kMargin - input_.group_title[g].height),
                     moved(content[g]->high, kMargin, kMargin)};
-      include(input_.group_parent[g] == kNone ? bounds_ : content[input_.group_parent[g]], box);
+      if (input_.group_parent[g] != kNone) include(content[input_.group_parent[g]], box);
       layout_.group_boxes.push_back({g, box});
     }
     std::ranges::reverse(layout_.group_boxes);
   }
 
-  void move_to_origin() {
-    const Box bounds = bounds_.value_or(Box{});
-    const auto shift = [&](Point& point) { point = moved(point, -bounds.low.x, -bounds.low.y); };
-    for (std::vector<Point>* points : {&layout_.centre, &layout_.points, &layout_.label_centre})
-      std::ranges::for_each(*points, shift);
-    for (GroupBox& group : layout_.group_boxes) shift(group.box.low), shift(group.box.high);
-    layout_.extent = {bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y};
-    layout_.columns = {{{}, {layout_.extent.width, layout_.extent.height}}};
-  }
-
   const Graph& graph_;
   const LayoutInput& input_;
   Layout layout_;
-  std::optional<Box> bounds_;
-  std::map<std::pair<NodeId, NodeId>, int> edges_between_;
 };
 
 }  // namespace
 
-Layout given_layout(const Graph& graph, const LayoutInput& input, bool keep_edges) {
-  return Placer(graph, input).place(keep_edges);
+Layout given_layout(const Graph& graph, const LayoutInput& input, const LayoutOptions& options,
+                    bool keep_edges) {
+  return complete_layout(input, options, Placer(graph, input).place(keep_edges));
+}
+
+void read_pins(const Graph& graph, LayoutInput& input) {
+  if (graph.strings.find("pos") == kEmptyString) return;
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    const std::string_view text = trim(graph.attr(graph.node_attrs[v], "pos"));
+    if (!text.ends_with('!') && DotAttrs(graph, graph.node_attrs[v]).flag("pin") != true) continue;
+    const std::optional<Point> position = read_point(text, kInch);
+    if (!position)
+      throw InputError("the pinned node " + quoted(graph.strings[graph.name[v]]) +
+                       " has no usable pos=\"x,y\"");
+    input.position.resize(input.size.size());
+    input.pinned.resize(input.size.size());
+    input.position[v] = *position;
+    input.pinned[v] = 1;
+  }
 }
 
 }  // namespace opweave

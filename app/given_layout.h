@@ -7,6 +7,10 @@ namespace opweave {
 
 // Graphviz's -n: each node sits at its `pos`, in points with y up. Edges run straight, or along their own
 // `pos` if they have one and `keep_edges`. Throws InputError if a node has no position.
-Layout given_layout(const Graph& graph, const LayoutInput& input, bool keep_edges);
+Layout given_layout(const Graph& graph, const LayoutInput& input, const LayoutOptions& options,
+                    bool keep_edges);
+
+// Pins the nodes that have `pin=true` or a `pos` that ends in '!'. As in neato, that `pos` is in inches.
+void read_pins(const Graph& graph, LayoutInput& input);
 
 }  // namespace opweave

@@ -1,5 +1,6 @@
 #include "app/layout_flags.h"
 
+#include <charconv>
 #include <limits>
 
 namespace opweave {
@@ -9,10 +10,30 @@ Choice choice(std::string_view text) {
   return one_of<Choice>(text, {{"auto", Choice::kAuto}, {"on", Choice::kOn}, {"off", Choice::kOff}});
 }
 
+double share(std::string_view text, double least) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !(value >= least && value <= 1))
+    throw UsageError(least > 0 ? "expected a number from 0.01 to 1" : "expected a number from 0 to 1");
+  return value;
+}
+
 }  // namespace
 
 void add_layout_flags(std::vector<Flag>& flags, LayoutOptions& options, int& threads) {
   constexpr int kMostThreads = 1024;
+  flags.push_back(
+      {"--layout", "NAME", "layered, force or hybrid", [&](auto text) {
+         options.method = one_of<Method>(
+             text, {{"layered", Method::kLayered}, {"force", Method::kForce}, {"hybrid", Method::kHybrid}});
+       }});
+  flags.push_back({"--bundle", "", "bundle the edges", [&](auto) {
+                     if (options.bundling == 0) options.bundling = kUsualBundling;
+                   }});
+  flags.push_back({"--bundle-strength", "X", "the same, from 0.01 (barely) to 1 (default: 0.8)",
+                   [&](auto text) { options.bundling = share(text, 0.01); }});
+  flags.push_back({"--pull", "X", "turn a force layout's edges one way, from 0 (default) to 1",
+                   [&](auto text) { options.pull = share(text, 0); }});
   flags.push_back({"--fold", "auto|on|off", "draw a backward pass beside its forward pass",
                    [&](auto text) { options.fold = choice(text); }});
   flags.push_back({"--wrap", "auto|on|off", "cut a tall drawing into columns",

@@ -1,6 +1,7 @@
 #include "app/pipeline.h"
 
 #include "app/data_file.h"
+#include "app/free_layout_input.h"
 #include "app/given_layout.h"
 #include "app/style_files.h"
 #include "core/style/dot_layout.h"
@@ -84,12 +85,13 @@ Drawing Pipeline::apply_view(Drawing drawing) {
 }
 
 Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progress& progress) const {
-  if (options_.given_positions > 0)
-    return given_layout(graph, make_layout_input(graph, styled), options_.given_positions > 1);
   LayoutOptions options = options_.layout;
   options.progress = progress;
-  return lay_out_as_written(graph, make_layout_input(graph, styled),
-                            [&](const LayoutInput& input) { return layered_layout(input, options); });
+  LayoutInput input = make_layout_input(graph, styled);
+  if (options_.given_positions > 0) return given_layout(graph, input, options, options_.given_positions > 1);
+  add_free_layout_input(graph, options.method, input);
+  return lay_out_as_written(graph, std::move(input),
+                            [&](const LayoutInput& written) { return opweave::lay_out(written, options); });
 }
 
 Drawing Pipeline::draw(Drawing drawing) {

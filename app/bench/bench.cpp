@@ -7,6 +7,7 @@
 #include "app/bench/frames.h"
 #include "app/bench/measure.h"
 #include "app/bench/networks.h"
+#include "app/free_layout_input.h"
 #include "app/layout_flags.h"
 #include "app/machine.h"
 #include "app/output_set.h"
@@ -83,7 +84,8 @@ class Bench {
   }
 
   void measure(const std::string& name, Graph graph) {
-    const LayoutInput input = make_layout_input(graph, style_graph(graph, fonts_));
+    LayoutInput input = make_layout_input(graph, style_graph(graph, fonts_));
+    add_free_layout_input(graph, options_.layout.method, input);
     const Measurement counts{name, graph.ops_total, graph.node_count(), graph.edge_count(), {}, {}, {}, {}};
     graph = {};
     for (const Backend backend : backends_) {

@@ -14,7 +14,7 @@ void measure_layout(const LayoutInput& input, const LayoutOptions& options, int 
                     Measurement& measurement) {
   const bool peak_is_ours = reset_peak_rss();
   {
-    const Layout layout = layered_layout(input, options);
+    const Layout layout = lay_out(input, options);
     measurement.backend = layout.report.backend;
     measurement.device = layout.report.device;
     measurement.extent = layout.extent;
@@ -23,7 +23,7 @@ void measure_layout(const LayoutInput& input, const LayoutOptions& options, int 
   std::vector<LayoutTimes> samples(runs);
   for (LayoutTimes& sample : samples) {
     const Timer timer;
-    const Layout layout = layered_layout(input, options);
+    const Layout layout = lay_out(input, options);
     sample.median = timer.seconds();
     sample.passes = layout.report.passes;
   }

@@ -29,25 +29,15 @@ void move_to_origin(const LayoutInput& input, Layout& layout) {
   layout.columns = {{{}, {layout.extent.width, layout.extent.height}}};
 }
 
-}  // namespace
-
-Layout lay_out(const LayoutInput& input, const LayoutOptions& options) {
-  if (input.size.empty() || (options.method == Method::kLayered && !options.keep_positions))
-    return layered_layout(input, options);
+// `place` returns the layout that is to be completed.
+template <class Place>
+Layout place_freely(const LayoutInput& input, const LayoutOptions& options, double bundling, Place place) {
   validate(input, options);
+  if (input.size.empty()) return layered_layout(input, options);
   LayoutReport report;
   BackendChoice backend(options.backend, input.size.size(), report);
   Stopwatch stopwatch(report.passes, options.progress);
-  Layout layout;
-  double bundling = options.bundling;
-  if (options.keep_positions) {
-    layout.centre = input.position;
-  } else if (options.method == Method::kForce) {
-    layout.centre = force::place_by_force(input, options, backend, stopwatch);
-  } else {
-    layout = force::place_blocks(input, options, backend, stopwatch);
-    if (bundling == 0) bundling = kUsualBundling;
-  }
+  Layout layout = place(backend, stopwatch);
   stopwatch.begin(bundling > 0 ? "bundle" : "edges", 0.9);
   backend.uses_cuda();
   draw_free_edges(input, bundling, backend, layout);
@@ -55,6 +45,27 @@ Layout lay_out(const LayoutInput& input, const LayoutOptions& options) {
   stopwatch.end();
   layout.report = std::move(report);
   return layout;
+}
+
+}  // namespace
+
+Layout complete_layout(const LayoutInput& input, const LayoutOptions& options, Layout layout) {
+  if (layout.centre.size() != input.size.size()) throw InputError("layout input: every node needs a centre");
+  return place_freely(input, options, options.bundling,
+                      [&](BackendChoice&, Stopwatch&) { return std::move(layout); });
+}
+
+Layout lay_out(const LayoutInput& input, const LayoutOptions& options) {
+  if (options.method == Method::kLayered && !options.keep_positions) return layered_layout(input, options);
+  const bool in_blocks = options.method == Method::kHybrid && !options.keep_positions;
+  const double bundling = in_blocks && options.bundling == 0 ? kUsualBundling : options.bundling;
+  return place_freely(input, options, bundling, [&](BackendChoice& backend, Stopwatch& stopwatch) {
+    if (in_blocks) return force::place_blocks(input, options, backend, stopwatch);
+    Layout layout;
+    layout.centre =
+        options.keep_positions ? input.position : force::place_by_force(input, options, backend, stopwatch);
+    return layout;
+  });
 }
 
 }  // namespace opweave

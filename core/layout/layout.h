@@ -192,6 +192,10 @@ Layout lay_out(const LayoutInput& input, const LayoutOptions& options = {});
 // The same, whatever `method` and `keep_positions` say.
 Layout layered_layout(const LayoutInput& input, const LayoutOptions& options = {});
 
+// Finishes a layout that has every node's centre, and perhaps boxes and paths: draws the edges that have
+// no path, bundles those if the options ask for it, and moves everything to the origin.
+Layout complete_layout(const LayoutInput& input, const LayoutOptions& options, Layout layout);
+
 struct CudaStatus {
   bool usable = false;
   std::string device;   // The card's name, if usable.

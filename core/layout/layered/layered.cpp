@@ -11,6 +11,7 @@ namespace {
 
 // Up to this size a drawing whose width was misjudged is made again.
 constexpr std::size_t kMostNodesToRetry = 15'000;
+constexpr std::size_t kMostNodesLeftWhole = 400;
 
 double scale_to_fit(Size extent, Size aspect) {
   return std::min(1.0 * aspect.width / extent.width, 1.0 * aspect.height / extent.height);
@@ -56,10 +57,11 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   pack_components(input, aspect, layering);
   ColumnPlanner planner(input, layering);
 
-  int columns = planner.best_count(options.wrap, aspect);
+  Choice wrap = options.wrap;
+  int columns = planner.best_count(wrap, aspect);
   // Takes the planner's word again after a correction. Returns whether that changed much.
   const auto reconsider = [&](int tolerance) {
-    const int better = planner.best_count(options.wrap, aspect);
+    const int better = planner.best_count(wrap, aspect);
     if (std::abs(better - columns) * tolerance <= columns) return false;
     columns = better;
     return true;
@@ -78,6 +80,13 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   Plan plan = plan_columns();
   planner.calibrate_width(columns, expected_width(plan));
   if (reconsider(6)) plan = plan_columns();
+  // A small graph that is tangled all along reads better whole than through many connectors.
+  if (wrap == Choice::kAuto && input.size.size() <= kMostNodesLeftWhole &&
+      5 * plan.chart.connectors.size() > input.size.size()) {
+    wrap = Choice::kOff;
+    columns = 1;
+    plan = plan_columns();
+  }
   Layout layout = draw(plan);
   if (input.size.size() <= kMostNodesToRetry && options.effort != Effort::kFast) {
     planner.calibrate(columns, packed_size(layout, input.direction));

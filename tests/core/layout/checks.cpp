@@ -87,6 +87,15 @@ void check_spacing(const LayoutInput& input, const Layout& layout, const BoxSet&
   }
 }
 
+void check_ends(const LayoutInput& input, const Layout& layout, EdgeId e) {
+  const std::uint32_t first = layout.first_point[e], last = layout.first_point[e + 1] - 1;
+  require(first < last && (layout.step[first] & kStepMask) == kStart, "an edge has no path", e);
+  require(holds(grown(node_box(input, layout, input.tail[e]), 1, 1), layout.points[first]),
+          "an edge misses its tail", e);
+  require(holds(grown(node_box(input, layout, input.head[e]), 1, 1), layout.points[last]),
+          "an edge misses its head", e);
+}
+
 void check_paths(const LayoutInput& input, const Layout& layout, const BoxSet& solids) {
   const auto tag_at = [&](Point p, bool outgoing) {
     int tag = 0;
@@ -98,12 +107,8 @@ void check_paths(const LayoutInput& input, const Layout& layout, const BoxSet& s
     return tag;
   };
   for (EdgeId e = 0; e < static_cast<EdgeId>(input.tail.size()); ++e) {
+    check_ends(input, layout, e);
     const std::uint32_t first = layout.first_point[e], last = layout.first_point[e + 1] - 1;
-    require(first < last && (layout.step[first] & kStepMask) == kStart, "an edge has no path", e);
-    require(holds(grown(node_box(input, layout, input.tail[e]), 1, 1), layout.points[first]),
-            "an edge misses its tail", e);
-    require(holds(grown(node_box(input, layout, input.head[e]), 1, 1), layout.points[last]),
-            "an edge misses its head", e);
     for (std::uint32_t i = first + 1; i <= last; ++i) {
       require(holds({{}, {layout.extent.width, layout.extent.height}}, layout.points[i]),
               "an edge leaves the extent", e);
@@ -199,6 +204,25 @@ std::vector<Segment> segments_of(const Layout& layout, EdgeId e) {
     check_spacing(input, layout, solids);
     check_paths(input, layout, solids);
     check_groups(input, layout);
+  } catch (const std::logic_error& error) {
+    return ::testing::AssertionFailure() << error.what();
+  }
+  return ::testing::AssertionSuccess();
+}
+
+::testing::AssertionResult is_valid_free_layout(const LayoutInput& input, const Layout& layout) {
+  try {
+    const Box extent{{}, {layout.extent.width, layout.extent.height}};
+    const BoxSet solids = solid_things(input, layout);
+    for (std::size_t v = 0; v < input.size.size(); ++v) {
+      require(holds(extent, solids.boxes()[v]), "a node lies outside the extent", v);
+      solids.each_overlapping(solids.boxes()[v], [&](std::size_t other) {
+        require(other == v || other >= input.size.size(), "two nodes overlap", v);
+      });
+    }
+    for (EdgeId e = 0; e < static_cast<EdgeId>(input.tail.size()); ++e) check_ends(input, layout, e);
+    for (std::size_t i = 0; i < layout.points.size(); ++i)
+      require(holds(extent, layout.points[i]), "a point lies outside the extent", i);
   } catch (const std::logic_error& error) {
     return ::testing::AssertionFailure() << error.what();
   }

@@ -22,6 +22,9 @@ std::vector<Segment> segments_of(const Layout& layout, EdgeId e);
 // Boxes hold their members and title and nothing else, and nest or lie apart.
 ::testing::AssertionResult is_valid(const LayoutInput& input, const Layout& layout);
 
+// Everything lies within the extent, no nodes overlap, and every path joins its two nodes.
+::testing::AssertionResult is_valid_free_layout(const LayoutInput& input, const Layout& layout);
+
 ::testing::AssertionResult same_geometry(const Layout& a, const Layout& b);
 
 // Pairs of edges that cross and have no end in common. Quadratic.

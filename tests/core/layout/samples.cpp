@@ -1,6 +1,8 @@
 #include "tests/core/layout/samples.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <random>
 #include <vector>
 
@@ -71,6 +73,34 @@ LayoutInput chain(int nodes) {
 LayoutInput star(int leaves) {
   LayoutInput input = graph_of(1, {});
   for (int i = 0; i < leaves; ++i) add_node(input, {0});
+  return input;
+}
+
+LayoutInput mesh(int side) {
+  LayoutInput input;
+  for (NodeId v = 0; v < side * side; ++v) {
+    add_node(input);
+    if (v % side > 0) add_edge(input, v - 1, v);
+    if (v >= side) add_edge(input, v - side, v);
+  }
+  return input;
+}
+
+LayoutInput placed_clusters(int clusters, int edges) {
+  constexpr int kSide = 7, kMembers = kSide * kSide;
+  Dice dice(1);
+  LayoutInput input;
+  for (NodeId v = 0; v < clusters * kMembers; ++v) {
+    const double angle = 2 * std::numbers::pi * (v / kMembers) / clusters;
+    add_node(input);
+    input.position.push_back(
+        {static_cast<Length>(100 * kInch * std::cos(angle)) + v % kSide * 3 * kInch,
+         static_cast<Length>(100 * kInch * std::sin(angle)) + v / kSide % kSide * 3 * kInch});
+  }
+  for (int e = 0; e < edges; ++e) {
+    const NodeId tail = dice.below(clusters * kMembers);
+    add_edge(input, tail, dice.below(clusters * kMembers));
+  }
   return input;
 }
 

@@ -16,6 +16,9 @@ LayoutInput graph_of(int nodes, std::initializer_list<std::pair<NodeId, NodeId>>
 
 LayoutInput chain(int nodes);
 LayoutInput star(int leaves);
+LayoutInput mesh(int side);
+// Clusters of nodes with positions round a circle, and random edges between them.
+LayoutInput placed_clusters(int clusters, int edges);
 // Blocks of three layers with a weight each, and a connection that skips them.
 LayoutInput residual_network(int blocks);
 // A forward pass with shared weights, and a backward pass that uses its values in reverse. With
