@@ -59,7 +59,7 @@ std::vector<Component> split(const LayoutInput& input) {
 }
 
 Vector flow_of(Direction direction, double pull) {
-  const auto strength = static_cast<float>(0.7 * pull);
+  const auto strength = static_cast<float>(0.9 * pull);
   const float along = direction == Direction::kUp || direction == Direction::kLeft ? -strength : strength;
   return direction == Direction::kDown || direction == Direction::kUp ? Vector{0, along} : Vector{along, 0};
 }
