@@ -35,6 +35,11 @@ class Target:
     def is_met(self) -> bool:
         return self.measured >= self.limit if self.at_least else self.measured <= self.limit
 
+    def __str__(self) -> str:
+        bound = f"{'at least' if self.at_least else 'at most'} {self.limit:g}"
+        verdict = "met   " if self.is_met() else "MISSED"
+        return f"{verdict} {self.name:<44} {self.measured:8.4g} {self.unit} ({bound})"
+
 
 def output_of(command: Command) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
@@ -168,6 +173,27 @@ def viewer(bench: Bench) -> Iterator[Target]:
     yield Target("lstm3000_grad, opening its .opw", opened / made, 0.2, "of importing and laying it out")
 
 
+def layouts(bench: Bench) -> Iterator[Target]:
+    smaller = bench.unpacked("topology/lstm256_grad_jaxpr.dot.zst")
+
+    def stats(graph: Path, *flags: str) -> dict[str, float]:
+        return bench.stats(graph, "-Tplain", "-o", bench.scratch / "out.plain", "--backend", "cpu", *flags)
+
+    layered = stats(bench.twin)["layout"]
+    yield Target("layered layout of lstm3000_grad", layered / bench.parse_time, 0.5, "parse times")
+    yield Target("  against lstm256_grad", layered / stats(smaller)["layout"], 15, "times")
+    force = stats(bench.twin, "--layout", "force", "-Goverlap=true")
+    less = stats(smaller, "--layout", "force", "-Goverlap=true")
+    ratio = bench.info(bench.twin)["nodes"] / bench.info(smaller)["nodes"]
+    yield Target(
+        "force layout, 10 times the nodes", force["layout"] / less["layout"] * 10 / ratio, 13, "times"
+    )
+    extra_nodes = bench.info(bench.twin)["nodes"] * (1 - 1 / ratio)
+    yield Target("force layout, memory", (force["bytes"] - less["bytes"]) / extra_nodes, 1000, "bytes a node")
+    bundled = stats(bench.twin, "--layout", "force", "-Goverlap=true", "--bundle")
+    yield Target("bundling lstm3000_grad", bundled["bundle"] / force["layout"], 1, "force layouts")
+
+
 def simulated_cuda(bench: Bench) -> Iterator[Target]:
     """Counts work and compares bytes. A simulator says nothing about a GPU's speed."""
     report = bench.scratch / "simulator.txt"
@@ -193,6 +219,7 @@ def simulated_cuda(bench: Bench) -> Iterator[Target]:
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
     "drawing": drawing,
+    "layouts": layouts,
     "import": importing,
     "structure": structure,
     "viewer": viewer,
@@ -220,11 +247,7 @@ def main() -> int:
         bench = Bench(options.program, options.simulated_program, options.shared, Path(scratch), options.runs)
         for group in options.only or [name for name in GROUPS if name != "cuda"]:
             for target in GROUPS[group](bench):
-                bound = f"{'at least' if target.at_least else 'at most'} {target.limit:g}"
-                verdict = "met   " if target.is_met() else "MISSED"
-                print(
-                    f"{verdict} {target.name:<44} {target.measured:8.4g} {target.unit} ({bound})", flush=True
-                )
+                print(target, flush=True)
                 missed += not target.is_met()
     return 1 if missed else 0
 

@@ -10,6 +10,7 @@ namespace opweave::force {
 namespace {
 
 constexpr int kCoarsest = 4, kLandmarks = 32;
+constexpr double kFurthestHops = 1.8;  // Times the mean.
 // A node does not pair up along a bond this much weaker than its firmest.
 constexpr float kWeakBond = 0.2F;
 // Above this degree a hub's bonds weaken, with the eighth root: more than that distorts distances.
@@ -147,6 +148,11 @@ void add_landmarks(Network& network) {
         queue.push_back(bond.other);
       }
     }
+    // Held at its true distance, a thin tail would dwarf the body of a network that has hubs.
+    double sum = 0;
+    for (const int v : queue) sum += hops[k][v];
+    const int furthest = static_cast<int>(kFurthestHops * sum / count_of(queue)) + 2;
+    for (const int v : queue) hops[k][v] = std::min(hops[k][v], furthest);
   });
   network.hops.resize(std::size_t{1} * nodes * count);
   for (int v = 0; v < nodes; ++v)

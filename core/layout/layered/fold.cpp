@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
-#include <ranges>
 
 #include "core/layout/indexing.h"
 #include "core/layout/layered/columns.h"
@@ -159,9 +158,11 @@ int choose_turn(const LayoutInput& input, const Layering& layering, Rung rung) {
   const int middle = (rung.upper + rung.lower - 1) / 2, freedom = (rung.lower - rung.upper) / 5;
   if (freedom == 0) return middle;
   const std::vector<int> severed = survey_layers(input, layering).severed;
-  return std::ranges::min(std::views::iota(middle - freedom, middle + freedom + 1), {}, [&](int l) {
-    return std::pair{severed[l + 1], std::abs(l - middle)};
-  });
+  const auto cost = [&](int l) { return std::pair{severed[l + 1], std::abs(l - middle)}; };
+  int best = middle;
+  for (int l = middle - freedom; l <= middle + freedom; ++l)
+    if (cost(l) < cost(best)) best = l;
+  return best;
 }
 
 struct Crease {
