@@ -91,7 +91,7 @@ def layered(judge: Judge) -> Iterator[Target]:
         if straight["nodes"] > 500:
             fill = min(fill, judge.score(judge.ours(twin))["node_px_4k"] * math.sqrt(straight["nodes"]))
         peers = judge.recorded("peers_layered.tsv", twin, list(COMPARED))
-        dot = judge.score(["dot", "-Tplain", twin], seconds=judge.peer_seconds) if peers else {}
+        dot = judge.score(["dot", "-q", "-Tplain", twin], seconds=judge.peer_seconds) if peers else {}
         show(twin, [*COMPARED, "seconds"], straight, "dot", dot)
         for key in COMPARED if peers else ():
             ratios[key].append((straight[key] + 10) / (min(peer[key] for peer in [*peers, dot] if peer) + 10))
@@ -114,7 +114,7 @@ def force(judge: Judge) -> Iterator[Target]:
             ours = judge.score(judge.ours(graph, "--layout", "force", "-Goverlap=true"), "--force")
             overlapping += judge.score(judge.ours(graph, "--layout", "force"), "--force")["overlapping"]
             sfdp = judge.score(
-                ["sfdp", "-Tplain", "-Goverlap=true", graph], "--force", seconds=judge.peer_seconds
+                ["sfdp", "-q", "-Tplain", "-Goverlap=true", graph], "--force", seconds=judge.peer_seconds
             )
             if sfdp and ours["nodes"] >= 29_000:
                 yield Target(

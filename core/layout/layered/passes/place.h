@@ -42,6 +42,17 @@ struct PlaceStrip {
   }
 
   OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const {
+    place(task, scratch, [this](const SpringSystem& system) { solve(system); });
+  }
+
+  OPWEAVE_HOST_DEVICE void solve(const SpringSystem& system) const {
+    if (!system.relax(std::int64_t{steps_per_spring} * least(system.spring_count, 100'000)))
+      system.approximate();
+  }
+
+  // `solver` must leave the knots where solve() would.
+  template <class Solver>
+  OPWEAVE_HOST_DEVICE void place(int task, Scratch scratch, Solver solver) const {
     const int index = first_strip + task * stride;
     if (first_shared != nullptr && first_shared[index] == first_shared[index + 1]) return;
     const Strip strip = strips[index];
@@ -61,8 +72,7 @@ struct PlaceStrip {
       add_springs(strip, l, model);
     }
     const SpringSystem& system = model.system;
-    if (!system.relax(std::int64_t{steps_per_spring} * least(system.spring_count, 100'000)))
-      system.approximate();
+    solver(system);
     const bool is_held = neighbours_placed || model.has_pins;
     const Length middle = is_held ? 0 : system.knots[kLeftEdge].x / 2 + system.knots[kRightEdge].x / 2;
     for (int item = first; item < end; ++item) x[item] = system.knots[model.knot_of[item]].x - middle;

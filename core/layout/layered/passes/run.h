@@ -14,6 +14,11 @@
 namespace opweave::layered {
 
 template <class Machine>
+void place_strips(Machine& machine, int count, const PlaceStrip& placing) {
+  machine.for_each_task(count, placing);
+}
+
+template <class Machine>
 class Passes {
  public:
   Passes(Machine& machine, const Job& job)
@@ -96,7 +101,7 @@ class Passes {
     if (!work.shared_items.empty()) {
       PlaceStrip survey = placing;
       survey.first_shared = machine_.share(work.first_shared);
-      machine_.for_each_task(strips, survey);
+      place_strips(machine_, strips, survey);
       std::vector<Length> shared_x;
       compute(machine_, shared_x, count_of(work.shared_items), [&](Length* room) {
         return Gather<Length>{x_, machine_.share(work.shared_items), room};
@@ -105,10 +110,10 @@ class Passes {
       placing.pin = machine_.share(pins_);
     }
     placing.stride = 2;
-    machine_.for_each_task((strips + 1) / 2, placing);
+    place_strips(machine_, (strips + 1) / 2, placing);
     placing.first_strip = 1;
     placing.neighbours_placed = true;
-    machine_.for_each_task(strips / 2, placing);
+    place_strips(machine_, strips / 2, placing);
 
     for (const int way : {kAbove, kBelow})
       machine_.for_each(chart_.layer_count, CentreForks{grid_, item_in_, x_, way});
