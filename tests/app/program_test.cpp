@@ -166,6 +166,13 @@ TEST(AsGraphviz, DrawsEveryGraphOfAFile) {
   EXPECT_THAT(read_file(scratch_path("noname.gv.2.plain")), HasSubstr("node second"));
 }
 
+TEST(AsGraphviz, TheProgramsNameChoosesTheLayout) {
+  const std::string forced =
+      output_of("opweave link-graphviz bin >/dev/null && bin/sfdp -Tplain examples/pipeline.dot");
+  EXPECT_EQ(forced, output_of("bin/dot -Kneato -Tplain examples/pipeline.dot"));
+  EXPECT_NE(forced, output_of("bin/dot -Tplain examples/pipeline.dot"));
+}
+
 TEST(AsGraphviz, NeverReplacesAnotherProgram) {
   EXPECT_EQ(run("mkdir -p taken && echo real > taken/sfdp && opweave link-graphviz taken").code, 2);
   EXPECT_EQ(output_of("cat taken/*"), "real\n");
