@@ -28,8 +28,9 @@ ViewerHost viewer_host(const PipelineOptions& options) {
   };
   host.list_files = list_dumps;
   host.read_style = read_style_source;
-  host.lay_out = [options](const Graph& graph, const Styled& styled, const Progress& progress) {
-    return Pipeline(options).lay_out(graph, styled, progress);
+  host.lay_out = [options](const Graph& graph, const Styled& styled, const Progress& progress,
+                           const AdjustLayout& adjust) {
+    return Pipeline(options).lay_out(graph, styled, progress, adjust);
   };
   return host;
 }
@@ -43,6 +44,8 @@ void run_viewer(const Command& command) {
     recipe.timeline = list_dumps(command.inputs);
   if (!command.inputs.empty())
     recipe.path = recipe.timeline.empty() ? command.inputs[0] : recipe.timeline[command.diff ? 1 : 0];
+  recipe.arrangement.method = command.pipeline.layout.method;
+  recipe.arrangement.bundling = command.pipeline.layout.bundling;
   recipe.structure = Structure::of(command.pipeline.view);
   recipe.data_path = command.pipeline.data_path;
   for (const std::string& name : command.pipeline.styles) recipe.styles.push_back(read_style_source(name));

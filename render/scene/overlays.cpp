@@ -121,23 +121,27 @@ void paint_emphasis(const Scene& scene, const Camera& camera, const Detail& deta
     ring(canvas, camera.to_screen(scene.node_rect(hovered.id)), 4 * px, 2 * px, {faded(color, 0.6), 2 * px});
   for_spread_nodes(scene, camera, emphasis.found, [&](NodeId, const Rect& rect) {
     ring(canvas, rect, 2.5 * px, detail.nearness * 2 * px, {color, (0.5 + detail.nearness) * px},
-         faded(color, 0.8 - 0.68 * detail.nearness));
+         faded(color, 0.8 * (1 - detail.nearness)));
   });
   for (const NodeId v : emphasis.ringed)
     ring(canvas, camera.to_screen(scene.node_rect(v)), 8 * px, 3 * px, {color, 2.8 * px});
 }
 
 void paint_morph(const MorphSide& from, const MorphSide& to, double moment, Canvas& canvas) {
-  constexpr std::size_t kMostGliding = 500;
+  constexpr std::size_t kMostGliding = 2500;
   const double eased = moment * moment * (3 - 2 * moment), veil = 1 - ramp(moment, 0.6, 1);
   canvas.next_layer();
   canvas.box(Rect{{0, 0}, to.camera.size_px}.grown(4), 0, faded(to.scene.styled.theme.background, veil), {});
   const auto glide = [&](const MorphSide& own, const MorphSide& other, double away, bool arriving) {
-    const std::vector<NodeId> nodes = own.scene.node_index.find(own.camera.visible(), kMostGliding);
-    if (nodes.size() == kMostGliding) return;
+    // Of more, a sample stands for the rest.
+    std::vector<NodeId> nodes = own.scene.node_index.find(own.camera.visible());
+    std::erase_if(nodes, [stride = static_cast<NodeId>(nodes.size() / kMostGliding + 1)](NodeId v) {
+      return v % stride != 0;
+    });
     canvas.next_layer();
     Camera camera = own.camera;
-    const Detail detail(own.scene, camera);
+    Detail detail(own.scene, camera);
+    detail.labels = nodes.size() < kMostGliding / 5 ? 1 : 0;
     Painter painter(own.scene, camera, detail, canvas);
     for (const NodeId v : nodes) {
       const NodeId twin = own.counterpart[v];

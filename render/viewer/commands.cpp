@@ -61,6 +61,34 @@ constexpr ViewerCommand highlight_command(const char* label, const char* keys, c
           [](U ui) { return ui.workspace.document() && ui.explorer().highlight() == Kind; }};
 }
 
+template <Method Kind>
+constexpr ViewerCommand method_command(const char* label, const char* key) {
+  return {"Layout",
+          label,
+          key,
+          key,
+          {},
+          {},
+          true,
+          [](U ui) { ui.workspace.rearrange([](Arrangement& arrangement) { arrangement.method = Kind; }); },
+          [](U ui) { return ui.workspace.recipe().arrangement.method == Kind; }};
+}
+
+void toggle_pin(U ui) {
+  const NodeId v = ui.explorer().selected_node();
+  if (v == kNone || ui.workspace.recipe().arrangement.method != Method::kForce)
+    return ui.workspace.notify(Notice::Kind::kDone, "Select a node of a force layout to pin it");
+  const NodeId source = ui.workspace.document()->shown->origin[v];
+  ui.workspace.rearrange([&](Arrangement& arrangement) {
+    if (arrangement.pinned.erase(source) == 0) arrangement.pinned.insert(source);
+  });
+}
+
+void toggle_bundling(U ui) {
+  ui.workspace.rearrange(
+      [](Arrangement& arrangement) { arrangement.bundling = arrangement.bundling > 0 ? 0 : kUsualBundling; });
+}
+
 // clang-format off
 const std::vector<ViewerCommand> kCommands{
   {"File", "Open…", "Ctrl+O", "", {GLFW_KEY_O, kCtrl}, {}, false, [](U ui) { open_dialog(ui, Dialog::kOpen); }},
@@ -139,6 +167,15 @@ const std::vector<ViewerCommand> kCommands{
    [](U ui) { ui.workspace.restructure([](Structure& structure) { structure = {}; }); }},
   {"Structure", "Next pass", "]", "]", {}, {}, true, [](U ui) { step_pass(ui, 1); }},
   {"Structure", "Previous pass", "[", "[", {}, {}, true, [](U ui) { step_pass(ui, -1); }},
+
+  method_command<Method::kLayered>("Layered", "7"),
+  method_command<Method::kForce>("Force", "8"),
+  method_command<Method::kHybrid>("Hybrid", "9"),
+  {"Layout", "Pin the node", "Shift+P", "P", {}, {}, true, toggle_pin},
+  {"Layout", "Settle around the pins", "E", "e", {}, {}, true,
+   [](U ui) { ui.workspace.rearrange([](Arrangement& arrangement) { arrangement.settle_again = true; }); }},
+  {"Layout", "Bundle edges", "B", "b", {}, {}, true, toggle_bundling,
+   [](U ui) { return ui.workspace.recipe().arrangement.bundling > 0; }},
 
   {"Help", "Keys and queries", "?", "?", {GLFW_KEY_F1}, {}, false, [](U ui) { open_dialog(ui, Dialog::kHelp); }},
 };

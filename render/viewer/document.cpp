@@ -68,9 +68,11 @@ void match_by_name(const Graph& old, const Graph& graph, Diff& diff) {
 
 class DocumentBuilder {
  public:
-  DocumentBuilder(const ViewerHost& host, const Document* last, const Progress& progress, Document& made)
+  DocumentBuilder(const ViewerHost& host, const Document* last, const Progress& progress, SketchBoard& board,
+                  Document& made)
       : host_(host),
         last_(last),
+        board_(board),
         made_(made),
         recipe_(made.recipe),
         reporter_{progress, [this](const std::string& message) { made_.warnings.push_back(message); }} {}
@@ -88,8 +90,11 @@ class DocumentBuilder {
       made_.shown = std::make_shared<const ShownGraph>(
           show_structure(made_.source->graph, made_.source_data, recipe_.structure, reporter_.warn));
     }
-    if (made_.shown->graph != laid_out_graph_) made_.layout.reset();
+    if (made_.shown->graph != laid_out_graph_ || (redo != Redo::kFile && is_rearranged()))
+      made_.layout.reset();
     style_and_lay_out();
+    recipe_.arrangement.moved.reset();
+    recipe_.arrangement.settle_again = false;
     reporter_.progress("draw", 0);
     add_step_landmarks(*made_.shown, recipe_.structure,
                        made_.scene.emplace(made_.graph(), made_.styled, *made_.layout));
@@ -120,6 +125,8 @@ class DocumentBuilder {
     styles_were_saved_ = recipe_.takes_saved_styles;
     if (styles_were_saved_) recipe_.styles = std::move(opened.styles);
     made_.saved_view = opened.view;
+    recipe_.arrangement.pinned.clear();
+    recipe_.arrangement.moved.reset();
     laid_out_size_ = std::move(opened.size);
     // These are numbers of groups and repeats, which mean nothing in a file that has other groups.
     if (last_ != nullptr && last_->source->graph->group_parent != made_.source->graph->group_parent) {
@@ -139,6 +146,35 @@ class DocumentBuilder {
     laid_out_size_ = last_->styled.size;
   }
 
+  [[nodiscard]] bool is_rearranged() const {
+    const Arrangement &now = recipe_.arrangement, &before = last_->recipe.arrangement;
+    return now.method != before.method || now.bundling != before.bundling || now.moved || now.settle_again;
+  }
+
+  void arrange(LayoutInput& input, LayoutOptions& options) const {
+    const Arrangement& wanted = recipe_.arrangement;
+    options.method = wanted.method;
+    options.bundling = wanted.bundling;
+    options.watch = [this](const std::vector<Point>& centres) {
+      board_.post(made_.graph(), made_.styled, centres);
+    };
+    if (wanted.method != Method::kForce || last_ == nullptr || last_->source != made_.source ||
+        last_->recipe.arrangement.method != Method::kForce)
+      return;
+    const ShownGraph& shown = *made_.shown;
+    input.position.assign(shown.origin.size(), {});
+    input.pinned.assign(wanted.pinned.empty() ? 0 : shown.origin.size(), 0);
+    for (NodeId v = 0; v < shown.origin.size(); ++v) {
+      const NodeId source = shown.origin[v], before = last_->shown->node_of[source];
+      if (before == kNone) continue;
+      input.position[v] = wanted.moved && wanted.moved->first == source ? wanted.moved->second
+                                                                        : last_->layout->centre[before];
+      if (wanted.pinned.contains(source)) input.pinned[v] = 1;
+    }
+    options.keep_positions =
+        !wanted.settle_again && made_.shown == last_->shown && made_.styled.size == last_->styled.size;
+  }
+
   void style_and_lay_out() {
     reporter_.progress("style", 0);
     std::vector<StyleSource> styles = styles_of(made_);
@@ -153,8 +189,9 @@ class DocumentBuilder {
       made_.styled.size = std::move(laid_out_size_);
       return;
     }
-    made_.layout =
-        std::make_shared<const Layout>(host_.lay_out(made_.graph(), made_.styled, reporter_.progress));
+    made_.layout = std::make_shared<const Layout>(
+        host_.lay_out(made_.graph(), made_.styled, reporter_.progress,
+                      [this](LayoutInput& input, LayoutOptions& options) { arrange(input, options); }));
     for (const std::string& notice : made_.layout->report.notices) reporter_.warn(notice);
     made_.layout_was_saved = false;
     made_.saved_view.reset();
@@ -176,6 +213,7 @@ class DocumentBuilder {
 
   const ViewerHost& host_;
   const Document* last_;
+  SketchBoard& board_;
   Document& made_;
   Recipe& recipe_;
   Reporter reporter_;
@@ -194,10 +232,11 @@ std::vector<StyleSource> styles_of(const Document& document) {
 }
 
 std::shared_ptr<const Document> build_document(const ViewerHost& host, Recipe recipe, Redo redo,
-                                               const Document* last, const Progress& progress) {
+                                               const Document* last, const Progress& progress,
+                                               SketchBoard& board) {
   const auto document = std::make_shared<Document>();
   document->recipe = std::move(recipe);
-  DocumentBuilder(host, last, progress, *document).build(redo);
+  DocumentBuilder(host, last, progress, board, *document).build(redo);
   return document;
 }
 

@@ -9,6 +9,7 @@
 
 #include "core/diff/diff.h"
 #include "render/scene/backdrop.h"
+#include "render/viewer/arrangement.h"
 #include "render/viewer/host.h"
 #include "render/viewer/outline.h"
 #include "render/viewer/structure.h"
@@ -22,6 +23,7 @@ struct Recipe {
       timeline;               // If not empty: one file for each pass of a compiler, `path` among them.
   bool shows_changes = true;  // Since the pass before.
   Structure structure;
+  Arrangement arrangement;
   std::vector<StyleSource> styles;
   // The styles were not chosen by the user, so those of an .opw file replace them.
   bool takes_saved_styles = true;
@@ -68,7 +70,8 @@ struct Document {
 
 // `last` may be null only with Redo::kFile. Throws InputError, MachineError and Cancelled.
 std::shared_ptr<const Document> build_document(const ViewerHost& host, Recipe recipe, Redo redo,
-                                               const Document* last, const Progress& progress);
+                                               const Document* last, const Progress& progress,
+                                               SketchBoard& board);
 
 // Keeps its document alive.
 inline std::shared_ptr<const Scene> scene_of(const std::shared_ptr<const Document>& document) {

@@ -38,8 +38,8 @@ ImGuiStyle style_for(double density, bool dark) {
   set({ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_Header, ImGuiCol_HeaderActive,
        ImGuiCol_TabActive},
       mix(panel, accent, 0.26));
-  set({ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive}, accent);
-  set({ImGuiCol_PlotHistogram}, mix(panel, accent, 0.45));
+  set({ImGuiCol_CheckMark}, accent);
+  set({ImGuiCol_PlotHistogram, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive}, mix(panel, accent, 0.45));
   set({ImGuiCol_ModalWindowDimBg}, faded(rgb(0x000000), 0.25));
   return style;
 }

@@ -102,6 +102,7 @@ void show_context_menu(const Ui& ui) {
   }
   if (item.kind != Item::Kind::kNothing && ImGui::MenuItem("Copy description"))
     ImGui::SetClipboardText(tooltip_of(ui.scene(), item).c_str());
+  close_on_escape();
   if (ImGui::MenuItem("Fit", "F")) ui.workspace.navigator.fit();
   ImGui::EndPopup();
 }
@@ -118,6 +119,26 @@ void take_wheel(const Ui& ui, Vec pointer) {
     navigator.zoom_at(pointer, std::pow(kWheelZoom, wheel.y));
 }
 
+// In a force layout the selected node can be dragged. Returns whether it is.
+bool drag_node(const Ui& ui, Vec pointer, bool dragging) {
+  const Camera& camera = ui.workspace.navigator.camera();
+  NodeId& v = ui.state.dragged_node;
+  if (ImGui::IsItemActivated()) {
+    const Item item = ui.scene().pick(camera, pointer);
+    const bool movable = ui.workspace.document()->recipe.arrangement.method == Method::kForce &&
+                         ImGui::IsMouseDown(ImGuiMouseButton_Left);
+    v = movable && item == ui.explorer().selected() ? ui.explorer().selected_node() : kNone;
+    ui.state.dragged_by = {};
+  }
+  if (v == kNone) return false;
+  if (dragging) ui.state.dragged_by = ui.state.dragged_by + pointer - ui.state.dragged_to;
+  if (ImGui::IsItemActive()) return true;
+  if (!(ui.state.dragged_by == Vec{}))
+    ui.workspace.move_node(v, to_vec(ui.scene().layout.centre[v]) + ui.state.dragged_by * (1 / camera.scale));
+  v = kNone;
+  return false;
+}
+
 void take_pointer(const Ui& ui) {
   constexpr int kBackButton = 3, kForwardButton = 4;
   const ImGuiIO& io = ImGui::GetIO();
@@ -128,7 +149,7 @@ void take_pointer(const Ui& ui) {
   };
   const bool dragging =
       ImGui::IsItemActive() && (was_dragged(ImGuiMouseButton_Left) || was_dragged(ImGuiMouseButton_Middle));
-  if (dragging) navigator.pan(pointer - ui.state.dragged_to);
+  if (!drag_node(ui, pointer, dragging) && dragging) navigator.pan(pointer - ui.state.dragged_to);
   if (dragging || ImGui::IsItemActivated()) ui.state.dragged_to = pointer;
   ui.explorer().hover({});
   if (dragging || !ImGui::IsItemHovered()) return;

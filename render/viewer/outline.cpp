@@ -13,6 +13,7 @@ GraphOutline outline_of(const Graph& graph) {
   outline.totals.resize(graph.group_count() + 1);
   outline.children.resize(outline.totals.size());
   const auto slot = [&](GroupId g) { return g == kNone ? graph.group_count() : g; };
+  const bool may_be_collapsed = graph.strings.find("collapsed") != kEmptyString;
   std::vector<std::int32_t> count_of_op(graph.strings.size());
   for (NodeId v = 0; v < graph.node_count(); ++v) {
     GroupTotals& totals = outline.totals[slot(graph.group[v])];
@@ -21,6 +22,11 @@ GraphOutline outline_of(const Graph& graph) {
     if (graph.kind[v] == NodeKind::kParameter)
       totals.parameters += std::fmax(element_count(graph.strings[graph.type[v]]), 0);
     if (graph.kind[v] != NodeKind::kOp) continue;
+    if (may_be_collapsed && graph.attr(graph.node_attrs[v], "collapsed") == "true") {
+      totals.ops += std::fmax(parse_number(graph.attr(graph.node_attrs[v], "ops")), 0);
+      totals.parameters += std::fmax(parse_number(graph.attr(graph.node_attrs[v], "parameters")), 0);
+      continue;
+    }
     ++totals.ops;
     ++count_of_op[graph.op[v]];
   }

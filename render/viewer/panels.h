@@ -60,7 +60,8 @@ struct PanelState {
   bool focus_search = false, quitting = false;
   std::int64_t scrolled_to = kNone;
   Item menu_item;  // What the context menu is about.
-  Vec dragged_to;
+  Vec dragged_to, dragged_by;
+  NodeId dragged_node = kNone;
   bool second_click = false;
   Rect map_px, minimap_px;
   Vec zoomed_at{-1, -1};  // Where the pointer was as the camera moved. Nothing is hovered until it moves too.
@@ -103,6 +104,8 @@ void show_style_editor(const Ui& ui);
 // Keeps the editor and the workspace in step, whether or not the editor is in view.
 void sync_style_editor(const Ui& ui);
 void save_style(const Ui& ui, const std::string& path);
+void show_bundling_slider(const Ui& ui);
+void show_arranging(const Ui& ui);
 void show_status(const Ui& ui);
 void open_dialog(const Ui& ui, Dialog dialog);
 void show_dialog(const Ui& ui);

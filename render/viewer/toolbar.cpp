@@ -18,6 +18,7 @@ void show_recent_files(const Ui& ui) {
 
 void show_menu(const Ui& ui, const char* name) {
   if (!ImGui::BeginMenu(name)) return;
+  close_on_escape();
   for (const ViewerCommand& command : viewer_commands()) {
     if (std::string_view(command.menu) != name) continue;
     if (ImGui::MenuItem(command.label, command.keys, command.is_on != nullptr && command.is_on(ui),
@@ -25,6 +26,7 @@ void show_menu(const Ui& ui, const char* name) {
       command.run(ui);
     if (&command == viewer_commands().data()) show_recent_files(ui);
   }
+  if (std::string_view(name) == "Layout" && ui.workspace.document()) show_bundling_slider(ui);
   ImGui::EndMenu();
 }
 
@@ -89,7 +91,7 @@ double show_toolbar(const Ui& ui) {
                kFixedWindow | ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_NoBringToFrontOnFocus);
   const bool open = ImGui::BeginMenuBar();
   ImGui::PopStyleVar(2);
-  for (const char* menu : {"File", "View", "Find", "Structure", "Help"})
+  for (const char* menu : {"File", "View", "Find", "Structure", "Layout", "Help"})
     if (open) show_menu(ui, menu);
   const float left = ImGui::GetCursorPosX();
   if (open) ImGui::EndMenuBar();

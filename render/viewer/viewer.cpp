@@ -42,6 +42,7 @@ struct Viewer::State {
     panels.numeric_fields.insert(panels.numeric_fields.end(), {"elements", "degree"});
     panels.minimap_version = kNone;
     panels.menu_item = {};
+    panels.dragged_node = kNone;
     panels.unusual_of = kNone;
     if (shown->source->changes && (!last || !last->source->changes)) panels.wanted_tab = Tab::kResults;
     if (!shown->continues) panels.unfolded.clear();
@@ -64,6 +65,7 @@ struct Viewer::State {
       workspace.navigator.advance(ui.now);
       show_minimap(ui, map.plain_overview(), map.plain_overview_world());
     }
+    show_arranging(ui);
     show_status(ui);
     if (window.closing()) panels.quitting = true;
     window.set_closing(false);

@@ -38,6 +38,8 @@ bool toggle_button(const char* label, bool on);
 // Continues the line if a button with this label fits on it.
 void flow(const char* label);
 
+// Within a popup or a menu.
+void close_on_escape();
 // Whether Enter has just ended the typing in the last text field.
 bool was_entered();
 

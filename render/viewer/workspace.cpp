@@ -56,9 +56,11 @@ void Workspace::rebuild(Redo redo) {
   redoing_ = document_ ? redo : Redo::kFile;
   if (redoing_ == Redo::kFile) watch_.note(recipe_.path);
   if (redoing_ >= Redo::kData) watch_.note(recipe_.data_path);
+  board_ = std::make_shared<SketchBoard>();
   loading_ = std::make_unique<Loading>(
-      [host = host_, recipe = recipe_, redo = redoing_, last = document_](const Progress& progress) {
-        return build_document(host, recipe, redo, last.get(), progress);
+      [host = host_, recipe = recipe_, redo = redoing_, last = document_,
+       board = board_](const Progress& progress) {
+        return build_document(host, recipe, redo, last.get(), progress, *board);
       },
       wake_);
 }
@@ -149,7 +151,11 @@ void Workspace::carry_on(const std::shared_ptr<const Document>& last, const Expl
     navigator.set_world(document_->scene->bounds);
     if (!whole) keep_place(*last, before, camera);
     if (navigator.camera().scale < navigator.whole().scale / 2) navigator.fit();
-    transition = {last, camera, std::nullopt};
+    // If only edges have changed, there is nothing to glide.
+    const bool nodes_stay =
+        last->shown == document_->shown && last->recipe.arrangement.method == recipe_.arrangement.method &&
+        (anchor_ != kNone || last->recipe.arrangement.bundling != recipe_.arrangement.bundling);
+    if (!nodes_stay) transition = {last, camera, std::nullopt};
   }
   explorer_->resume(before, [&](NodeId v) { return document_->from_last[v]; });
   if (!wanted_box_) return;
@@ -194,6 +200,25 @@ void Workspace::restructure(const std::function<void(Structure&)>& change, NodeI
   rebuild(Redo::kStructure);
   anchor_ = anchor;
   wanted_box_ = select;
+}
+
+void Workspace::rearrange(const std::function<void(Arrangement&)>& change) {
+  const Method before = recipe_.arrangement.method;
+  change(recipe_.arrangement);
+  if (recipe_.arrangement.method != before) recipe_.arrangement.pinned.clear();
+  rebuild(Redo::kStyle);
+}
+
+void Workspace::move_node(NodeId v, Vec to) {
+  constexpr double kFarthest = 1e9;
+  const auto along = [&](double value) {
+    return static_cast<Length>(std::clamp(value, -kFarthest, kFarthest));
+  };
+  rearrange([&](Arrangement& arrangement) {
+    arrangement.moved = {document_->shown->origin[v], {along(to.x), along(to.y)}};
+    arrangement.pinned.insert(document_->shown->origin[v]);
+  });
+  anchor_ = document_->scene->nearest_node(navigator.goal().centre, [&](NodeId other) { return other != v; });
 }
 
 void Workspace::show_pass(std::size_t pass, bool with_changes) {

@@ -50,6 +50,11 @@ class Workspace {
   // Node `anchor` keeps its place on the screen, and the box `select` becomes the selection.
   void restructure(const std::function<void(Structure&)>& change, NodeId anchor = kNone,
                    std::optional<BoxKey> select = {});
+  void rearrange(const std::function<void(Arrangement&)>& change);
+  // In a force layout: puts a node elsewhere, and pins it there.
+  void move_node(NodeId v, Vec to);
+  // Null unless a force layout is settling.
+  [[nodiscard]] std::shared_ptr<const Sketch> sketch() const { return loading_ ? board_->latest() : nullptr; }
   void open_data(const std::string& path);
   void open_style(const std::string& name_or_path);
   void set_styles(std::vector<StyleSource> styles);
@@ -88,6 +93,7 @@ class Workspace {
   std::unique_ptr<Explorer> explorer_;
   NodeId anchor_ = kNone;
   std::optional<BoxKey> wanted_box_;
+  std::shared_ptr<SketchBoard> board_;
   FileWatch watch_;
   double next_look_ = 0;
   Redo redoing_ = Redo::kStyle;

@@ -189,6 +189,17 @@ TEST_F(WindowTest, ADoubleClickExpandsACollapsedGroup) {
   EXPECT_EQ(document().graph().node_count(), 6);
 }
 
+TEST_F(WindowTest, ANodeOfAForceLayoutCanBeDragged) {
+  start(kBlock);
+  act("key 8");
+  const Vec conv = on_screen("attn_conv").centre(), other = on_screen("y").centre();
+  act(move_to(conv) + " click 1 " + move_to(conv + Vec{12, 0}));
+  act("mousedown 1 " + move_to(conv + Vec{72, 30}) + " mouseup 1");
+  EXPECT_LT(length(on_screen("attn_conv").centre() - conv - Vec{60, 30}), 2);
+  EXPECT_LT(length(on_screen("y").centre() - other), 1);
+  EXPECT_TRUE(document().recipe.arrangement.pinned.contains(node("attn_conv")));
+}
+
 TEST_F(WindowTest, AllIsLargerOnAHiDpiScreen) {
   start("digraph { Conv }");
   const double toolbar = viewer->map_px().low.y, width = on_screen("Conv").width();

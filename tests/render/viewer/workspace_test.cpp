@@ -205,6 +205,8 @@ TEST_F(WorkspaceTest, AGroupCollapsesInPlaceAndExpandsAgain) {
   collapse(workspace, explorer().selected());
   settle();
   EXPECT_EQ(graph().node_count(), 5);
+  EXPECT_EQ(workspace.document()->outline.totals.back().ops, 4);
+  EXPECT_EQ(workspace.document()->outline.totals.back().parameters, 64 * 256);
   ASSERT_TRUE(is_collapsed(workspace, explorer().selected()));
   EXPECT_LT(length(on_screen(selected()) - before), 0.01);
   EXPECT_TRUE(workspace.transition);
@@ -232,6 +234,35 @@ TEST_F(WorkspaceTest, RepeatsRollUpStepThroughAndTellWhichDiffer) {
   toggle_rolled(workspace);
   settle();
   EXPECT_EQ(graph().node_count(), 152);
+}
+
+TEST_F(WorkspaceTest, SwitchesLayoutsBundlesInPlaceAndSettlesAroundPins) {
+  open(unrolled(30));
+  const auto offset = [&] {
+    return to_vec(workspace.document()->layout->centre[node("t5")]) -
+           to_vec(workspace.document()->layout->centre[node("t20")]);
+  };
+  const auto change = [&](auto what) {
+    workspace.rearrange(what);
+    settle();
+  };
+  const Vec layered = offset();
+  change([](Arrangement& arrangement) { arrangement.method = Method::kForce; });
+  const Vec forced = offset();
+  EXPECT_NE(forced, layered);
+  EXPECT_TRUE(workspace.transition);
+  change([](Arrangement& arrangement) { arrangement.bundling = 0.7; });
+  EXPECT_TRUE(workspace.document()->layout->bundled);
+  EXPECT_EQ(offset(), forced);
+
+  workspace.move_node(node("t5"), to_vec(workspace.document()->layout->centre[node("t5")]) + Vec{40'000, 0});
+  settle();
+  EXPECT_EQ(offset(), (forced + Vec{40'000, 0}));
+  change([&](Arrangement& arrangement) {
+    arrangement.pinned.insert(node("t20"));
+    arrangement.settle_again = true;
+  });
+  EXPECT_LT(length(offset() - forced - Vec{40'000, 0}), 3);
 }
 
 TEST_F(WorkspaceTest, HidesAndFocuses) {
