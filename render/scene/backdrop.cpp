@@ -4,6 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace opweave {
 namespace {
@@ -12,7 +17,16 @@ constexpr int kTile = 128;
 
 // Red, green, blue and alpha from 0 to 255, in one vector register.
 using Ink = float __attribute__((vector_size(16)));
-using Whole = std::int32_t __attribute__((vector_size(16)));
+
+Color to_color(Ink ink) {
+#ifdef __SSE2__
+  const __m128i words = _mm_packs_epi32(_mm_cvttps_epi32(ink + 0.5F), _mm_setzero_si128());
+  return std::bit_cast<Color>(_mm_cvtsi128_si32(_mm_packus_epi16(words, words)));
+#else
+  const auto byte = [&](int part) { return static_cast<std::uint8_t>(std::lround(ink[part])); };
+  return {byte(0), byte(1), byte(2), 255};
+#endif
+}
 
 struct Paint {
   Ink ink{};
@@ -72,11 +86,7 @@ class Tile {
     const int width = std::min(kTile, out.width - left);
     for (int y = 0; y < std::min(kTile, out.height - top); ++y) {
       Color* row = &out.pixels[static_cast<std::size_t>(top + y) * out.width + left];
-      for (int x = 0; x < width; ++x) {
-        const Whole whole = __builtin_convertvector(at(x, y) + 0.5F, Whole);
-        row[x] = {static_cast<std::uint8_t>(whole[0]), static_cast<std::uint8_t>(whole[1]),
-                  static_cast<std::uint8_t>(whole[2]), 255};
-      }
+      for (int x = 0; x < width; ++x) row[x] = to_color(at(x, y));
     }
   }
 

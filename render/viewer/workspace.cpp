@@ -19,6 +19,10 @@ Workspace::Workspace(ViewerHost host, std::function<void()> wake)
   recipe_.dark = settings.dark;
 }
 
+Workspace::~Workspace() {
+  for (const auto& task : exports_) attempt([&] { task->take(); });
+}
+
 std::optional<TaskProgress> Workspace::progress() const {
   if (loading_) return loading_->progress();
   return exports_.empty() ? std::nullopt : std::optional(exports_.front()->progress());

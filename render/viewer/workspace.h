@@ -33,6 +33,10 @@ class Workspace {
  public:
   // `wake` is called from another thread when `poll` has something to collect.
   Workspace(ViewerHost host, std::function<void()> wake);
+  // Lets files that are being written finish.
+  ~Workspace();
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
 
   // Null until a file has been opened.
   [[nodiscard]] const std::shared_ptr<const Document>& document() const { return document_; }
