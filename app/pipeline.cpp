@@ -84,12 +84,14 @@ Drawing Pipeline::apply_view(Drawing drawing) {
   return drawing;
 }
 
-Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progress& progress) const {
+Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progress& progress,
+                         const std::function<void(LayoutInput&, LayoutOptions&)>& adjust) const {
   LayoutOptions options = options_.layout;
   options.progress = progress;
   LayoutInput input = make_layout_input(graph, styled);
+  if (options_.given_positions == 0) add_free_layout_input(graph, options.method, input);
+  if (adjust) adjust(input, options);
   if (options_.given_positions > 0) return given_layout(graph, input, options, options_.given_positions > 1);
-  add_free_layout_input(graph, options.method, input);
   return lay_out_as_written(graph, std::move(input),
                             [&](const LayoutInput& written) { return opweave::lay_out(written, options); });
 }

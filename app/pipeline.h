@@ -52,7 +52,9 @@ class Pipeline {
   Drawing apply_view(Drawing drawing);
   // Styles the graph, and lays it out unless it has a layout that fits.
   Drawing draw(Drawing drawing);
-  Layout lay_out(const Graph& graph, const Styled& styled, const Progress& progress) const;
+  // `adjust` has the last word on what the layout is given.
+  Layout lay_out(const Graph& graph, const Styled& styled, const Progress& progress,
+                 const std::function<void(LayoutInput&, LayoutOptions&)>& adjust = {}) const;
 
   void warn(const std::vector<std::string>& messages) const;
   [[nodiscard]] const PipelineOptions& options() const { return options_; }

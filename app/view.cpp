@@ -28,9 +28,11 @@ ViewerHost viewer_host(const PipelineOptions& options) {
   };
   host.list_files = list_dumps;
   host.read_style = read_style_source;
-  host.lay_out = [options](const Graph& graph, const Styled& styled, const Progress& progress,
+  host.lay_out = [options](const Graph& graph, const Styled& styled, Method method, const Progress& progress,
                            const AdjustLayout& adjust) {
-    return Pipeline(options).lay_out(graph, styled, progress, adjust);
+    PipelineOptions chosen = options;
+    chosen.layout.method = method;
+    return Pipeline(chosen).lay_out(graph, styled, progress, adjust);
   };
   return host;
 }

@@ -203,6 +203,9 @@ Layout read_layout(const SectionReader& in) {
   in.read("layout.extent", extent);
   in.require(extent.size() == 1 && extent[0].width >= 0 && extent[0].height >= 0, "layout.extent");
   layout.extent = extent[0];
+  std::string bundled;
+  in.read("layout.bundled", bundled);
+  layout.bundled = !bundled.empty();
   std::vector<ConnectorWords> connectors;
   in.read("layout.connectors", connectors);
   for (const ConnectorWords& c : connectors)
@@ -275,6 +278,7 @@ void write_opw(const DrawingToSave& drawing, const Sink& sink) {
   add_graph(out, drawing.graph);
   out.add("node.size", drawing.size);
   layout_columns(drawing.layout, [&](std::string_view name, const auto& column) { out.add(name, column); });
+  out.add("layout.bundled", std::string(drawing.layout.bundled ? 1 : 0, '\1'));
   out.add("layout.extent", std::array{drawing.layout.extent});
   std::vector<ConnectorWords> connectors;
   for (const Connector& c : drawing.layout.connectors)

@@ -9,7 +9,7 @@
 namespace opweave {
 namespace {
 
-constexpr double kMargin = 0.11 * kInch, kPickPx = 5;
+constexpr double kMargin = 0.11 * kInch, kPickPx = 5, kBundledOpacity = 0.5;
 // A longer step is a strand of its own, so that the box round a strand is mostly ink.
 constexpr Length kLongStep = 4 * kInch;
 
@@ -156,6 +156,7 @@ double distance_to_rect(Vec point, const Rect& rect) {
 
 Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
     : graph(graph), styled(styled), layout(layout) {
+  if (layout.bundled) edge_opacity = kBundledOpacity;
   const auto strands = [&] { index_strands(*this); };
   const auto others = [&] {
     index_nodes(*this);

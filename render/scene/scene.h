@@ -42,9 +42,10 @@ struct Scene {
   const Styled& styled;
   const Layout& layout;
 
-  Rect bounds;                      // All that is drawn, with a small margin.
-  Vec caption_centre;               // Of Styled::caption.
-  double node_height = kInch;       // The median, by which detail is chosen.
+  Rect bounds;                 // All that is drawn, with a small margin.
+  Vec caption_centre;          // Of Styled::caption.
+  double node_height = kInch;  // The median, by which detail is chosen.
+  double edge_opacity = 1;
   std::vector<Landmark> landmarks;  // Outer ones first.
   std::vector<Strand> strands;
   std::vector<EdgeId> labelled_edges;
@@ -66,11 +67,15 @@ struct Scene {
     return layout.returns.empty() ? 0 : 0.85 * (1 - ramp(node_height * scale, 1.5, 3.5));
   }
   [[nodiscard]] std::vector<LegendEntry> legend_at(double scale) const;
+  // Bundled edges are translucent, so that a bundle is as dark as it is thick.
   [[nodiscard]] Color edge_color(EdgeId e, const EdgeLook& look) const {
-    if (look.own_color || layout.returns.empty()) return look.color;
-    const int ends_in_return = layout.returns[graph.tail[e]] + layout.returns[graph.head[e]];
-    if (ends_in_return == 0) return look.color;
-    return ends_in_return == 2 ? styled.theme.return_edge : styled.theme.fold_edge;
+    const int ends_in_return = look.own_color || layout.returns.empty()
+                                   ? 0
+                                   : layout.returns[graph.tail[e]] + layout.returns[graph.head[e]];
+    const Color color = ends_in_return == 0   ? look.color
+                        : ends_in_return == 2 ? styled.theme.return_edge
+                                              : styled.theme.fold_edge;
+    return faded(color, edge_opacity);
   }
   // Of those that `counts`, if it is given. kNone if there is none.
   [[nodiscard]] NodeId nearest_node(Vec world, const std::function<bool(NodeId)>& counts = {}) const;

@@ -153,7 +153,6 @@ class DocumentBuilder {
 
   void arrange(LayoutInput& input, LayoutOptions& options) const {
     const Arrangement& wanted = recipe_.arrangement;
-    options.method = wanted.method;
     options.bundling = wanted.bundling;
     options.watch = [this](const std::vector<Point>& centres) {
       board_.post(made_.graph(), made_.styled, centres);
@@ -163,7 +162,7 @@ class DocumentBuilder {
       return;
     const ShownGraph& shown = *made_.shown;
     input.position.assign(shown.origin.size(), {});
-    input.pinned.assign(wanted.pinned.empty() ? 0 : shown.origin.size(), 0);
+    if (!wanted.pinned.empty()) input.pinned.resize(shown.origin.size());
     for (NodeId v = 0; v < shown.origin.size(); ++v) {
       const NodeId source = shown.origin[v], before = last_->shown->node_of[source];
       if (before == kNone) continue;
@@ -190,7 +189,7 @@ class DocumentBuilder {
       return;
     }
     made_.layout = std::make_shared<const Layout>(
-        host_.lay_out(made_.graph(), made_.styled, reporter_.progress,
+        host_.lay_out(made_.graph(), made_.styled, recipe_.arrangement.method, reporter_.progress,
                       [this](LayoutInput& input, LayoutOptions& options) { arrange(input, options); }));
     for (const std::string& notice : made_.layout->report.notices) reporter_.warn(notice);
     made_.layout_was_saved = false;

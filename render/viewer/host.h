@@ -26,7 +26,7 @@ struct ViewerHost {
   // The files of a timeline, with each folder replaced by what it holds.
   std::function<std::vector<std::string>(const std::vector<std::string>& paths)> list_files;
   std::function<StyleSource(const std::string& name_or_path)> read_style;
-  std::function<Layout(const Graph& graph, const Styled& styled, const Progress& progress,
+  std::function<Layout(const Graph& graph, const Styled& styled, Method method, const Progress& progress,
                        const AdjustLayout& adjust)>
       lay_out;
 };

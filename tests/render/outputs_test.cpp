@@ -202,10 +202,13 @@ TEST(Opw, GivesBackAllThatWasSaved) {
        {std::string(kBlock), unrolled(300),
         std::string("graph { {rank=same; w; b} b -- w [label=<x>]; w -- b; subgraph cluster_c { c } }")}) {
     const Drawn drawn(content);
-    const std::string bytes = saved(drawn, drawn.layout);
+    Layout bundled = drawn.layout;
+    bundled.bundled = true;
+    const std::string bytes = saved(drawn, bundled);
     const SavedDrawing read = read_opw(bytes, "a.opw");
     EXPECT_EQ(as_json(read.graph), as_json(drawn.graph));
     EXPECT_EQ(read.graph.uses, drawn.graph.uses);
+    EXPECT_TRUE(read.layout.bundled);
     EXPECT_EQ(read.layout.points, drawn.layout.points);
     EXPECT_EQ(read.data.columns.at(0).number[drawn.node("w")], 2.5);
     EXPECT_EQ(written([&](const Sink& sink) {
