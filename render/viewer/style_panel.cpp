@@ -66,7 +66,7 @@ void show_rule_menu(const Ui& ui) {
              "match = " + query_literal(query.empty() ? "class:linear" : query) + "\nfill = \"#12ab34\"\n");
   for (const std::string& field : ui.state.numeric_fields)
     if (text_row(id++, "Colour by " + field, ""))
-      add_rule(ui, "fill = \"#eceef1\"\n\n[[rule]]\nfill_by = " + query_literal(field) +
+      add_rule(ui, "fill = \"#8893a330\"\n\n[[rule]]\nfill_by = " + query_literal(field) +
                        (suits_logarithm(ui.explorer().fields(), field) ? "\nlog = true\n" : "\n"));
   if (text_row(id++, "Label ops with their names", ""))
     add_rule(ui, "match = \"kind:op\"\nlabel = \"{op}\\n{name}\"\n");
