@@ -154,8 +154,9 @@ struct Advect {
   [[nodiscard]] OPWEAVE_HOST_DEVICE Vector shift(Vector p, const Heading& heading) const {
     // Differences between neighbouring cells lie between them, so they are interpolated half a cell off.
     const Vector at = raster.place(p);
-    const int x = static_cast<int>(at.x + 0.5F), y = static_cast<int>(at.y + 0.5F);
-    const float u = at.x + 0.5F - static_cast<float>(x), v = at.y + 0.5F - static_cast<float>(y);
+    const float across = at.x + 0.5F, down = at.y + 0.5F;
+    const int x = static_cast<int>(across), y = static_cast<int>(down);
+    const float u = across - static_cast<float>(x), v = down - static_cast<float>(y);
     Vector slope{0, 0};
     float height = 1;
     for (int k = 0; k < 2; ++k) {
