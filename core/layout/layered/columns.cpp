@@ -48,13 +48,15 @@ Survey survey_layers(const LayoutInput& input, const Layering& layering) {
       group_bottom[g] = std::max(group_bottom[g], layer[v]);
     }
   }
-  std::vector<double> titles(layering.layer_count);
+  std::vector<double> titles(layering.layer_count), head_room(groups);
   for (GroupId g = groups - 1; g >= 0; --g) {
     if (group_bottom[g] == kNone) continue;
     severed.add(group_top[g] + 1, group_bottom[g] + 1, 2);
     passing.add(group_top[g], group_bottom[g] + 1, kBoxRoom);
-    titles[group_top[g]] = std::min(titles[group_top[g]] + kBoxRoom / 2, 2 * kBoxRoom);
+    head_room[g] += value_or(input.group_title, g, {}).height + kBoxRoom / 2;
+    titles[group_top[g]] = std::max(titles[group_top[g]], head_room[g]);
     if (const GroupId parent = input.group_parent[g]; parent != kNone) {
+      if (group_top[g] <= group_top[parent]) head_room[parent] = head_room[g];
       group_top[parent] = std::min(group_top[parent], group_top[g]);
       group_bottom[parent] = std::max(group_bottom[parent], group_bottom[g]);
     }
@@ -63,7 +65,8 @@ Survey survey_layers(const LayoutInput& input, const Layering& layering) {
   const std::vector<double> lanes = passing.totals();
   for (int l = 0; l < layering.layer_count; ++l) {
     survey.width[l] += lanes[l];
-    survey.depth[l + 1] += survey.depth[l] + input.layer_gap + titles[l];
+    survey.depth[l + 1] +=
+        survey.depth[l] + std::max<double>(input.layer_gap, input.layer_gap / 2.0 + titles[l]);
   }
   return survey;
 }

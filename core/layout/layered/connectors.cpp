@@ -13,10 +13,13 @@ namespace {
 constexpr Size kConnectorSize{600, 220};
 // Ends further apart than this many layers get a connector each.
 constexpr int kLongestTrunkGap = 40;
+// An op with more results than this, such as a split into time steps, sends them all through one connector.
+constexpr int kMostTags = 12;
 
 struct Crossing {
   NodeId anchor;  // The node that the edges sharing a tag have in common.
   bool gathered;
+  int tag_look;  // Its look, unless the anchor has too many for a connector each.
   int look;
   int column;
   Side side;
@@ -24,7 +27,7 @@ struct Crossing {
   EdgeId edge;
   NodeId far;
 
-  [[nodiscard]] auto tag() const { return std::tuple{anchor, gathered, look}; }
+  [[nodiscard]] auto tag() const { return std::tuple{anchor, gathered, tag_look}; }
   [[nodiscard]] auto key() const { return std::tuple{anchor, gathered, look, column, side, layer, edge}; }
 };
 
@@ -48,9 +51,16 @@ std::vector<Crossing> find_crossings(const LayoutInput& input, const Chart& char
     const std::vector<Port>& ports = gathered ? input.head_port : input.tail_port;
     const int look = !ports.empty() && ports[e].present ? -1 - e : departure_pin(input, e);
     const int layer = chart.layer_of(far);
-    crossings.push_back({anchor, gathered, look, column[layer], chart.blocks[far].side, layer, e, far});
+    crossings.push_back({anchor, gathered, look, look, column[layer], chart.blocks[far].side, layer, e, far});
   }
   std::ranges::sort(crossings, {}, &Crossing::key);
+  for (std::size_t first = 0, end = 0; first < crossings.size(); first = end) {
+    int looks = 0;
+    for (; end < crossings.size() && crossings[end].anchor == crossings[first].anchor; ++end)
+      looks += end == first || crossings[end].look != crossings[end - 1].look;
+    for (std::size_t i = first; i < end && looks > kMostTags; ++i)
+      crossings[i].tag_look = std::min(crossings[i].look, 0);
+  }
   return crossings;
 }
 
@@ -91,7 +101,9 @@ std::vector<Detour> add_connectors(const LayoutInput& input, Chart& chart) {
     bool any_label = false;
     for (end = first; end < crossings.size(); ++end) {
       const Crossing& next = crossings[end];
-      if (next.tag() != lead.tag() || next.column != lead.column || next.side != lead.side) break;
+      if (next.tag() != lead.tag() || next.look != lead.look || next.column != lead.column ||
+          next.side != lead.side)
+        break;
       if (end > first && next.layer - crossings[end - 1].layer > kLongestTrunkGap) break;
       box = nesting.meet(box, chart.blocks[next.far].box).common;
       any_label |= has_label(input, next.edge);

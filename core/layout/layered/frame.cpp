@@ -97,14 +97,29 @@ std::vector<Length> pin_borders(const Plan& plan, const std::vector<Length>& sha
     knots[k].x = is_left ? std::min(knots[k].x, shared_x[i]) : std::max(knots[k].x, shared_x[i]);
   }
   std::vector<std::pair<Length, int>> borders;
+  std::vector<int> layers;
   for (std::size_t s = 0; s < work.strips.size(); ++s) {
     borders.clear();
     for (int i = work.first_shared[s]; i < work.first_shared[s + 1]; ++i)
-      borders.emplace_back(shared_x[i], knot_of[block_of(i)]);
+      borders.emplace_back(shared_x[i], block_of(i));
     std::ranges::sort(borders);
-    for (std::size_t i = 1; i < borders.size(); ++i)
-      springs.push_back(
-          {borders[i - 1].second, borders[i].second, borders[i].first - borders[i - 1].first, 0, kRigid});
+    // Borders become neighbours only in a layer where one begins.
+    layers.clear();
+    for (const auto& [x, b] : borders)
+      layers.push_back(std::max(plan.chart.blocks[b].first_layer, work.strips[s].first));
+    std::ranges::sort(layers);
+    layers.erase(std::unique(layers.begin(), layers.end()), layers.end());
+    for (const int layer : layers) {
+      const std::pair<Length, int>* left = nullptr;
+      for (const auto& border : borders) {
+        const Block& block = plan.chart.blocks[border.second];
+        if (layer < block.first_layer || layer > block.last_layer) continue;
+        if (left != nullptr)
+          springs.push_back(
+              {knot_of[left->second], knot_of[border.second], border.first - left->first, 0, kRigid});
+        left = &border;
+      }
+    }
   }
   SpringSystem{knots.data(), count_of(knots), springs.data(), count_of(springs)}.separate();
   std::vector<Length> pin(knot_of.size(), kUnpinned);

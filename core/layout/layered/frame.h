@@ -9,9 +9,9 @@
 
 namespace opweave::layered {
 
-// One x for each border that runs through several strips, from where each strip would have it.
+// One x for each border of the strips that share a box, from where each strip would have it.
 //
-// Ensures: in every strip, the pinned borders are at least as far apart as they were.
+// Ensures: in every layer, the pinned borders are at least as far apart as they were.
 std::vector<Length> pin_borders(const Plan& plan, const std::vector<Length>& shared_x);
 
 // Widens each layer's span to that of its column.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
+#include <unordered_map>
 #include <utility>
 
 #include "core/layout/indexing.h"
@@ -17,6 +18,8 @@ constexpr int kLargestWeight = 1000, kLargestLength = 1000;
 constexpr int kPlainOperands = 4;
 // A group with more loose feeders than this has them beside it, not in a row above it.
 constexpr int kLooseNeighbours = 12;
+// Siblings with more edges than this between them, such as the cells of a stacked LSTM, run side by side.
+constexpr int kStackedEdges = 100;
 
 // One variable for each node, and for each group one for its top and one for its bottom. A group's top
 // is numbered just before its first node and its bottom just after its last, which keeps the
@@ -147,6 +150,10 @@ void add_stacking_rules(const LayoutInput& input, const Variables& variables,
     int loose_at;  // The group's top or bottom, if the other side is a loose node.
   };
   std::vector<Stacking> stackings;
+  std::unordered_map<std::int64_t, int> edges_between;
+  const auto pair_of = [&](const Precedence& rule) {
+    return std::int64_t{rule.from} * variables.count + rule.to;
+  };
   std::vector<int> loose_count(variables.count);
   for (EdgeId e = 0; e < count_of(input.tail); ++e) {
     const NodeId tail = input.tail[e], head = input.head[e];
@@ -159,9 +166,13 @@ void add_stacking_rules(const LayoutInput& input, const Variables& variables,
                                                              : kNone;
     if (loose_at != kNone) ++loose_count[loose_at];
     stackings.push_back({{from, to, 1, 0}, loose_at});
+    if (above != kNone && below != kNone) ++edges_between[pair_of(stackings.back().rule)];
   }
-  for (const auto& [rule, loose_at] : stackings)
+  for (const auto& [rule, loose_at] : stackings) {
+    const auto between = edges_between.find(pair_of(rule));
+    if (between != edges_between.end() && between->second > kStackedEdges) continue;
     if (loose_at == kNone || loose_count[loose_at] <= kLooseNeighbours) rules.push_back(rule);
+  }
   drop_cyclic_rules(variables.count, rules, first_optional);
 }
 

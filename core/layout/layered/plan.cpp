@@ -166,17 +166,19 @@ PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effor
   for (const Strip& strip : work.strips) {
     work.room.push_back(with_slack(packed[column[strip.first]]));
     std::int64_t width = 0;
-    const int second_layer = lattice.first_item[strip.first + 1], last_layer = lattice.first_item[strip.last];
-    for (int item = lattice.first_item[strip.first]; item < lattice.first_item[strip.last + 1]; ++item) {
+    const int first = lattice.first_item[strip.first], second_layer = lattice.first_item[strip.first + 1];
+    bool shares = false;
+    for (int item = first; item < lattice.first_item[strip.last + 1]; ++item) {
       const Trait trait = lattice.trait[item];
-      if (trait.continues(kAbove) && item >= second_layer && !trait.is_border()) continue;
+      if (trait.continues(kAbove) && item >= second_layer) continue;
       const Block& block = chart.blocks[lattice.block_of[item]];
-      if (!trait.continues(kAbove) || item < second_layer)
-        width += block.left + block.right + (trait.is_border() ? block.size.width : 0);
-      const bool enters = block.first_layer<strip.first, leaves = block.last_layer> strip.last;
-      if (trait.is_border() && (enters ? item < second_layer : leaves && item >= last_layer))
-        work.shared_items.push_back(item);
+      width += block.left + block.right;
+      if (!trait.is_border()) continue;
+      width += block.size.width;
+      shares |= block.first_layer < strip.first || block.last_layer > strip.last;
+      work.shared_items.push_back(item);
     }
+    if (!shares) work.shared_items.resize(work.first_shared.back());
     if (width > kWidest) throw_too_large();
     work.first_shared.push_back(count_of(work.shared_items));
   }

@@ -38,7 +38,7 @@ struct PlacementWork {
   std::vector<Strip> strips;  // They do not overlap.
   std::vector<Length> room;   // Per strip: its column's fullest layer, and some slack.
   StripSize largest;
-  // Per strip: an item of each box border that it shares with another strip.
+  // Per strip: an item of each of its box borders, if it shares any with another strip.
   std::vector<int> first_shared{0}, shared_items;
   int steps_per_spring = 0;  // The exact solver's allowance.
 };

@@ -120,9 +120,21 @@ struct PlaceStrip {
     return (depth & -depth) * std::int64_t{kMostJoints} > lane.last_layer - lane.first_layer;
   }
 
+  // Pins only promise room within a run of layers that have the same borders.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool pins_change_above(int layer) const {
+    for (int item = grid.first_item[layer - 1]; pin != nullptr && item < grid.first_item[layer + 1]; ++item) {
+      const Trait trait = grid.trait[item];
+      if (trait.is_border() && !trait.continues(item < grid.first_item[layer] ? kBelow : kAbove) &&
+          pin[grid.block_of[item]] != kUnpinned)
+        return true;
+    }
+    return false;
+  }
+
   // An item shares the knot of its block's item above, unless that would make two rigid things cross.
   OPWEAVE_HOST_DEVICE void make_knots(int layer, int depth, Model& model) const {
     const int end = grid.first_item[layer + 1];
+    const bool lanes_bend = depth > 0 && pins_change_above(layer);
     int next = grid.first_item[layer], border = next, kept = -1;
     for (int slot = next; slot < end; ++slot) {
       const int item = item_in[slot];
@@ -138,7 +150,7 @@ struct PlaceStrip {
         const int above = slot_above(slot);
         if (border == slot ||
             (above > kept && (next == end || above < slot_above(next)) &&
-             (border == end || above < slot_above(border)) && !has_joint_above(item, depth))) {
+             (border == end || above < slot_above(border)) && !lanes_bend && !has_joint_above(item, depth))) {
           kept = above;
           model.knot_of[item] = model.knot_of[item_in[above]];
           continue;
