@@ -1,12 +1,12 @@
 // Gathers long legs into trunks, and gives each trunk a lane. The shortest lanes, up to a budget linear
 // in the graph, run among the nodes. The rest run outside the drawing, nested, and cost O(1) each.
 #include <algorithm>
-#include <bit>
 #include <climits>
 #include <cstdlib>
 #include <tuple>
 
 #include "core/layout/layered/chart.h"
+#include "core/layout/layered/tracks.h"
 
 namespace opweave::layered {
 namespace {
@@ -100,25 +100,6 @@ std::vector<Trunk> find_trunks(const LayoutInput& input, Chart& chart) {
   return trunks;
 }
 
-// Hands out the innermost track that is free. Given lanes by their last layer, it nests them.
-class Tracks {
- public:
-  explicit Tracks(std::size_t most) : leaves_(std::bit_ceil(most + 1)), busy_until_(2 * leaves_, INT_MIN) {}
-
-  int take(int first_layer, int last_layer) {
-    std::size_t at = 1;
-    while (at < leaves_) at = 2 * at + (busy_until_[2 * at] < first_layer - 1 ? 0 : 1);
-    const auto track = static_cast<int>(at - leaves_);
-    busy_until_[at] = last_layer;
-    for (at /= 2; at > 0; at /= 2) busy_until_[at] = std::min(busy_until_[2 * at], busy_until_[2 * at + 1]);
-    return track;
-  }
-
- private:
-  std::size_t leaves_;
-  std::vector<int> busy_until_;  // A tournament tree of minima.
-};
-
 // Per trunk: its distance from the wall, negative on the left, or 0 if it runs inside.
 std::vector<Length> run_outside(const std::vector<Trunk>& trunks, int longest_inside, Chart& chart) {
   const Buckets by_end(chart.layer_count, count_of(trunks), [&](int t) {
@@ -135,7 +116,7 @@ std::vector<Length> run_outside(const std::vector<Trunk>& trunks, int longest_in
     // Unfolded, trunks with many branches keep to the left, where no nest of single lanes is in their way.
     const int right =
         trunk.far_side == Side::kEither ? !chart.branches[trunk.owner] : trunk.far_side == Side::kRight;
-    const Length distance = apart + tracks[right].take(trunk.first_layer, trunk.last_layer) * pitch;
+    const Length distance = apart + tracks[right].take(trunk.first_layer - 1, trunk.last_layer) * pitch;
     Length& reach = chart.outside[right][column[trunk.first_layer]];
     reach = std::max(reach, distance);
     offset[t] = right ? distance : -distance;

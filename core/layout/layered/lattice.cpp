@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "core/layout/layered/plan.h"
+#include "core/layout/layered/tracks.h"
 
 namespace opweave::layered {
 namespace {
@@ -15,6 +16,23 @@ namespace {
 constexpr int kBlockPull = 240, kChainPull = 48, kLanePull = 16, kLeafPull = 8, kBranchPull = 4;
 // The cost of two links arriving out of order. For operands it only decides between equals.
 constexpr std::uint8_t kOperandStiffness = 1, kFlatStiffness = 100, kOrderedStiffness = 255;
+
+// Rearranges the sibling boxes among `members`. In source order, boxes that each share a layer with the
+// next would form a staircase as wide as all of them together.
+void deal_boxes_into_tracks(const Chart& chart, std::vector<int>& members) {
+  const auto is_box = [&](int b) { return chart.blocks[b].part == Part::kOpen; };
+  std::vector<std::pair<int, int>> boxes;  // Track and block.
+  for (const int b : members)
+    if (is_box(b)) boxes.emplace_back(0, b);
+  if (boxes.size() < 3) return;
+  std::ranges::stable_sort(boxes, {}, [&](const auto& box) { return chart.layer_of(box.second); });
+  Tracks tracks(boxes.size());
+  for (auto& [track, b] : boxes) track = tracks.take(chart.layer_of(b), chart.blocks[b].last_layer);
+  std::ranges::stable_sort(boxes, {}, &std::pair<int, int>::first);
+  auto next = boxes.begin();
+  for (int& b : members)
+    if (is_box(b)) b = next++->second;
+}
 
 // All blocks from left to right: boxes nested, halves apart, and otherwise in source order.
 std::vector<int> first_order(const Chart& chart) {
@@ -46,13 +64,15 @@ std::vector<int> first_order(const Chart& chart) {
     return 3 * (box + 1) + (block.side == Side::kLeft ? 0 : block.side == Side::kEither ? 1 : 2);
   });
 
-  std::vector<int> order, waiting;
+  std::vector<int> order, waiting, members;
   order.reserve(blocks);
   const auto queue_members = [&](int box) {
-    for (int side = 2; side >= 0; --side)
-      for (auto members = by_box[3 * (box + 1) + side]; !members.empty();
-           members = members.first(members.size() - 1))
-        waiting.push_back(sorted[members.back()]);
+    for (int side = 2; side >= 0; --side) {
+      members.clear();
+      for (const int i : by_box[3 * (box + 1) + side]) members.push_back(sorted[i]);
+      if (boxes > 0) deal_boxes_into_tracks(chart, members);
+      waiting.insert(waiting.end(), members.rbegin(), members.rend());
+    }
   };
   if (chart.first_wall != kNone) {
     order.push_back(chart.first_wall);

@@ -120,13 +120,12 @@ struct PlaceStrip {
     return (depth & -depth) * std::int64_t{kMostJoints} > lane.last_layer - lane.first_layer;
   }
 
-  // Pins only promise room within a run of layers that have the same borders.
-  [[nodiscard]] OPWEAVE_HOST_DEVICE bool pins_change_above(int layer) const {
-    for (int item = grid.first_item[layer - 1]; pin != nullptr && item < grid.first_item[layer + 1]; ++item) {
+  // Lanes may bend wherever a box begins or ends. A straight one would tie boxes of different layers into
+  // a staircase, and pins only promise room within a run of layers that have the same borders.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool boxes_change_above(int layer) const {
+    for (int item = grid.first_item[layer - 1]; item < grid.first_item[layer + 1]; ++item) {
       const Trait trait = grid.trait[item];
-      if (trait.is_border() && !trait.continues(item < grid.first_item[layer] ? kBelow : kAbove) &&
-          pin[grid.block_of[item]] != kUnpinned)
-        return true;
+      if (trait.is_border() && !trait.continues(item < grid.first_item[layer] ? kBelow : kAbove)) return true;
     }
     return false;
   }
@@ -134,7 +133,7 @@ struct PlaceStrip {
   // An item shares the knot of its block's item above, unless that would make two rigid things cross.
   OPWEAVE_HOST_DEVICE void make_knots(int layer, int depth, Model& model) const {
     const int end = grid.first_item[layer + 1];
-    const bool lanes_bend = depth > 0 && pins_change_above(layer);
+    const bool lanes_bend = depth > 0 && boxes_change_above(layer);
     int next = grid.first_item[layer], border = next, kept = -1;
     for (int slot = next; slot < end; ++slot) {
       const int item = item_in[slot];
