@@ -16,7 +16,8 @@ std::string short_number(double value) {
 
 std::string with_commas(double number) {
   std::string digits = std::to_string(static_cast<std::uint64_t>(std::clamp(number, 0.0, 1e19)));
-  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  for (std::size_t at = digits.size(); at > 3; at -= 3)
+    digits.insert(digits.begin() + static_cast<std::ptrdiff_t>(at) - 3, ',');
   return digits;
 }
 
