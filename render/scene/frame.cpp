@@ -144,7 +144,7 @@ Ground select_once(const Scene& scene, const Camera& camera, const FrameOptions&
   list.next_layer();
   if (options.emphasis != nullptr) paint_emphasis(scene, camera, detail, *options.emphasis, list);
   list.next_layer();
-  paint_landmarks(scene, camera, options.text_px, list.atlas().fonts(), list);
+  paint_landmarks(scene, camera, options.text_px, options.unbounded, list.atlas().fonts(), list);
   list.next_layer();
   return ground;
 }

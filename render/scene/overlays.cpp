@@ -44,8 +44,8 @@ void ring(Canvas& canvas, const Rect& rect, double least_radius, double gap, con
 
 }  // namespace
 
-void paint_landmarks(const Scene& scene, const Camera& camera, double text_px, TextMeasurer& measurer,
-                     Canvas& canvas) {
+void paint_landmarks(const Scene& scene, const Camera& camera, double text_px, bool still,
+                     TextMeasurer& measurer, Canvas& canvas) {
   struct Placed {
     Rect rect;
     double opacity;
@@ -75,7 +75,7 @@ void paint_landmarks(const Scene& scene, const Camera& camera, double text_px, T
       if (other.rect.meets({corner, corner + Vec{width, height}}))
         corner.y += (other.rect.high.y + 1 - corner.y) * other.opacity;
     opacity *= ramp(box.high.y - corner.y, height, 2.5 * height);
-    if (opacity <= 0) continue;
+    if (opacity <= 0 || (still && opacity < 1)) continue;
     const Rect rect{corner, corner + Vec{width, height}};
     canvas.box(rect, 0.3 * text_px, faded(theme.background, 0.88 * opacity),
                {faded(theme.group, 0.6 * opacity), text_px / 13});

@@ -8,8 +8,9 @@
 namespace opweave {
 
 // Names the parts that are large enough on the screen but whose own titles are too small to read.
-void paint_landmarks(const Scene& scene, const Camera& camera, double text_px, TextMeasurer& measurer,
-                     Canvas& canvas);
+// A `still` picture leaves out the names that a moving one would show half faded.
+void paint_landmarks(const Scene& scene, const Camera& camera, double text_px, bool still,
+                     TextMeasurer& measurer, Canvas& canvas);
 
 // A dot for each marked node that is too small to notice.
 void paint_marks(const Scene& scene, const Camera& camera, const Detail& detail, double radius_px,

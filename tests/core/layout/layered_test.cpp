@@ -243,6 +243,33 @@ TEST(Layered, HoldsManyGroupsAndDeepOnes) {
   EXPECT_EQ(checked(deep).group_boxes.size(), 300U);
 }
 
+TEST(Layered, BoxesThatEachOverlapTheNextFormNoStaircase) {
+  constexpr int kBoxes = 1500;
+  LayoutInput input;
+  input.stack_groups = false;
+  NodeId link = add_node(input);
+  input.group.push_back(kNone);
+  for (GroupId g = 0; g < kBoxes; ++g) {
+    link = add_node(input, {add_node(input, {link})});
+    add_node(input, {add_node(input, {link})});
+    input.group.insert(input.group.end(), 4, g);
+    input.group_parent.push_back(kNone);
+    input.group_title.emplace_back();
+  }
+  EXPECT_LT(checked(input).extent.width, 12 * kInch);
+}
+
+TEST(Wrap, TheResultsOfOneSplitShareAConnector) {
+  LayoutInput input = chain(400);
+  input.trunk_class.resize(input.tail.size());
+  for (NodeId v = 2; v < 400; ++v)
+    input.tail.push_back(0), input.head.push_back(v), input.trunk_class.push_back(v);
+  const Layout layout = checked(input, on_cpu(Choice::kOff, Choice::kOn));
+  EXPECT_EQ(
+      std::ranges::count_if(layout.connectors, [](const Connector& c) { return c.node == 0 && c.outgoing; }),
+      1);
+}
+
 TEST(Fold, TheBackwardPassClimbsBesideTheForwardPass) {
   for (const bool optimiser : {false, true}) {
     const LayoutInput input = training_step(60, optimiser);
