@@ -115,7 +115,7 @@ struct DrawEdge {
   }
 
  private:
-  static constexpr Length kRadius = 110, kHookRadius = 60;
+  static constexpr Length kRadius = 110, kHookRadius = 60, kTallestCurve = 3 * kInch;
 
   [[nodiscard]] OPWEAVE_HOST_DEVICE const Block& block(int b) const { return routed.placed.grid.blocks[b]; }
 
@@ -169,9 +169,11 @@ struct DrawEdge {
     if (from == to) return;
     const Length* const zone = routed.rows[layer].zone;
     if (wire.course != Course::kDirect) return run_bus(wire, zone, from, to, heading, pen);
-    const Length handle = (zone[1] - zone[0]) * 2 / 5 * heading;
-    pen.line({from, zone[near]});
-    pen.curve({from, zone[near] + handle}, {to, zone[1 - near] - handle}, {to, zone[1 - near]});
+    // In a gap that has grown tall for its tracks, a curve keeps to the middle.
+    const Length spare = most(zone[1] - zone[0] - kTallestCurve, 0) / 2 * heading;
+    const Length start = zone[near] + spare, end = zone[1 - near] - spare, handle = (end - start) * 2 / 5;
+    pen.line({from, start});
+    pen.curve({from, start + handle}, {to, end - handle}, {to, end});
   }
 
   // `heading` is the way in which the path goes on.
