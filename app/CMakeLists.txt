@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 
 add_library(opweave_pipeline STATIC
-  comparison.cpp csv.cpp data_file.cpp free_layout_input.cpp given_layout.cpp machine.cpp outputs.cpp pipeline.cpp reports.cpp
+  comparison.cpp csv.cpp data_file.cpp layout_hints.cpp given_layout.cpp machine.cpp outputs.cpp pipeline.cpp reports.cpp
   style_files.cpp)
 target_link_libraries(opweave_pipeline
   PUBLIC opweave_importers opweave_layout opweave_render opweave_structure PRIVATE TBB::tbb)
@@ -10,7 +10,7 @@ add_library(opweave_networks STATIC bench/edits.cpp bench/networks.cpp)
 target_link_libraries(opweave_networks PUBLIC opweave_core)
 
 add_library(opweave_cli STATIC
-  bench/bench.cpp bench/frames.cpp bench/measure.cpp command.cpp console.cpp flags.cpp graphviz_names.cpp
+  bench/bench.cpp bench/frames.cpp bench/measure.cpp bench/peer.cpp command.cpp console.cpp flags.cpp graphviz_names.cpp
   layout_flags.cpp output_set.cpp run.cpp view.cpp view_flags.cpp)
 target_link_libraries(opweave_cli
   PUBLIC opweave_explore opweave_pipeline $<TARGET_NAME_IF_EXISTS:opweave_viewer> PRIVATE opweave_networks fmt::fmt)

@@ -1,8 +1,8 @@
 #include "app/pipeline.h"
 
 #include "app/data_file.h"
-#include "app/free_layout_input.h"
 #include "app/given_layout.h"
+#include "app/layout_hints.h"
 #include "app/style_files.h"
 #include "core/style/dot_layout.h"
 #include "core/style/layout_input.h"
@@ -89,7 +89,7 @@ Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progres
   LayoutOptions options = options_.layout;
   options.progress = progress;
   LayoutInput input = make_layout_input(graph, styled);
-  if (options_.given_positions == 0) add_free_layout_input(graph, options.method, input);
+  if (options_.given_positions == 0) add_layout_hints(graph, options.method, input);
   if (adjust) adjust(input, options);
   if (options_.given_positions > 0) return given_layout(graph, input, options, options_.given_positions > 1);
   return lay_out_as_written(graph, std::move(input),

@@ -7,8 +7,9 @@
 #include "app/bench/frames.h"
 #include "app/bench/measure.h"
 #include "app/bench/networks.h"
-#include "app/free_layout_input.h"
+#include "app/bench/peer.h"
 #include "app/layout_flags.h"
+#include "app/layout_hints.h"
 #include "app/machine.h"
 #include "app/output_set.h"
 #include "app/pipeline.h"
@@ -30,6 +31,7 @@ struct BenchOptions {
   LayoutOptions layout;
   int threads = 0;
   int runs = 3;
+  int peer_seconds = 0;
   std::string json_path;
   bool help = false;
 };
@@ -64,6 +66,13 @@ std::vector<Flag> bench_flags(BenchOptions& options) {
       {"--json", "FILE", "write the results as JSON too; - prints it in place of the table",
        [&](auto path) { options.json_path = path; }},
   };
+  flags.push_back(
+      {"--peers", "", "time Graphviz too: dot, or sfdp beside a force or hybrid layout", [&](auto) {
+         if (options.peer_seconds == 0) options.peer_seconds = 60;
+       }});
+  flags.push_back(
+      {"--peer-seconds", "N", "the same, and stop it after this long (default: 60)",
+       [&](auto text) { options.peer_seconds = static_cast<int>(whole_number(text, 1, 86'400)); }});
   add_layout_flags(flags, options.layout, options.threads);
   flags.push_back({"--help", "", "print this help", [&](auto) { options.help = true; }});
   return flags;
@@ -85,7 +94,7 @@ class Bench {
 
   void measure(const std::string& name, Graph graph) {
     LayoutInput input = make_layout_input(graph, style_graph(graph, fonts_));
-    add_free_layout_input(graph, options_.layout.method, input);
+    add_layout_hints(graph, options_.layout.method, input);
     const Measurement counts{name, graph.ops_total, graph.node_count(), graph.edge_count(), {}, {}, {}, {}};
     graph = {};
     for (const Backend backend : backends_) {
@@ -94,6 +103,11 @@ class Bench {
       measure_layout(input, layout, options_.runs, measurements_.emplace_back(counts));
       print(table_row(measurements_.back()));
     }
+    if (options_.peer_seconds == 0) return;
+    Measurement peer = counts;
+    const std::string problem = measure_peer(input, options_.layout.method, options_.peer_seconds, peer);
+    print(problem.empty() ? table_row(measurements_.emplace_back(peer))
+                          : "    " + peer.backend + ": " + problem + "\n");
   }
 
   void finish() const {

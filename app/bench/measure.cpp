@@ -47,6 +47,7 @@ std::string table_row(const Measurement& m) {
                      100 * (times.slowest - times.fastest) / times.median,
                      static_cast<double>(m.ops) / times.median,
                      times.peak_rss_bytes ? std::to_string(*times.peak_rss_bytes / 1'000'000) : "?");
+  if (times.passes.empty()) return row;
   row += "    ms:";
   for (const PassTime& pass : times.passes) row += fmt::format(" {} {:.1f}", pass.name, 1000 * pass.seconds);
   return row + "\n";

@@ -62,7 +62,8 @@ struct LayoutInput {
   std::vector<std::uint8_t> ordering;  // Optional.
   std::vector<Point> position;         // Optional. Read for pinned nodes, and under `keep_positions`.
   std::vector<std::uint8_t> pinned;    // Optional. A force layout leaves these where they are.
-  // Optional. A hybrid layout keeps nodes with the same number together; kNone leaves the choice to it.
+  // Optional. Nodes with the same number, which is less than the number of nodes, belong together: a
+  // hybrid layout makes them a block, and wrapping avoids cutting between them. May be kNone.
   std::vector<std::int32_t> block;
 
   // Per edge. The edges into one node come in operand order.

@@ -65,6 +65,7 @@ void validate(const LayoutInput& input, const LayoutOptions& options) {
   require_ids(input.tail, 0, nodes, "tail");
   require_ids(input.head, 0, nodes, "head");
   require_ids(input.group, kNone, groups, "group");
+  require_ids(input.block, kNone, nodes, "block");
   for (const RankSet& set : input.rank_sets) require_ids(set.nodes, 0, nodes, "rank_sets");
   for (GroupId g = 0; g < static_cast<GroupId>(groups); ++g)
     require(input.group_parent[g] >= kNone && input.group_parent[g] < g, "group_parent",

@@ -141,6 +141,19 @@ TEST(Program, BenchReportsEachNetworkAndFile) {
               AllOf(ContainsRegex(R"("ops_per_second": [1-9])"), HasSubstr("pass_seconds")));
 }
 
+TEST(Program, BenchesAPeerBesideTheForceLayout) {
+  const std::string bench =
+      "opweave bench examples/pipeline.dot --layout force --bundle --runs 1 --backend cpu --peers";
+  ASSERT_EQ(
+      run("mkdir -p peer && printf '#!/bin/sh\\ngrep -q digraph $3\\n' > peer/sfdp && chmod +x peer/sfdp")
+          .code,
+      0);
+  EXPECT_THAT(output_of("PATH=$PWD/peer:$PATH; " + bench),
+              AllOf(HasSubstr(" bundle "), ContainsRegex("sfdp +[0-9]")));
+  ASSERT_EQ(run("echo exit 1 >> peer/sfdp").code, 0);
+  EXPECT_THAT(output_of("PATH=$PWD/peer:$PATH; " + bench), HasSubstr("sfdp: failed"));
+}
+
 TEST(Program, KeepsGivenPositions) {
   write_scratch(
       "placed.dot",

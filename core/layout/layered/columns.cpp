@@ -20,6 +20,22 @@ constexpr double kLaneRoom = 0.1 * kInch, kBoxRoom = 0.4 * kInch;
 // A longer edge is likely to leave its column, and then takes no lane.
 constexpr int kLocalSpan = 64;
 
+// Cutting through a repeated block counts as much as severing this many trunks.
+constexpr int kBlockWorth = 16;
+
+void add_blocks(const LayoutInput& input, const Layering& layering, const std::vector<int>& degree,
+                Coverage<>& severed) {
+  if (input.block.empty()) return;
+  std::vector<std::pair<int, int>> span(std::ranges::max(input.block) + 1, {INT_MAX - 1, kNone});
+  for (NodeId v = 0; v < count_of(input.block); ++v) {
+    if (input.block[v] == kNone || degree[v] <= 1) continue;
+    auto& [top, bottom] = span[input.block[v]];
+    top = std::min(top, layering.layer[v]);
+    bottom = std::max(bottom, layering.layer[v]);
+  }
+  for (const auto& [top, bottom] : span) severed.add(top + 1, bottom + 1, kBlockWorth);
+}
+
 }  // namespace
 
 Survey survey_layers(const LayoutInput& input, const Layering& layering) {
@@ -61,6 +77,7 @@ Survey survey_layers(const LayoutInput& input, const Layering& layering) {
       group_bottom[parent] = std::max(group_bottom[parent], group_bottom[g]);
     }
   }
+  add_blocks(input, layering, degree, severed);
   survey.severed = severed.totals();
   const std::vector<double> lanes = passing.totals();
   for (int l = 0; l < layering.layer_count; ++l) {

@@ -323,6 +323,14 @@ TEST(Wrap, CutsBetweenBlocksAndOnlyEdgesThatLeaveJump) {
   }
 }
 
+TEST(Wrap, CutsBetweenGivenBlocks) {
+  LayoutInput input = chain(700);
+  for (NodeId v = 0; v < 700; ++v) input.block.push_back(v / 5);
+  const Layout layout = checked(input, on_cpu(Choice::kOff, Choice::kAuto));
+  ASSERT_FALSE(layout.connectors.empty());
+  for (const Connector& connector : layout.connectors) EXPECT_EQ(connector.node % 5, 4);
+}
+
 TEST(Wrap, AutoLeavesSmallGraphsAlone) {
   EXPECT_EQ(checked(chain(30), on_cpu(Choice::kAuto, Choice::kAuto)).columns.size(), 1U);
   EXPECT_GT(checked(chain(30), on_cpu(Choice::kAuto, Choice::kOn)).columns.size(), 1U);

@@ -1,4 +1,4 @@
-#include "app/free_layout_input.h"
+#include "app/layout_hints.h"
 
 #include <algorithm>
 
@@ -25,13 +25,17 @@ std::vector<std::int32_t> repeated_blocks(const Graph& graph) {
 
 }  // namespace
 
-void add_free_layout_input(const Graph& graph, Method method, LayoutInput& input) {
+void add_layout_hints(const Graph& graph, Method method, LayoutInput& input) {
   if (method == Method::kForce && graph.format == "dot") {
     input.may_overlap = DotAttrs(graph, graph.graph_attrs).flag("overlap") == true;
     read_pins(graph, input);
   }
   const auto grouped = std::ranges::count_if(input.group, [](GroupId g) { return g != kNone; });
-  if (method == Method::kHybrid && 2 * grouped < graph.node_count()) input.block = repeated_blocks(graph);
+  // A layered drawing of a small graph is not wrapped, so it has no use for them.
+  constexpr NodeId kFewestToWrap = 48;
+  const bool wants_blocks =
+      method == Method::kHybrid || (method == Method::kLayered && graph.node_count() >= kFewestToWrap);
+  if (wants_blocks && 2 * grouped < graph.node_count()) input.block = repeated_blocks(graph);
 }
 
 }  // namespace opweave
