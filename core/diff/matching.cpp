@@ -86,6 +86,9 @@ class Matcher {
     restart(
         [](const DiffSide& side, NodeId v) { return is_interface(side, v) ? side.signature[v].label : 0; });
     restart([](const DiffSide& side, NodeId v) { return is_interface(side, v) ? side.signature[v].op : 0; });
+    // In a small graph, edits can reach every node's surroundings.
+    if (std::ranges::all_of(old_.partner, [](NodeId partner) { return partner == kNone; }))
+      restart([](const DiffSide& side, NodeId v) { return side.signature[v].label; });
     for (NodeId v = 0; v < old_.graph.node_count(); ++v) {
       if (old_.partner[v] != kNone) continue;
       if (const NodeId partner = partner_by_neighbours(v); partner != kNone) accept({v, partner});
