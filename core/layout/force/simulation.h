@@ -66,7 +66,7 @@ class Simulation {
   }
 
  private:
-  static constexpr int kStepsPerRound = 6, kMostRounds = 40;
+  static constexpr int kStepsPerRound = 6, kMostRounds = 40, kSortEveryStep = 4000;
   // In typical bond lengths.
   static constexpr float kJitter = 0.05F, kLongestStep = 0.5F, kAtRest = 0.003F;
 
@@ -107,8 +107,9 @@ class Simulation {
     for (int round = 0, last = rounds() - 1; round <= last; ++round) {
       const float heat = 1 - static_cast<float>(round) / static_cast<float>(last + 1);
       bond_length_ = std::max(ratio(summary.bond_length, nodes_) / Summary::kUnit, 0.01F);
-      repeller_.sort(position_, nodes_, summary);
       for (int step = 0; step < kStepsPerRound; ++step) {
+        // Round hubs, one step carries a node past many others, and tiles that have spread are slow.
+        if (step == 0 || nodes_ > kSortEveryStep) repeller_.sort(position_, nodes_, summary);
         repeller_.push(position_, network_.mass, nodes_, mean_mass, push_);
         machine_.for_each(
             nodes_,
