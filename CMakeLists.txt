@@ -5,6 +5,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same objects serve the program and a shared library that embeds the engine.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 option(OPWEAVE_TESTS "Build the tests" ON)
 option(OPWEAVE_MICROBENCHMARKS "Build the microbenchmarks" ON)
@@ -22,7 +24,8 @@ find_package(TBB REQUIRED)
 # What every target of the project is compiled with.
 add_library(opweave_base INTERFACE)
 target_include_directories(opweave_base INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(opweave_base INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-sign-compare>)
+target_compile_options(opweave_base INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-sign-compare -fno-semantic-interposition>)
 
 add_subdirectory(core)
 add_subdirectory(core/layout)
