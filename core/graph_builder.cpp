@@ -4,14 +4,22 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "core/large_arrays.h"
 #include "core/limits.h"
 
 namespace opweave {
 namespace {
 
+std::vector<EdgeId> zeros(std::size_t count) {
+  std::vector<EdgeId> column;
+  reserve_large(column, count);
+  column.resize(count);
+  return column;
+}
+
 // Where each node's run starts once edges are sorted by `end_of_edge`.
 std::vector<EdgeId> run_starts(const std::vector<NodeId>& end_of_edge, NodeId node_count) {
-  std::vector<EdgeId> first(node_count + 1);
+  std::vector<EdgeId> first = zeros(node_count + 1);
   for (const NodeId v : end_of_edge) ++first[v + 1];
   std::partial_sum(first.begin(), first.end(), first.begin());
   return first;
@@ -19,7 +27,7 @@ std::vector<EdgeId> run_starts(const std::vector<NodeId>& end_of_edge, NodeId no
 
 // The edges, stably sorted by `end_of_edge`.
 std::vector<EdgeId> sorted_edges(const std::vector<NodeId>& end_of_edge, std::vector<EdgeId> next) {
-  std::vector<EdgeId> order(end_of_edge.size());
+  std::vector<EdgeId> order = zeros(end_of_edge.size());
   for (EdgeId e = 0; e < std::ssize(order); ++e) order[next[end_of_edge[e]]++] = e;
   return order;
 }
@@ -45,13 +53,14 @@ GraphBuilder::GraphBuilder(const Graph& source) {
 }
 
 void GraphBuilder::reserve(std::size_t nodes, std::size_t edges) {
-  const auto reserve_all = [](std::size_t size, auto&... columns) { (columns.reserve(size), ...); };
+  const auto reserve_all = [](std::size_t size, auto&... columns) { (reserve_large(columns, size), ...); };
   reserve_all(nodes, graph_.op, graph_.name, graph_.type, graph_.kind, graph_.group, graph_.node_attrs);
   reserve_all(edges, graph_.tail, graph_.head, graph_.result, graph_.edge_attrs);
 }
 
 AttrListId GraphBuilder::merge_attrs(AttrListId base, std::span<const Attr> changes) {
   if (changes.empty()) return base;
+  if (base == 0 && changes.size() == 1) return add_attrs({{Attr(changes[0])}});
   const std::span<const Attr> kept = graph_.attrs(base);
   merged_.assign(kept.begin(), kept.end());
   constexpr std::size_t kFewChanges = 32;
@@ -99,7 +108,11 @@ GroupId GraphBuilder::add_group(StringId name, GroupId parent, AttrListId attrs)
 }
 
 NodeId GraphBuilder::add_node(const NodeRecord& node) {
-  check_node_count(graph_.node_count() + 1);
+  if (graph_.node_count() >= kMaxNodes) check_node_count(graph_.node_count() + 1);
+  if (graph_.op.size() == graph_.op.capacity()) {
+    make_room(graph_.op);
+    reserve(graph_.op.capacity(), 0);
+  }
   graph_.op.push_back(node.op);
   graph_.name.push_back(node.name);
   graph_.type.push_back(node.type);
@@ -110,7 +123,11 @@ NodeId GraphBuilder::add_node(const NodeRecord& node) {
 }
 
 void GraphBuilder::add_edge(NodeId tail, NodeId head, std::int32_t result, AttrListId attrs) {
-  check_edge_count(graph_.edge_count() + 1);
+  if (graph_.edge_count() >= kMaxEdges) check_edge_count(graph_.edge_count() + 1);
+  if (graph_.tail.size() == graph_.tail.capacity()) {
+    make_room(graph_.tail);
+    reserve(0, graph_.tail.capacity());
+  }
   graph_.tail.push_back(tail);
   graph_.head.push_back(head);
   graph_.result.push_back(result);

@@ -13,10 +13,13 @@ namespace {
 
 using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
-bool holds_graph(std::string_view entry) {
+bool is_exported_program(std::string_view entry) {
   const bool in_models = entry.starts_with("models/") || entry.find("/models/") != std::string_view::npos;
-  return (in_models && entry.ends_with(".json")) || entry.ends_with("serialized_exported_program.json") ||
-         entry.ends_with(".nntxt") || entry.ends_with(".prototxt");
+  return (in_models && entry.ends_with(".json")) || entry.ends_with("serialized_exported_program.json");
+}
+
+bool is_network_text(std::string_view entry) {
+  return entry.ends_with(".nntxt") || entry.ends_with(".prototxt");
 }
 
 Archive open_archive(std::string_view bytes, const std::string& name) {
@@ -28,10 +31,9 @@ Archive open_archive(std::string_view bytes, const std::string& name) {
                    ": the zip archive has no valid directory at its end; is the file cut off?");
 }
 
-ArchivedGraph read_entry(zip_t* archive, const zip_stat_t& entry, std::size_t archive_bytes,
-                         const std::string& name) {
-  ArchivedGraph graph{name + "/" + repair_utf8(entry.name), {}};
+void append_entry(zip_t* archive, const zip_stat_t& entry, std::size_t archive_bytes, ArchivedGraph& graph) {
   check_expansion(entry.size, archive_bytes, graph.name);
+  check_expansion(graph.content.view().size() + entry.size, archive_bytes, graph.name);
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive, entry.index, 0),
                                                                zip_fclose);
   char past_end = 0;  // Reading past the end verifies the checksum.
@@ -43,7 +45,6 @@ ArchivedGraph read_entry(zip_t* archive, const zip_stat_t& entry, std::size_t ar
                      (file ? zip_file_strerror(file.get()) : zip_strerror(archive)) +
                      "; copy or export it again");
   graph.content.extend(entry.size);
-  return graph;
 }
 
 }  // namespace
@@ -52,12 +53,23 @@ std::optional<ArchivedGraph> graph_in_archive(std::string_view bytes, const std:
   if (!bytes.starts_with("PK\x03\x04")) return std::nullopt;
   const Archive archive = open_archive(bytes, name);
   bool has_pickle = false;
+  std::optional<ArchivedGraph> graph;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
     zip_stat_t entry;
     if (zip_stat_index(archive.get(), i, 0, &entry) != 0 || entry.name == nullptr) continue;
-    if (holds_graph(entry.name)) return read_entry(archive.get(), entry, bytes.size(), name);
     has_pickle = has_pickle || std::string_view(entry.name).ends_with(".pkl");
+    if (!is_network_text(entry.name) && (graph || !is_exported_program(entry.name))) continue;
+    // nnabla merges all the texts of an archive, which is what joining them does.
+    if (graph) {
+      *graph->content.room(1) = '\n';
+      graph->content.extend(1);
+    }
+    if (!graph) graph.emplace().name = name;
+    graph->name += (graph->name == name ? "/" : "+") + repair_utf8(entry.name);
+    append_entry(archive.get(), entry, bytes.size(), *graph);
+    if (!is_network_text(entry.name)) break;
   }
+  if (graph) return graph;
   throw InputError(name + ": byte 0: " +
                    (has_pickle ? "this is a pickled PyTorch model, which is never opened; save it with "
                                  "torch.export.save or as ONNX"

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "core/graph_builder.h"
+#include "core/large_arrays.h"
 #include "importers/dot/lexer.h"
 #include "importers/dot/ops.h"
 #include "importers/dot/subgraphs.h"
@@ -91,8 +92,45 @@ class Parser {
     while (!token_.is('}')) {
       if (token_.kind == TokenKind::kEnd)
         fail_expected("'}' to close the '{' at " + lexer_.scanner().place(opening));
-      if (!accept(';')) parse_statement();
+      if (!accept(';') && !parse_plain_statements()) parse_statement();
     }
+  }
+
+  static bool ends_statement(Scanner& in) {
+    return in.take(';') || (in.peek() == '\n' && (kWord(in.next()) || in.peek() == '"'));
+  }
+
+  // `a -> b;` and `a [remembered];` are nearly all of a generated file, and are read without tokens.
+  // Returns whether there were any.
+  bool parse_plain_statements() {
+    if (token_.kind != TokenKind::kId || strict_) return false;
+    Scanner in = lexer_.scanner();
+    const std::string_view sign = graph_.directed ? "->" : "--";
+    std::size_t start = token_.offset;
+    for (in.seek(start);; start = in.offset()) {
+      const std::string_view first = take_plain_id(in);
+      if (first.empty()) break;
+      lexer_.scanner().seek(in.offset());  // Where a limit is reported.
+      if (in.next() == '[') {
+        in.advance();
+        const std::string_view text = list_text(in);
+        const RememberedList& known = remembered(text);
+        in.advance(text.size());
+        if (text.empty() || known.text != text || !ends_statement(in)) break;
+        AttrListId& list = graph_.node_attrs[node_named(builder_.intern(first))];
+        if (list != known.base) break;
+        list = known.merged;
+      } else {
+        const std::string_view second = in.accept(sign) ? take_plain_id(in) : "";
+        if (second.empty() || !ends_statement(in)) break;
+        const NodeId tail = node_named(builder_.intern(first));
+        builder_.add_edge(tail, node_named(builder_.intern(second)), 0, scope_.edge_defaults);
+      }
+    }
+    const bool has_read = start != token_.offset;
+    lexer_.scanner().seek(start);
+    lexer_.advance();
+    return has_read;
   }
 
   void parse_statement() {
@@ -146,14 +184,23 @@ class Parser {
     while (token_.is('[')) parse_attr_list();
   }
 
+  // From behind a '[' through the next ']', or nothing if that is far off.
+  static std::string_view list_text(const Scanner& in) {
+    constexpr std::size_t kLongestRemembered = 256;
+    const std::string_view window = in.rest().substr(0, kLongestRemembered);
+    return window.substr(0, window.find(']') + 1);
+  }
+
+  RememberedList& remembered(std::string_view text) {
+    return remembered_[std::hash<std::string_view>{}(text) % remembered_.size()];
+  }
+
   // Generated files repeat a few lists many times over, so a list is remembered by its text.
   AttrListId parse_node_attrs(AttrListId base) {
-    constexpr std::size_t kLongestRemembered = 256;
     if (!token_.is('[')) return base;
     Scanner& scanner = lexer_.scanner();
-    const std::string_view window = scanner.rest().substr(0, kLongestRemembered);
-    const std::string_view text = window.substr(0, window.find(']') + 1);
-    RememberedList& known = remembered_[std::hash<std::string_view>{}(text) % remembered_.size()];
+    const std::string_view text = list_text(scanner);
+    RememberedList& known = remembered(text);
     if (!text.empty() && known.text == text && known.base == base) {
       scanner.advance(text.size());
       lexer_.advance();
@@ -216,12 +263,21 @@ class Parser {
     while (accept(',')) parse_end(expect_id("a node after ','"));
   }
 
-  void parse_end(StringId name) {
-    if (name >= node_of_name_.size()) node_of_name_.resize(2 * graph_.strings.size(), kNone);
+  NodeId node_named(StringId name) {
+    if (name >= node_of_name_.size()) {
+      constexpr std::size_t kAhead = 1024;
+      make_room(node_of_name_, name + kAhead - node_of_name_.size());
+      node_of_name_.resize(name + kAhead, kNone);
+    }
     NodeId& node = node_of_name_[name];
     if (node == kNone) node = builder_.add_node({.name = name, .attrs = scope_.node_defaults});
     subgraphs_.mention(node, scope_.subgraph);
-    if (!token_.is(':')) return ends_.push_back({node});
+    return node;
+  }
+
+  void parse_end(StringId name) {
+    const NodeId node = node_named(name);
+    if (!token_.is(':')) return void(ends_.emplace_back().node = node);
     lexer_.advance();
     StringId port = expect_id("a port after ':'");
     if (accept(':')) {

@@ -4,7 +4,6 @@
 #include <utility>
 
 namespace opweave::dot {
-namespace {
 
 TokenKind kind_of_word(std::string_view word) {
   static constexpr std::array<std::pair<std::string_view, TokenKind>, 6> kKeywords{{
@@ -22,8 +21,6 @@ TokenKind kind_of_word(std::string_view word) {
       return kind;
   return TokenKind::kId;
 }
-
-}  // namespace
 
 void Lexer::advance() {
   const char c = scanner_.next();

@@ -51,4 +51,18 @@ class Lexer {
   std::string joined_;
 };
 
+TokenKind kind_of_word(std::string_view word);
+
+// A name, a whole number, or a string without escapes. Empty for any other token, with `in` anywhere.
+inline std::string_view take_plain_id(Scanner& in) {
+  static constexpr CharSet kUnescaped = CharSet("\"\\").complement(), kEndsKeyword("ehtEHT");
+  if (in.next() == '"') {
+    in.advance();
+    const std::string_view text = in.take(kUnescaped);
+    return in.take('"') ? text : "";
+  }
+  const std::string_view word = in.take(kDigit(in.peek()) ? kDigit : kWord);
+  return word.empty() || !kEndsKeyword(word.back()) || kind_of_word(word) == TokenKind::kId ? word : "";
+}
+
 }  // namespace opweave::dot

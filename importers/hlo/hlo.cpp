@@ -73,6 +73,12 @@ class Parser {
     std::vector<BodyUse> uses;
   };
 
+  struct Origin {
+    std::string_view metadata;
+    StringId path = kEmptyString, source = kEmptyString;
+    ScopeId scope = kNone;
+  };
+
   // Returns false at text that follows the module.
   bool parse_section() {
     const std::size_t start = in_.offset();
@@ -126,9 +132,12 @@ class Parser {
     in_.expect('=');
     in_.next();
     const std::string_view shape = in_.take_until(kSpace);
-    it.record.type = builder_.intern(plain_shape(shape));
-    if (const std::size_t layout = shape.find('{'); layout != std::string_view::npos && shape.front() != '(')
-      it.attrs.push_back(builder_.attr("layout", shape.substr(layout)));
+    const std::size_t layout = shape.find('{');
+    const bool is_array = !shape.starts_with('(') && shape.find('/') == std::string_view::npos;
+    it.record.type =
+        is_array ? builder_.intern(shape.substr(0, layout)) : builder_.intern(plain_shape(shape));
+    if (layout != std::string_view::npos && shape.front() != '(')
+      it.attrs.push_back({layout_key_, builder_.intern(shape.substr(layout))});
     const std::string_view opcode = in_.expect_word("an opcode", kName);
     it.record.op = builder_.intern(opcode);
     in_.expect('(');
@@ -156,12 +165,10 @@ class Parser {
 
   void parse_operands(BodyId body, char end, AttrListId attrs) {
     while (in_.next() != end) {
-      const std::size_t start = in_.offset();
-      in_.take(kName);
+      std::string_view operand = in_.take(kName);
       const bool has_shape = in_.peek() == '[' || in_.peek() == '(';
-      in_.seek(start);
       if (has_shape) in_.take_until(kSpace);
-      const std::string_view operand = name("an operand");
+      if (has_shape || operand.empty()) operand = name("an operand");
       const Names::Meaning meaning = names_[builder_.graph().strings.find(operand)];
       if (meaning.body != body)
         in_.fail_at(in_.offset() - operand.size(),
@@ -185,12 +192,20 @@ class Parser {
     }
     const std::string_view value = in_.take_until(kEnd);
     if (key != "metadata") return it.attrs.push_back(builder_.attr(key, first_bytes(value, kLongestValue)));
-    const std::string path = field_of(value, "op_name");
-    if (!path.empty()) it.attrs.push_back(builder_.attr("scope", path));
-    if (it.record.kind == NodeKind::kOp && path.find('/') != std::string::npos)
-      it.record.scope = program_.scopes.around(path, builder_);
-    if (const std::string& source = tables_.source_of(value); !source.empty())
-      it.attrs.push_back(builder_.attr("source", source));
+    Origin& origin = origins_[std::hash<std::string_view>{}(value) % origins_.size()];
+    if (origin.metadata != value) origin = read_origin(value);
+    if (origin.path != kEmptyString) it.attrs.push_back({scope_key_, origin.path});
+    if (origin.source != kEmptyString) it.attrs.push_back({source_key_, origin.source});
+    if (it.record.kind == NodeKind::kOp) it.record.scope = origin.scope;
+  }
+
+  Origin read_origin(std::string_view metadata) {
+    const Metadata fields(metadata);
+    std::string_view path = fields.op_name;
+    std::string unescaped;
+    if (path.find('\\') != std::string_view::npos) path = unescaped = unescape(path, ByteEscapes::kC);
+    return {metadata, builder_.intern(path), builder_.intern(tables_.source_of(fields)),
+            path.find('/') == std::string::npos ? kNone : program_.scopes.around(path, builder_)};
   }
 
   void parse_called(std::string_view key) {
@@ -237,7 +252,10 @@ class Parser {
   Scanner& in_;
   Program program_;
   GraphBuilder& builder_ = program_.builder;
+  const StringId layout_key_ = builder_.intern("layout"), scope_key_ = builder_.intern("scope"),
+                 source_key_ = builder_.intern("source");
   Names names_;
+  std::array<Origin, 509> origins_{};  // The latest, by hash: the ops of one call share their metadata.
   SourceTables tables_;
   Instruction instruction_;
   std::unordered_map<StringId, BodyId> computations_;

@@ -5,16 +5,38 @@
 
 namespace opweave::hlo {
 
-std::string field_of(std::string_view fields, std::string_view key) {
+namespace {
+
+// Calls `visit` with each key and its value, without quotes.
+template <typename Visit>
+void for_each_field(std::string_view fields, Visit visit) {
   static constexpr CharSet kPunctuation = kWord.with("\"").complement();
   Scanner in({"", fields}, {});
   for (in.take(kPunctuation); !in.at_end(); in.take(kPunctuation)) {
-    const bool wanted = in.take(kWord) == key && in.take('=');
-    const bool is_string = in.peek() == '"';
-    const std::string_view value = is_string ? in.take_quoted() : in.take(kWord);
-    if (wanted) return unescape(value, ByteEscapes::kC);
+    const std::string_view key = in.take(kWord);
+    const bool has_value = in.take('=');
+    const std::string_view value = in.peek() == '"' ? in.take_quoted() : in.take(kWord);
+    if (has_value) visit(key, value);
   }
-  return {};
+}
+
+std::string_view field_of(std::string_view fields, std::string_view wanted) {
+  std::string_view found;
+  for_each_field(fields, [&](std::string_view key, std::string_view value) {
+    if (key == wanted) found = value;
+  });
+  return found;
+}
+
+}  // namespace
+
+Metadata::Metadata(std::string_view text) {
+  for_each_field(text, [&](std::string_view key, std::string_view value) {
+    if (key == "op_name") op_name = value;
+    if (key == "stack_frame_id") stack_frame_id = value;
+    if (key == "source_file") source_file = value;
+    if (key == "source_line") source_line = value;
+  });
 }
 
 bool SourceTables::read_line(std::string_view line) {
@@ -31,25 +53,23 @@ bool SourceTables::read_line(std::string_view line) {
   return true;
 }
 
-std::string_view SourceTables::row(std::string_view table, const std::string& id) const {
+std::string_view SourceTables::row(std::string_view table, std::string_view id) const {
   const auto found = rows_.find({table, id});
   return found == rows_.end() ? std::string_view() : found->second;
 }
 
-const std::string& SourceTables::source_of(std::string_view metadata) {
-  const std::string frame = field_of(metadata, "stack_frame_id");
-  if (frame.empty() || rows_.empty()) {
-    source_ = field_of(metadata, "source_file");
-    if (!source_.empty()) source_ += ":" + field_of(metadata, "source_line");
-    return source_;
-  }
-  const auto [entry, is_new] = source_of_frame_.try_emplace(frame);
+const std::string& SourceTables::source_of(const Metadata& metadata) {
+  const auto spell_place = [](std::string_view file, std::string_view line) {
+    return file.empty() ? "" : unescape(file, ByteEscapes::kC).append(":").append(line);
+  };
+  if (metadata.stack_frame_id.empty() || rows_.empty())
+    return source_ = spell_place(metadata.source_file, metadata.source_line);
+  const auto [entry, is_new] = source_of_frame_.try_emplace(metadata.stack_frame_id);
   if (!is_new) return entry->second;
   const std::string_view location =
-      row("FileLocations", field_of(row("StackFrames", frame), "file_location_id"));
-  const std::string_view file = row("FileNames", field_of(location, "file_name_id"));
-  if (!file.empty()) entry->second = unescape(file, ByteEscapes::kC) + ":" + field_of(location, "line");
-  return entry->second;
+      row("FileLocations", field_of(row("StackFrames", metadata.stack_frame_id), "file_location_id"));
+  return entry->second =
+             spell_place(row("FileNames", field_of(location, "file_name_id")), field_of(location, "line"));
 }
 
 }  // namespace opweave::hlo

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "importers/jaxpr/lookahead.h"
@@ -49,6 +50,13 @@ class Parser {
     std::vector<Operand> operands;
     std::vector<BodyUse> uses;
     std::string_view source, name_stack;  // From the comments of `pretty_print`.
+  };
+
+  struct Parameters {
+    std::string_view text;  // From behind the '[' through the ']'.
+    std::vector<Attr> attrs;
+    std::size_t indent, last_indent;  // Of its first line and its last.
+    std::size_t last_line;            // Where in `text` that line's text starts, or 0 if it is the first.
   };
 
   // Skips space and comments, and returns the next character.
@@ -113,6 +121,7 @@ class Parser {
   void parse_body(BodyId body) {
     const NestingGuard nested(depth_);
     if (std::ssize(equations_) < depth_) equations_.emplace_back();
+    Equation& equation = equations_[depth_ - 1];
     Equation* const holder = std::exchange(open_equation_, nullptr);
     const BodyId outer = std::exchange(body_, body);
     if (depth_ > 1) names_.enter();
@@ -121,8 +130,8 @@ class Parser {
     parse_inputs(';', "constvar", NodeKind::kConstant);
     parse_inputs('.', "input", NodeKind::kInput);
     expect("let");
-    for (next(); !starts_results(in_.rest()); next())
-      if (!in_.take(';')) parse_equation(equations_[depth_ - 1]);
+    while (next() != 'i' || !starts_results(in_.rest()))
+      if (!in_.take(';') && !parse_plain_equation(equation)) parse_equation(equation);
     parse_results();
     expect("}");
     if (depth_ > 1) names_.leave();
@@ -135,9 +144,7 @@ class Parser {
     if (!in_.take(':')) return kEmptyString;
     const std::string_view type = in_.take_until(kEnd);
     if (type.empty()) in_.fail_expected("a type");
-    if (type != last_type_text_) last_type_ = builder_.intern(type);
-    last_type_text_ = type;
-    return last_type_;
+    return builder_.intern(type);
   }
 
   void parse_inputs(char end, std::string_view op, NodeKind kind) {
@@ -182,6 +189,41 @@ class Parser {
     return {{program_.add_op(body_, {literal_op_, value, parse_type(), NodeKind::kConstant, attrs})}};
   }
 
+  // `c:f32[8] = add a b`, alone on its line, is most of a large program. Reads nothing of any other.
+  bool parse_plain_equation(Equation& equation) {
+    static constexpr CharSet kSizes = kWord.with(",");
+    if (!at_line_start() || !kLetter(in_.peek())) return false;
+    Scanner in = in_;
+    const std::string_view name = in.take(kWord);
+    if (!in.take(':')) return false;
+    const std::size_t type_start = in.offset();
+    if (in.take(kWord).empty() || !in.take('[')) return false;
+    in.take(kSizes);
+    if (!in.take(']')) return false;
+    const std::string_view type = in.since(type_start);
+    if (!in.take(' ') || !in.take('=') || !in.take(' ')) return false;
+    const std::string_view primitive = in.take(kPrimitive);
+    equation.operands.clear();
+    while (in.take(' ')) {
+      const Names::Meaning meaning = names_[builder_.graph().strings.find(in.take(kWord))];
+      if (meaning.body != body_) return false;
+      equation.operands.emplace_back().value = meaning.value;
+    }
+    // The next line must not continue this one.
+    if (primitive.empty() || !in.take('\n') || in.take(kBlank).size() != indent_) return false;
+    const std::size_t next_line = in.offset();
+    const std::string_view next_name = in.take(kWord);
+    if (!in.take(':') || next_name.empty() || !kLetter(next_name[0]) || is_named_literal(next_name))
+      return false;
+    in_.seek(line_text_start_ = next_line);
+    const StringId id = builder_.intern(name), type_id = builder_.intern(type);
+    const OpId op = program_.add_op(body_, {builder_.intern(primitive), id == dropped_ ? kEmptyString : id,
+                                            type_id, NodeKind::kOp, 0, kOutermostScope});
+    program_.set_operands(op, equation.operands);
+    names_.define(id, {{op}, body_, type_id});
+    return true;
+  }
+
   void parse_equation(Equation& equation) {
     equation.indent = indent_ + (in_.offset() - line_text_start_);
     equation.names.clear();
@@ -195,7 +237,7 @@ class Parser {
     if (parse_binders(equation)) {
       next();
       primitive = builder_.intern(in_.expect_word("a primitive", kPrimitive));
-      if (in_.take('[')) parse_parameters(equation);
+      if (in_.take('[')) parse_or_recall_parameters(primitive, equation);
       while (operand_follows(equation)) equation.operands.push_back({parse_atom().value});
     } else {
       primitive = parse_reference_access(equation);
@@ -259,6 +301,30 @@ class Parser {
     if (in_.peek(length) == '[') return false;
     return !may_start_equation ||
            (names_[builder_.graph().strings.find(word)].body == body_ && !starts_binders(text));
+  }
+
+  // Unrolled loops repeat a few lists of parameters many times over, so those are remembered by their text.
+  void parse_or_recall_parameters(StringId primitive, Equation& equation) {
+    constexpr std::size_t kMostRemembered = 16, kLongestRemembered = 1024;
+    std::vector<Parameters>& known = parameters_of_[primitive];
+    const std::size_t start = in_.offset();
+    for (const Parameters& list : known) {
+      if (list.indent != indent_ || !in_.rest().starts_with(list.text)) continue;
+      in_.advance(list.text.size());
+      if (list.last_line != 0) line_text_start_ = start + list.last_line;
+      indent_ = list.last_indent;
+      equation.attrs = list.attrs;
+      return;
+    }
+    const std::size_t indent = indent_;
+    parse_parameters(equation);
+    const std::string_view text = in_.since(start);
+    if (!equation.uses.empty() || text.size() > kLongestRemembered ||
+        text.find('#') != std::string_view::npos)
+      return;
+    if (known.size() == kMostRemembered) known.clear();
+    known.push_back(
+        {text, equation.attrs, indent, indent_, line_text_start_ > start ? line_text_start_ - start : 0});
   }
 
   void parse_parameters(Equation& equation) {
@@ -375,12 +441,11 @@ class Parser {
   Names names_;
   std::deque<std::map<std::string_view, Definition>> definitions_;  // A parameter can hold a whole program.
   std::deque<Equation> equations_;                                  // One per depth, reused.
+  std::unordered_map<StringId, std::vector<Parameters>> parameters_of_;  // By primitive.
   Equation* open_equation_ = nullptr;
   BodyId body_ = kNone;
   int depth_ = 0;
   std::size_t indent_ = 0, line_text_start_ = 0;
-  std::string_view last_type_text_;
-  StringId last_type_ = kEmptyString;
 };
 
 }  // namespace

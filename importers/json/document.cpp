@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/large_arrays.h"
 #include "importers/text/numbers.h"
 #include "importers/text/strings.h"
 
@@ -47,7 +48,9 @@ std::string spell(const Json& value, int depth) {
   return "[" + items + "]";
 }
 
-Document::Document(Scanner& scanner) : scanner_(scanner), start_(scanner.offset()), buffer_(scanner.rest()) {
+Document::Document(Scanner& scanner) : scanner_(scanner), start_(scanner.offset()) {
+  reserve_large(buffer_, scanner.rest().size());
+  buffer_ = scanner.rest();
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                               rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseNanAndInfFlag;
   rapidjson::InsituStringStream stream(buffer_.data());

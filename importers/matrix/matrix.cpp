@@ -1,7 +1,6 @@
 #include "importers/matrix/matrix.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "core/graph_builder.h"
 
@@ -83,10 +82,11 @@ Graph read_edge_list(const Text& text, const LoadOptions& /*options*/) {
   Scanner in(text, {});
   return in.with_place([&] {
     GraphBuilder builder;
-    std::unordered_map<std::int32_t, NodeId> nodes;
+    // Only the nodes' names are interned, so each one's id follows its node's.
     const auto node_of = [&](std::int32_t number) {
-      const auto [known, is_new] = nodes.try_emplace(number);
-      return is_new ? known->second = add_vertex(builder, std::to_string(number)) : known->second;
+      const StringId name = builder.intern(std::to_string(number));
+      if (name > builder.graph().node_count()) builder.add_node({.op = name, .name = name});
+      return static_cast<NodeId>(name - 1);
     };
     while (skip_comments(in)) {
       const auto [tail, head] = read_pair(in);

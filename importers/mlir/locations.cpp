@@ -18,12 +18,12 @@ Location Locations::resolve(std::string_view text) const {
     if (in.at_end()) break;
     if (in.take('#')) {
       const std::string_view alias = in.take(kWord);
-      const auto found = aliases_.find(alias);
-      if (found == aliases_.end()) {
+      const StringId found = aliases_.find(alias);
+      if (found == kEmptyString) {
         if (alias.starts_with("loc")) location.undefined_alias = alias;
         break;
       }
-      text = found->second;
+      text = definitions_[found];
       continue;
     }
     const std::string_view word = in.take_quoted();

@@ -3,7 +3,9 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <vector>
+
+#include "core/string_table.h"
 
 namespace opweave::mlir {
 
@@ -16,11 +18,16 @@ struct Location {
 class Locations {
  public:
   // Both take views of the file's text, which must outlive this.
-  void define(std::string_view alias, std::string_view text) { aliases_[alias] = text; }
+  void define(std::string_view alias, std::string_view text) {
+    const StringId id = aliases_.intern(alias);
+    if (id == definitions_.size()) definitions_.emplace_back();
+    if (id != kEmptyString) definitions_[id] = text;
+  }
   [[nodiscard]] Location resolve(std::string_view text) const;
 
  private:
-  std::unordered_map<std::string_view, std::string_view> aliases_;
+  StringTable aliases_;
+  std::vector<std::string_view> definitions_{1};  // By id in `aliases_`.
 };
 
 }  // namespace opweave::mlir

@@ -5,7 +5,10 @@
 namespace opweave::mlir {
 namespace {
 
-std::string_view without_dialect(std::string_view op) { return op.substr(op.rfind('.') + 1); }
+// With any dialect or none.
+bool is_named(std::string_view op, std::string_view name) {
+  return op.ends_with(name) && (op.size() == name.size() || op[op.size() - name.size() - 1] == '.');
+}
 
 }  // namespace
 
@@ -32,11 +35,11 @@ bool starts_region(std::string_view text) {
   return after != ',' && (after != '}' || is_terminator(word) || text.substr(1).starts_with('\n'));
 }
 
-bool is_module(std::string_view op) { return without_dialect(op) == "module"; }
-bool is_function(std::string_view op) { return without_dialect(op) == "func"; }
+bool is_module(std::string_view op) { return is_named(op, "module"); }
+bool is_function(std::string_view op) { return is_named(op, "func"); }
 
 bool is_terminator(std::string_view op) {
-  return without_dialect(op) == "return" || without_dialect(op) == "yield" || op == "scf.condition";
+  return is_named(op, "return") || is_named(op, "yield") || op == "scf.condition";
 }
 
 }  // namespace opweave::mlir

@@ -62,8 +62,15 @@ class Parser {
     std::map<std::pair<std::string_view, std::int32_t>, std::vector<Operand>> passed_to_block{};
     std::vector<std::pair<OpId, std::pair<std::string_view, std::int32_t>>> block_arguments{};
   };
+  // What follows from an op's name.
+  struct Traits {
+    StringId op = kEmptyString;
+    bool is_function = false, is_terminator = false, is_module = false;
+    bool may_be_constant = false, may_be_parameter = false, may_call = false;
+  };
   struct Op {
     std::string_view name;
+    Traits traits;
     bool generic = false;
     std::vector<std::pair<StringId, std::int32_t>> results;  // Each name, and how many values it has.
     OpText text;
@@ -75,6 +82,7 @@ class Parser {
 
   void parse_statement(Region& region) {
     static constexpr CharSet kLineEnd("\n");
+    if (in_.peek() == '%') return parse_op(region);
     if (in_.peek() == '^') return parse_block_header(region);
     if (in_.rest().starts_with("{-#")) return void(in_.take_bracketed());
     if (!starts_alias(in_.rest())) return parse_op(region);
@@ -121,6 +129,17 @@ class Parser {
     return op;
   }
 
+  Traits traits_of(std::string_view name) {
+    const StringId id = op_names_.intern(name);
+    if (id == traits_.size()) {
+      traits_.push_back({builder_.intern(name == "call" ? "func.call" : name), is_function(name),
+                         is_terminator(name), is_module(name), contains(name, "const"),
+                         contains(name, "global"), contains(name, "call") || contains(name, "composite")});
+      is_stablehlo_ = is_stablehlo_ || name.starts_with("stablehlo.");
+    }
+    return traits_[id];
+  }
+
   void parse_op(Region& region) {
     const NestingGuard nested(depth_);
     if (std::ssize(ops_) < depth_) ops_.emplace_back();
@@ -139,16 +158,17 @@ class Parser {
     }
     op.generic = in_.next() == '"';
     op.name = op.generic ? in_.take_quoted() : in_.expect_word("an op", kIdentifier);
+    op.traits = traits_of(op.name);
     read_op_text(in_, builder_, depth_ == 1, op.text, [&] { parse_region(region, op); });
     sort_mentions(op, false);
     if (in_.at_end() && depth_ == 1 && op.uses.empty() && op.results.empty() && !has_module_ &&
         functions_.empty())
       in_.fail_expected("'{'");
-    if (is_function(op.name)) {
+    if (op.traits.is_function) {
       add_function(op);
-    } else if (is_terminator(op.name)) {
+    } else if (op.traits.is_terminator) {
       add_results(region, op);
-    } else if (!is_module(op.name)) {
+    } else if (!op.traits.is_module) {
       add_op(region, op);
     } else if (builder_.graph().title.empty()) {
       builder_.graph().title = op.text.symbol;
@@ -159,8 +179,8 @@ class Parser {
   // In custom syntax, the names before a region that are not yet defined are its arguments.
   void sort_mentions(Op& op, bool before_region) {
     for (const Mention& mention : op.text.mentions) {
-      const bool is_new = mention.is_bound || is_function(op.name) || names_[mention.name].value.op == kNone;
-      if (before_region && !op.generic && is_new) {
+      if (before_region && !op.generic &&
+          (mention.is_bound || op.traits.is_function || names_[mention.name].value.op == kNone)) {
         op.arguments.emplace_back(mention, mention.is_bound ? std::ssize(op.operands) : kNone);
       } else if (!mention.is_bound) {
         op.operands.push_back(mention);
@@ -178,8 +198,8 @@ class Parser {
         parse_statement(region);
       }
     };
-    has_module_ = has_module_ || is_module(op.name);
-    if (is_module(op.name)) return parse_statements(outer);
+    has_module_ = has_module_ || op.traits.is_module;
+    if (op.traits.is_module) return parse_statements(outer);
 
     sort_mentions(op, true);
     Region region{program_.add_body()};
@@ -198,7 +218,7 @@ class Parser {
       use.operand_of_argument = positions(0, std::ssize(op.operands));
     }
     parse_statements(region);
-    close_region(region, is_function(op.name) ? nullptr : &outer);
+    close_region(region, op.traits.is_function ? nullptr : &outer);
     names_.leave();
     op.uses.push_back(std::move(use));
   }
@@ -241,8 +261,8 @@ class Parser {
   }
 
   OpRecord record_of(Op& op) {
-    const bool is_constant = op.operands.empty() && op.uses.empty() && contains(op.name, "const");
-    const bool is_parameter = op.operands.empty() && contains(op.name, "global");
+    const bool is_constant = op.operands.empty() && op.uses.empty() && op.traits.may_be_constant;
+    const bool is_parameter = op.operands.empty() && op.traits.may_be_parameter;
     const OpText& text = op.text;
     if (!text.words.empty())
       op.text.attrs.push_back(builder_.attr(is_constant ? "value" : "arguments", text.words));
@@ -253,7 +273,7 @@ class Parser {
     for (std::int64_t i = std::max<std::int64_t>(0, std::ssize(text.types) - results);
          i < std::ssize(text.types); ++i)
       types_.push_back(builder_.intern(text.types[i]));
-    return {op.name == "call" ? builder_.intern("func.call") : builder_.intern(op.name),
+    return {op.traits.op,
             op.results.empty() || is_parameter ? builder_.intern(text.symbol) : op.results.front().first,
             type_of_results(types_, builder_),
             is_constant    ? NodeKind::kConstant
@@ -275,17 +295,16 @@ class Parser {
       if (!block.empty()) region.passed_to_block[{block, block_argument++}].push_back({{id}});
     }
     program_.set_operands(id, operands_);
-    program_.set_bodies(id, std::exchange(op.uses, {}));
+    if (!op.uses.empty()) program_.set_bodies(id, std::exchange(op.uses, {}));
     std::int64_t first_result = 0;
     for (const auto& [name, count] : op.results) {
       names_.define(name, {{id, static_cast<std::int32_t>(first_result)}, region.body});
       check_edge_count(first_result += count);
     }
     if (!op.text.location.empty()) located_.emplace_back(id, op.text.location);
-    if (!op.text.symbol.empty() && (contains(op.name, "call") || contains(op.name, "composite")))
+    if (!op.text.symbol.empty() && op.traits.may_call)
       calls_.emplace_back(id, builder_.intern(op.text.symbol));
     builder_.graph().ops_total += op.text.hides_region ? 2 : 1;
-    is_stablehlo_ = is_stablehlo_ || op.name.starts_with("stablehlo.");
   }
 
   void resolve_calls() {
@@ -302,21 +321,22 @@ class Parser {
       StringId name, source;
       ScopeId scope;
     };
-    std::unordered_map<std::string_view, Resolved> known;
+    StringTable texts;
+    std::vector<Resolved> known(1);
     const StringId scope_key = builder_.intern("scope"), source_key = builder_.intern("source");
     std::vector<Attr> attrs;
     for (const auto& [op, text] : located_) {
-      const auto [entry, is_new] = known.try_emplace(text);
-      if (is_new) {
+      const StringId id = texts.intern(text);
+      if (id == known.size()) {
         const Location location = locations_.resolve(text);
         if (!location.undefined_alias.empty())
           in_.fail("the location #" + std::string(location.undefined_alias) +
                    " is never defined; is the file cut off?");
-        entry->second = {
+        known.emplace_back() = {
             builder_.intern(location.name), builder_.intern(location.source),
             contains(location.name, "/") ? program_.scopes.around(location.name, builder_) : kNone};
       }
-      const Resolved& resolved = entry->second;
+      const Resolved& resolved = known[id];
       OpRecord& record = program_.ops[op].record;
       if (record.kind == NodeKind::kInput && resolved.name != kEmptyString) record.name = resolved.name;
       if (record.kind != NodeKind::kOp) continue;
@@ -333,7 +353,9 @@ class Parser {
   GraphBuilder& builder_ = program_.builder;
   Names names_;
   Locations locations_;
-  std::deque<Op> ops_;  // One per depth, reused.
+  StringTable op_names_;
+  std::vector<Traits> traits_{1};  // By id in `op_names_`.
+  std::deque<Op> ops_;             // One per depth, reused.
   std::vector<StringId> types_;
   std::vector<Operand> operands_;
   std::vector<std::pair<OpId, std::string_view>> located_;

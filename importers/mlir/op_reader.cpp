@@ -10,7 +10,8 @@ constexpr std::size_t kLongestValue = 1024;
 
 class OpReader {
  public:
-  OpReader(Scanner& in, GraphBuilder& builder, OpText& op) : in_(in), builder_(builder), op_(op) {}
+  OpReader(Scanner& in, GraphBuilder& builder, OpText& op)
+      : in_(in), builder_(builder), op_(op), open_(op.open_brackets) {}
 
   void read(bool top_level, const std::function<void()>& read_region) {
     bool after_region = false;
@@ -27,21 +28,16 @@ class OpReader {
   }
 
  private:
-  struct Bracket {
-    char partner;
-    std::size_t offset;
-  };
-
   bool more_follows(bool ends_with_line) {
     in_.take(kBlank);
     const std::size_t before = in_.offset();
     const char c = in_.next();
     if (in_.at_end() || c == '}') return false;
     if (!open_.empty()) return true;
-    const bool on_new_line = in_.since(before).find('\n') != std::string_view::npos;
+    const bool on_new_line = in_.offset() > before && in_.since(before).find('\n') != std::string_view::npos;
     if (on_new_line && awaits_more_) return true;
     if (on_new_line && (ends_with_line || c == '^' || c == '#' || c == '!')) return false;
-    return !((on_new_line || in_types_) && starts_op(in_.rest()));
+    return !((on_new_line || in_types_) && (c == '%' || c == '"' || kLetter(c)) && starts_op(in_.rest()));
   }
 
   void read_token() {
@@ -52,19 +48,19 @@ class OpReader {
     if (c == '@') return read_symbol();
     if (c == '(' || c == '[') return open_bracket();
     if (c == ')' || c == ']') return close_bracket();
-    if (in_.rest().starts_with("<{")) {
+    if (c == '<' && in_.peek(1) == '{') {
       in_.advance();
       read_dictionary();
       return in_.expect('>');
     }
-    if (in_.rest().starts_with("->")) {
+    if (c == '-' && in_.peek(1) == '>') {
       in_.advance(2);
       op_.types.clear();
       awaits_more_ = true;
       in_types_ = in_types_ || open_.empty();
     } else if (in_.take('^')) {
       block_ = in_.take(kValueName);
-    } else if (in_.rest().starts_with("loc(")) {
+    } else if (c == 'l' && in_.rest().starts_with("loc(")) {
       in_.advance(3);
       (open_.empty() || op_.mentions.empty() ? op_.location : op_.mentions.back().location) =
           in_.take_bracketed();
@@ -152,6 +148,8 @@ class OpReader {
 
   void add_attr(std::string_view key, std::string_view value) {
     const bool is_string = value.size() > 1 && value.front() == '"' && value.find('"', 1) == value.size() - 1;
+    if (!is_string && value.size() <= kLongestValue && !value.starts_with('@') && !key.starts_with("sym_"))
+      return op_.attrs.push_back(builder_.attr(key, value));
     const std::string text = is_string ? unescape(value.substr(1, value.size() - 2), ByteEscapes::kMlir)
                                        : std::string(value.substr(0, kLongestValue + 4));
     op_.attrs.push_back(builder_.attr(key, first_bytes(text, kLongestValue)));
@@ -179,7 +177,7 @@ class OpReader {
   Scanner& in_;
   GraphBuilder& builder_;
   OpText& op_;
-  std::vector<Bracket> open_;
+  std::vector<OpText::Bracket>& open_;
   std::string_view block_;
   bool in_types_ = false;
   bool awaits_more_ = false;
@@ -188,6 +186,7 @@ class OpReader {
 }  // namespace
 
 void OpText::clear() {
+  open_brackets.clear();
   mentions.clear();
   attrs.clear();
   types.clear();

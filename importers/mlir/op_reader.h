@@ -23,6 +23,12 @@ struct Mention {
 };
 
 struct OpText {
+  struct Bracket {
+    char partner;
+    std::size_t offset;
+  };
+
+  std::vector<Bracket> open_brackets;  // While it is read.
   std::vector<Mention> mentions;
   std::vector<Attr> attrs;
   std::vector<std::string_view> types;  // Those of the results come last.

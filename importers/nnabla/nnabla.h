@@ -8,7 +8,7 @@
 namespace opweave {
 
 bool starts_nnabla(std::string_view text);
-// The first network. Loops stay rolled, as groups named "id ×times".
+// Each network after the first is a group beside it. Loops stay rolled, as groups named "id ×times".
 Graph read_nnabla(const Text& text, const LoadOptions& options);
 
 }  // namespace opweave

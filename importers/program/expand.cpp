@@ -18,6 +18,7 @@ class Expander {
         copy_of_op_(program.ops.size()),
         op_is_used_(program.ops.size()),
         states_(program.bodies.size()) {
+    if (program.holders.empty()) return;
     for (const Operand& operand : program.operands) op_is_used_[operand.value.op] = true;
     for (const Program::Body& body : program.bodies)
       for (const Program::Result& result : body.results) op_is_used_[result.value.op] = true;
@@ -171,10 +172,8 @@ class Expander {
     if (scope == kOutermostScope) return groups.base;
     if (const auto known = groups.of_scope.find(scope); known != groups.of_scope.end()) return known->second;
     const GroupId parent = group_of(program_.scopes.parent(scope), groups);
-    const StringId name = program_.scopes.name(scope);
-    const auto attrs = program_.scope_attrs.find(name);
     return groups.of_scope[scope] =
-               builder_.add_group(name, parent, attrs == program_.scope_attrs.end() ? 0 : attrs->second);
+               builder_.add_group(program_.scopes.name(scope), parent, program_.scopes.attrs(scope));
   }
 
   NodeId add_node(OpId op, GroupId group) {

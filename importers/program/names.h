@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -23,7 +22,12 @@ class Names {
   }
 
   void define(StringId name, const Meaning& meaning) {
-    if (name >= meanings_.size()) meanings_.resize(std::max<std::size_t>(name + 1, 2 * meanings_.size()));
+    if (name >= meanings_.size()) {
+      constexpr std::size_t kAhead = 256;
+      make_room(meanings_, name + kAhead - meanings_.size());
+      meanings_.resize(name + kAhead);
+    }
+    if (!marks_.empty()) make_room(hidden_);
     if (!marks_.empty()) hidden_.emplace_back(name, meanings_[name]);
     meanings_[name] = meaning;
   }

@@ -19,21 +19,8 @@ BodyId Program::add_body(StringId name) {
   return static_cast<BodyId>(bodies.size() - 1);
 }
 
-OpId Program::add_op(BodyId body, const OpRecord& record) {
-  check_node_count(std::ssize(ops) + 1);
-  ops.push_back({record, body});
-  return bodies[body].ops.emplace_back(static_cast<OpId>(ops.size() - 1));
-}
-
 OpId Program::add_argument(BodyId body, const OpRecord& record) {
   return bodies[body].arguments.emplace_back(add_op(body, record));
-}
-
-void Program::set_operands(OpId op, std::span<const Operand> values) {
-  check_edge_count(std::ssize(operands) + std::ssize(values));
-  ops[op].first_operand = static_cast<std::int32_t>(operands.size());
-  ops[op].operand_count = static_cast<std::int32_t>(values.size());
-  operands.insert(operands.end(), values.begin(), values.end());
 }
 
 void Program::set_bodies(OpId op, std::vector<BodyUse> uses, StringId title) {

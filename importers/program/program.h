@@ -4,10 +4,11 @@
 
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "core/graph_builder.h"
+#include "core/large_arrays.h"
+#include "core/limits.h"
 #include "importers/program/scopes.h"
 
 namespace opweave {
@@ -74,10 +75,26 @@ struct Program {
   };
 
   BodyId add_body(StringId name = kEmptyString);
-  OpId add_op(BodyId body, const OpRecord& record);
+  OpId add_op(BodyId body, const OpRecord& record) {
+    const auto id = static_cast<OpId>(ops.size());
+    if (id >= kMaxNodes) check_node_count(id + 1);
+    make_room(ops);
+    Op& op = ops.emplace_back();
+    op.record = record;
+    op.body = body;
+    make_room(bodies[body].ops);
+    return bodies[body].ops.emplace_back(id);
+  }
   OpId add_argument(BodyId body, const OpRecord& record);
   // Operands may be values of the op's own body or of one that encloses it, earlier or later.
-  void set_operands(OpId op, std::span<const Operand> values);
+  void set_operands(OpId op, std::span<const Operand> values) {
+    if (operands.size() + values.size() > kMaxEdges)
+      check_edge_count(std::ssize(operands) + std::ssize(values));
+    ops[op].first_operand = static_cast<std::int32_t>(operands.size());
+    ops[op].operand_count = static_cast<std::int32_t>(values.size());
+    make_room(operands, values.size());
+    for (const Operand& value : values) operands.push_back(value);
+  }
   void set_bodies(OpId op, std::vector<BodyUse> uses, StringId title = kEmptyString);
 
   [[nodiscard]] std::span<const Operand> operands_of(OpId op) const {
@@ -86,7 +103,6 @@ struct Program {
 
   GraphBuilder builder;  // For strings, attributes and the graph's own fields.
   Scopes scopes;
-  std::unordered_map<StringId, AttrListId> scope_attrs;  // For the groups of scopes with this name.
   std::vector<Op> ops;
   std::vector<Operand> operands;
   std::vector<Holder> holders;

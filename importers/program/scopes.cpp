@@ -35,18 +35,28 @@ ScopeId Scopes::child(ScopeId parent, StringId name) {
 
 ScopeId Scopes::of_path(std::string_view path, GraphBuilder& builder) {
   ScopeId scope = kOutermostScope;
+  if (path.empty()) return scope;
+  if (path == last_path_) return last_scope_;
+  const std::string whole(path);
   while (!path.empty()) {
     const std::size_t length = first_part_length(path);
     scope = child(scope, builder.intern(path.substr(0, length)));
     path.remove_prefix(std::min(length + 1, path.size()));
   }
-  return scope;
+  last_path_ = whole;
+  last_path_is_closed_ = false;
+  return last_scope_ = scope;
 }
 
 ScopeId Scopes::around(std::string_view path, GraphBuilder& builder) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return kOutermostScope;
+  if (path.substr(0, slash + 1) == last_path_ && last_path_is_closed_) return last_scope_;
   std::size_t last_part = 0;
   for (std::size_t at = 0; at < path.size(); at += first_part_length(path.substr(at)) + 1) last_part = at;
-  return of_path(path.substr(0, last_part), builder);
+  const ScopeId scope = of_path(path.substr(0, last_part), builder);
+  if (last_part > 0) last_path_is_closed_ = true;
+  return scope;
 }
 
 ScopeId Scopes::common(ScopeId a, ScopeId b) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -28,16 +29,24 @@ class Scopes {
   [[nodiscard]] std::size_t size() const { return scopes_.size(); }
   [[nodiscard]] ScopeId parent(ScopeId scope) const { return scopes_[scope].parent; }
   [[nodiscard]] StringId name(ScopeId scope) const { return scopes_[scope].name; }
+  // Those of the scope's groups.
+  [[nodiscard]] AttrListId attrs(ScopeId scope) const { return scopes_[scope].attrs; }
+  void set_attrs(ScopeId scope, AttrListId attrs) { scopes_[scope].attrs = attrs; }
 
  private:
   struct Scope {
     ScopeId parent = kNone;
     StringId name = kEmptyString;
     int depth = 0;
+    AttrListId attrs = 0;
   };
 
   std::vector<Scope> scopes_{Scope{}};
   std::unordered_map<std::uint64_t, ScopeId> by_parent_and_name_;
+  // Most ops have the scope of the op before them.
+  std::string last_path_;
+  ScopeId last_scope_ = kOutermostScope;
+  bool last_path_is_closed_ = false;  // It ends in a '/' outside brackets.
 };
 
 }  // namespace opweave

@@ -67,6 +67,7 @@ class BodySettler {
       tally.pending_name = name + "/";
     } else {
       tally.settled = program_.scopes.child(parent.settled, program_.builder.intern(name));
+      if (written_.attrs(scope) != 0) program_.scopes.set_attrs(tally.settled, written_.attrs(scope));
     }
   }
 
@@ -97,6 +98,10 @@ class BodySettler {
 }  // namespace
 
 void settle_scopes(Program& program) {
+  if (program.scopes.size() == 1) {
+    for (Program::Op& op : program.ops) op.record.scope = kOutermostScope;
+    return;
+  }
   BodySettler settler(program);
   for (BodyId body = 0; body < std::ssize(program.bodies); ++body) settler.settle(body);
 }

@@ -6,12 +6,12 @@
 
 namespace opweave::proto {
 
-// Parses a text protocol buffer and runs `read` on it. A proto::Error gets its line and column.
+// Runs `read` on a scanner for text protocol buffers. A proto::Error gets its line and column.
 template <typename Read>
 Graph read_text(const Text& text, const LoadOptions& options, Read read) {
   Scanner scanner(text, {.hash = true});
   try {
-    Graph graph = scanner.with_place([&] { return read(parse_text(scanner)); });
+    Graph graph = scanner.with_place([&] { return read(scanner); });
     skip_trailer(scanner, options);
     return graph;
   } catch (const Error& error) {

@@ -7,6 +7,18 @@
 #include "importers/text/strings.h"
 
 namespace opweave::proto {
+namespace {
+
+template <typename Number>
+void append_packed(std::string_view bytes, std::vector<double>& values, std::size_t at_most) {
+  for (; bytes.size() >= sizeof(Number) && values.size() < at_most; bytes.remove_prefix(sizeof(Number))) {
+    Number value = 0;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    values.push_back(value);
+  }
+}
+
+}  // namespace
 
 Fields& Fields::operator++() {
   field_ = {};
@@ -57,12 +69,12 @@ void Field::append_integers(std::vector<std::int64_t>& values, std::size_t at_mo
 void Field::append_floats(std::vector<double>& values, std::size_t at_most) const {
   if (kind == Kind::kFixed32 && values.size() < at_most)
     values.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-  for (std::size_t at = 0; at + sizeof(float) <= bytes.size() && values.size() < at_most;
-       at += sizeof(float)) {
-    float value = 0;
-    std::memcpy(&value, bytes.data() + at, sizeof value);
-    values.push_back(value);
-  }
+  append_packed<float>(bytes, values, at_most);
+}
+
+void Field::append_doubles(std::vector<double>& values, std::size_t at_most) const {
+  if (kind == Kind::kFixed64 && values.size() < at_most) values.push_back(std::bit_cast<double>(bits));
+  append_packed<double>(bytes, values, at_most);
 }
 
 Field find(std::string_view message, std::uint32_t tag) {

@@ -29,6 +29,7 @@ struct Field {
   // Each appends the values of a repeated field, packed or not, until `values` has `at_most`.
   void append_integers(std::vector<std::int64_t>& values, std::size_t at_most) const;
   void append_floats(std::vector<double>& values, std::size_t at_most) const;
+  void append_doubles(std::vector<double>& values, std::size_t at_most) const;
 };
 
 // for (const Field& field : Fields(message)) ...; throws Error.

@@ -1,6 +1,7 @@
 #include "importers/tensorflow/tensorflow.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "importers/program/names.h"
@@ -51,9 +52,12 @@ constexpr auto kSchema = std::to_array<proto::SchemaField>({
     {"Tensor", 1, "dtype", kInteger},
     {"Tensor", 2, "tensor_shape", kMessage, "Shape"},
     {"Tensor", 5, "float_val", kFloat},
+    {"Tensor", 6, "double_val", kDouble},
     {"Tensor", 7, "int_val", kInteger},
     {"Tensor", 10, "int64_val", kInteger},
     {"Tensor", 11, "bool_val", kBool},
+    {"Tensor", 16, "uint32_val", kUnsigned},
+    {"Tensor", 17, "uint64_val", kUnsigned},
     {"Library", 1, "function", kMessage, "Function"},
     {"Function", 1, "signature", kMessage, "Signature"},
     {"Function", 3, "node_def", kMessage, "Node"},
@@ -79,124 +83,214 @@ NodeKind kind_of(std::string_view op) {
 
 class Reader {
  public:
-  Graph read(const Message& graph_def) && {
-    const std::vector<const Message*> functions = graph_def["library"].all("function");
-    std::vector<BodyId> bodies;
-    for (const Message* function : functions) {
-      const StringId name = builder_.intern((*function)["signature"]["name"].value);
-      bodies.push_back(functions_[name] = program_.add_body(name));
-    }
-    for (std::size_t i = 0; i < functions.size(); ++i) read_function(bodies[i], *functions[i]);
-    const BodyId main = program_.add_body();
-    read_nodes(main, graph_def.all("node"));
-    builder_.graph().format = "graphdef";
-    builder_.graph().ops_top_level = std::ssize(program_.bodies[main].ops);
-    return expand(std::move(program_), main);
+  Graph read_text(Scanner& in) && {
+    // A SavedModel has its nodes in `meta_graphs { graph_def { node`. Only its first graph is read.
+    bool has_graph = false;
+    proto::Tree tree(
+        [&](const Message& message, int /*level*/) {
+          if (!has_graph && message.name == "node") declare(main_, message);
+          has_graph = has_graph || message.name == "graph_def";
+          return message.name == "node" || message.name == "meta_info_def" ||
+                 message.name == "object_graph_def";
+        },
+        3);
+    const Message* graph_def = &tree.parse_text(in);
+    for (const std::string_view wrapper : {"meta_graphs", "graph_def"})
+      if (const Message::Range inner = graph_def->all(wrapper); inner != nullptr) graph_def = &*inner;
+    if (program_.ops.empty() && !(*graph_def)["library"].exists()) in.fail_expected("a node");
+    return finish(*graph_def);
+  }
+
+  Graph read_binary(std::string_view bytes) && {
+    proto::Tree tree(
+        [&](const Message& message, int /*level*/) {
+          if (message.name == "node") declare(main_, message);
+          return message.name == "node";
+        },
+        1);
+    return finish(tree.parse_binary(bytes, "Graph", kSchema));
   }
 
  private:
-  void read_function(BodyId body, const Message& function) {
-    for (const Message* argument : function["signature"].all("input_arg")) {
-      const OpRecord record{builder_.intern("argument"), builder_.intern((*argument)["name"].value),
-                            builder_.intern(element_type((*argument)["type"])), NodeKind::kInput};
-      names_.define(record.name, {{program_.add_argument(body, record)}, body});
+  // A node may name nodes and functions that come later, so these wait for the end of its body.
+  struct Input {
+    StringId name;
+    std::int32_t result;
+    OpId user;
+    bool is_control;
+    const char* where;
+  };
+  struct Callee {
+    OpId caller;
+    StringId function, role;
+  };
+
+  Graph finish(const Message& graph_def) {
+    const Message::Range functions = graph_def["library"].all("function");
+    for (const Message& function : functions) {
+      const StringId name = builder_.intern(function["signature"]["name"].value);
+      functions_[name] = program_.add_body(name);
     }
-    read_nodes(body, function.all("node_def"));
-    for (const Message* entry : function.all("ret"))
-      program_.bodies[body].results.push_back(
-          {value_of(body, (*entry)["value"]), builder_.intern((*entry)["key"].value)});
+    connect(main_);
+    BodyId body = main_;
+    for (const Message& function : functions) read_function(++body, function);
+    builder_.graph().format = "graphdef";
+    builder_.graph().ops_top_level = std::ssize(program_.bodies[main_].ops);
+    return expand(std::move(program_), main_);
   }
 
-  void read_nodes(BodyId body, const std::vector<const Message*>& nodes) {
-    const auto first = static_cast<OpId>(program_.ops.size());
-    for (const Message* node : nodes) declare(body, *node);
-    for (OpId i = 0; i < std::ssize(nodes); ++i) connect(body, first + i, *nodes[i]);
-    builder_.graph().ops_total += std::ssize(nodes);
+  void read_function(BodyId body, const Message& function) {
+    for (const Message& argument : function["signature"].all("input_arg")) {
+      text_.clear();
+      append_element_type(argument["type"], text_);
+      const OpRecord record{builder_.intern("argument"), builder_.intern(argument["name"].value),
+                            builder_.intern(text_), NodeKind::kInput};
+      names_.define(record.name, {{program_.add_argument(body, record)}, body});
+    }
+    for (const Message& node : function.all("node_def")) declare(body, node);
+    connect(body);
+    // `ret` is a map, which has no order in the binary form.
+    std::unordered_map<std::string_view, std::size_t> position;
+    for (const Message& output : function["signature"].all("output_arg"))
+      position.try_emplace(output["name"].value, position.size());
+    std::multimap<std::size_t, Program::Result> results;
+    for (const Message& entry : function.all("ret"))
+      results.insert(
+          {position.try_emplace(entry["key"].value, position.size()).first->second,
+           {value_of(body, input_of(entry["value"], kNone)), builder_.intern(entry["key"].value)}});
+    for (const auto& [place, result] : results) program_.bodies[body].results.push_back(result);
   }
 
   void declare(BodyId body, const Message& node) {
-    const std::string &name = node["name"].value, &op = node["op"].value;
+    const std::string_view name = node["name"].value, op = node["op"].value;
     if (name.empty() || op.empty())
       throw proto::Error{node.where, "a node needs a 'name' and an 'op'; is this a TensorFlow GraphDef?"};
-    std::vector<Attr> attrs;
-    for (const Message* attr : node.all("attr"))
-      if (const std::string& key = (*attr)["key"].value; key != "_output_shapes")
-        attrs.push_back(builder_.attr(key, describe_value((*attr)["value"])));
-    if (!node["device"].value.empty()) attrs.push_back(builder_.attr("device", node["device"].value));
-    std::vector<StringId> types;
-    for (const std::string& type : result_types(node)) types.push_back(builder_.intern(type));
+    const auto id = static_cast<OpId>(program_.ops.size());
+    settings_.clear();
+    for (const Message& attr : node.all("attr")) settings_.emplace_back(attr["key"].value, &attr["value"]);
+    if (!std::ranges::is_sorted(settings_)) std::ranges::sort(settings_);
+    attrs_.clear();
+    for (const auto& [key, value] : settings_) {
+      if (key == "_output_shapes") continue;
+      text_.clear();
+      append_value(*value, text_);
+      attrs_.push_back(builder_.attr(key, text_));
+      for (const Message* holder : {value, &(*value)["list"]})
+        for (const Message& function : holder->all("func"))
+          callees_.push_back({id, builder_.intern(function["name"].value), attrs_.back().key});
+    }
+    if (const std::string_view device = node["device"].value; !device.empty())
+      attrs_.push_back(builder_.attr("device", device));
+    for (const Message& input : node.all("input")) inputs_.push_back(input_of(input, id));
     const OpRecord record{
-        builder_.intern(op), builder_.intern(name),          type_of_results(types, builder_),
-        kind_of(op),         builder_.merge_attrs(0, attrs), program_.scopes.around(name, builder_)};
+        builder_.intern(op), builder_.intern(name),           result_type(),
+        kind_of(op),         builder_.merge_attrs(0, attrs_), program_.scopes.around(name, builder_)};
     if (names_[record.name].body == body)
       throw proto::Error{node.where, "another node is named " + quoted(name)};
     names_.define(record.name, {{program_.add_op(body, record)}, body});
+    ++builder_.graph().ops_total;
+  }
+
+  [[nodiscard]] const Message& setting(std::string_view key) const {
+    static constexpr Message kAbsent{};
+    for (const auto& [name, value] : settings_)
+      if (name == key) return *value;
+    return kAbsent;
+  }
+
+  // As far as the node's attributes tell. `T` is the type of the operands, which the result need not have.
+  StringId result_type() {
+    text_.clear();
+    for (const std::string_view key : {"dtype", "DstT", "out_type", "output_type"})
+      if (text_.empty()) append_element_type(setting(key)["type"], text_);
+    const std::size_t element = text_.size();
+    types_.clear();
+    const auto add = [&](const Message& shape) {
+      text_.resize(element);
+      append_shape(shape, text_);
+      types_.push_back(builder_.intern(text_));
+    };
+    for (const Message& shape : setting("_output_shapes")["list"].all("shape")) add(shape);
+    if (types_.empty()) {
+      const Message& of_constant = setting("value")["tensor"]["tensor_shape"];
+      add(of_constant.exists() ? of_constant : setting("shape")["shape"]);
+    }
+    return type_of_results(types_, builder_);
   }
 
   // "node", "node:1", "^node" or, in a function, "node:output:1".
-  Value value_of(BodyId body, const Message& input) {
-    const std::string_view text = std::string_view(input.value).substr(input.value.starts_with('^') ? 1 : 0);
-    const std::string_view name = text.substr(0, text.find(':'));
-    const Names::Meaning meaning = names_[builder_.graph().strings.find(name)];
-    if (meaning.body != body)
-      throw proto::Error{input.where, "no node is named " + quoted(name) + "; is the file cut off?"};
-    return {meaning.value.op, name == text ? 0 : parse_count(text.substr(text.rfind(':') + 1)).value_or(0)};
+  Input input_of(const Message& input, OpId user) {
+    const bool is_control = input.value.starts_with('^');
+    const std::string_view text = input.value.substr(is_control ? 1 : 0),
+                           name = text.substr(0, text.find(':'));
+    const std::int32_t result =
+        name.size() == text.size() ? 0 : parse_count(text.substr(text.rfind(':') + 1)).value_or(0);
+    return {builder_.intern(name), result, user, is_control, input.where};
   }
 
-  void connect(BodyId body, OpId op, const Message& node) {
-    std::vector<Operand> operands;
-    std::int64_t data_operands = 0;
-    for (const Message* input : node.all("input")) {
-      const bool is_control = input->value.starts_with('^');
-      operands.push_back({value_of(body, *input),
-                          is_control ? builder_.add_attrs({{builder_.attr("control", "true")}}) : 0});
-      if (!is_control) ++data_operands;
-    }
-    program_.set_operands(op, operands);
+  Value value_of(BodyId body, const Input& input) {
+    const Names::Meaning meaning = names_[input.name];
+    if (meaning.body != body)
+      throw proto::Error{input.where, "no node is named " + quoted(builder_.graph().strings[input.name]) +
+                                          "; is the file cut off?"};
+    return {meaning.value.op, input.result};
+  }
 
-    const std::string_view op_name = node["op"].value;
+  void connect(BodyId body) {
+    auto input = inputs_.begin();
+    auto callee = callees_.begin();
+    std::vector<Operand> operands;
+    for (const OpId op : program_.bodies[body].ops) {
+      operands.clear();
+      std::int64_t data_operands = 0;
+      for (; input != inputs_.end() && input->user == op; ++input) {
+        operands.push_back(
+            {value_of(body, *input),
+             input->is_control ? builder_.add_attrs({{builder_.attr("control", "true")}}) : 0});
+        if (!input->is_control) ++data_operands;
+      }
+      program_.set_operands(op, operands);
+      const auto first = callee;
+      while (callee != callees_.end() && callee->caller == op) ++callee;
+      if (!functions_.empty()) set_bodies(op, {first, callee}, data_operands);
+    }
+    inputs_ = {};
+    callees_.clear();
+  }
+
+  void set_bodies(OpId op, std::span<const Callee> callees, std::int64_t data_operands) {
+    const StringId op_id = program_.ops[op].record.op;
+    const std::string_view op_name = builder_.graph().strings[op_id];
     const bool selects = op_name.ends_with("If") || op_name.ends_with("Case");
     const Passing passing = selects || op_name.ends_with("Call") ? Passing::kDirect : Passing::kIfCountsMatch;
     std::vector<BodyUse> uses;
-    const auto use = [&](std::string_view function, std::string_view role, Passing how) {
+    const auto use = [&](StringId function, StringId role, Passing how) {
       check_edge_count(std::ssize(uses) * data_operands);
-      if (const auto found = functions_.find(builder_.graph().strings.find(function));
-          found != functions_.end())
-        uses.push_back(
-            {found->second, builder_.intern(role), how, positions(selects ? 1 : 0, data_operands)});
+      if (const auto found = functions_.find(function); found != functions_.end())
+        uses.push_back({found->second, role, how, positions(selects ? 1 : 0, data_operands)});
     };
-    use(op_name, op_name, Passing::kDirect);
-    for (const Message* attr : node.all("attr"))
-      for (const Message* holder : {&(*attr)["value"], &(*attr)["value"]["list"]})
-        for (const Message* function : holder->all("func"))
-          use((*function)["name"].value, (*attr)["key"].value, passing);
+    use(op_id, op_id, Passing::kDirect);
+    for (const Callee& callee : callees) use(callee.function, callee.role, passing);
     const StringId title = uses.size() == 1 ? program_.bodies[uses[0].body].name : kEmptyString;
     program_.set_bodies(op, std::move(uses), title);
   }
 
   Program program_;
   GraphBuilder& builder_ = program_.builder;
+  const BodyId main_ = program_.add_body();
   Names names_;
   std::unordered_map<StringId, BodyId> functions_;
+  std::vector<Input> inputs_;
+  std::vector<Callee> callees_;
+  // Of the node at hand, by key: `attr` is a map too.
+  std::vector<std::pair<std::string_view, const Message*>> settings_;
+  std::vector<Attr> attrs_;
+  std::vector<StringId> types_;
+  std::string text_;
 };
 
-}  // namespace
-}  // namespace opweave::tensorflow
-
-namespace opweave {
-
-bool starts_graphdef_text(std::string_view text) {
-  return proto::starts_text_field(text, "node") || proto::starts_text_field(text, "library");
-}
-
-Graph read_graphdef_text(const Text& text, const LoadOptions& options) {
-  return proto::read_text(text, options,
-                          [](const proto::Message& root) { return tensorflow::Reader().read(root); });
-}
-
 // A node, in it a name, and after that an op, whose tag no text has.
-bool starts_graphdef(std::string_view bytes) {
-  if (bytes.starts_with(tensorflow::kSavedModelStart)) return true;
+bool starts_with_node(std::string_view bytes) {
   std::size_t at = 0, length = 0;
   for (int level = 0; level < 2; ++level) {
     if (bytes.substr(std::min(at++, bytes.size()), 1) != "\n") return false;
@@ -209,14 +303,54 @@ bool starts_graphdef(std::string_view bytes) {
   return at + length < bytes.size() && bytes[at + length] == '\x12';
 }
 
+// A checkpoint's .meta file is a MetaGraphDef: facts about the graph, then the graph.
+bool starts_meta_graph(std::string_view bytes) {
+  try {
+    proto::Fields fields(bytes);
+    return (*fields).tag == 1 && (*++fields).tag == kGraphDefTag && starts_with_node((*fields).bytes);
+  } catch (const proto::Error&) {
+    return false;
+  }
+}
+
+std::string_view first_field(std::string_view message, std::uint32_t tag) {
+  std::string_view first;
+  // Walks them all, so that a file that is cut off shows.
+  for (const proto::Field& field : proto::Fields(message))
+    if (field.tag == tag && first.empty()) first = field.bytes;
+  return first;
+}
+
+}  // namespace
+}  // namespace opweave::tensorflow
+
+namespace opweave {
+
+bool starts_graphdef_text(std::string_view text) {
+  return std::ranges::any_of(std::array{"node", "library", "meta_graphs", "meta_info_def", "graph_def"},
+                             [&](std::string_view name) { return proto::starts_text_field(text, name); });
+}
+
+Graph read_graphdef_text(const Text& text, const LoadOptions& options) {
+  return proto::read_text(text, options, [](Scanner& in) { return tensorflow::Reader().read_text(in); });
+}
+
+bool starts_graphdef(std::string_view bytes) {
+  return bytes.starts_with(tensorflow::kSavedModelStart) || tensorflow::starts_with_node(bytes) ||
+         tensorflow::starts_meta_graph(bytes);
+}
+
 Graph read_graphdef(std::string_view bytes, const std::string& name) {
-  using tensorflow::kGraphDefTag, tensorflow::kMetaGraphTag, tensorflow::kSavedModelStart;
+  using namespace tensorflow;
   return proto::with_place(bytes, name, [&] {
     std::string_view graph_def = bytes;
-    if (bytes.starts_with(kSavedModelStart))
-      graph_def = proto::find(proto::find(bytes, kMetaGraphTag).bytes, kGraphDefTag).bytes;
+    if (bytes.starts_with(kSavedModelStart)) {
+      graph_def = first_field(first_field(bytes, kMetaGraphTag), kGraphDefTag);
+    } else if (starts_meta_graph(bytes)) {
+      graph_def = first_field(bytes, kGraphDefTag);
+    }
     if (graph_def.empty()) throw proto::Error{bytes.data(), "the saved model has no graph"};
-    return tensorflow::Reader().read(proto::parse_binary(graph_def, "Graph", tensorflow::kSchema));
+    return Reader().read_binary(graph_def);
   });
 }
 

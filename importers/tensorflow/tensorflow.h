@@ -1,4 +1,4 @@
-// TensorFlow's GraphDef: as text, as binary, or as the first graph of a saved_model.pb.
+// TensorFlow's GraphDef, as text or binary: alone, in a MetaGraphDef, or as the first graph of a SavedModel.
 #pragma once
 
 #include "core/graph.h"

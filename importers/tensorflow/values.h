@@ -1,4 +1,4 @@
-// TensorFlow's attribute values and types as text.
+// TensorFlow's attribute values and types as text. Each function appends to `out`.
 #pragma once
 
 #include <string>
@@ -8,9 +8,9 @@
 namespace opweave::tensorflow {
 
 // "f32" for DT_FLOAT, by name or by number.
-std::string element_type(const proto::Message& data_type);
-std::string describe_value(const proto::Message& attr_value);
-// The types of a NodeDef's results, as far as its attributes tell.
-std::vector<std::string> result_types(const proto::Message& node);
+void append_element_type(const proto::Message& data_type, std::string& out);
+// "[?,4]", or nothing if the rank is not known.
+void append_shape(const proto::Message& shape, std::string& out);
+void append_value(const proto::Message& attr_value, std::string& out);
 
 }  // namespace opweave::tensorflow

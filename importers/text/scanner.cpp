@@ -36,8 +36,19 @@ std::string_view Scanner::take_quoted() {
 
 std::string_view Scanner::take_bracketed(bool angles) {
   const std::size_t start = at_;
+  static constexpr CharSet kPlain = CharSet("([{<)]}>\"").complement();
+  const auto skip_plain = [&](std::size_t at) {
+    while (at < text_.size() && kPlain(text_[at])) ++at;
+    return at;
+  };
+  if (const std::size_t end = skip_plain(start + 1);
+      end < text_.size() && kOpening(peek()) && text_[end] == partner_of(peek())) {
+    at_ = end + 1;
+    return since(start);
+  }
   std::string partners;
   do {
+    if (!partners.empty()) at_ = skip_plain(at_);
     if (at_end()) fail_unclosed(start);
     const char c = text_[at_];
     if (c == '"') {
@@ -46,7 +57,7 @@ std::string_view Scanner::take_bracketed(bool angles) {
     }
     if (kOpening(c) || (c == '<' && (at_ == start || (angles && peek(1) != '=')))) {
       partners.push_back(partner_of(c));
-      check_nesting(std::ssize(partners));
+      if (partners.size() > kMaxNesting) check_nesting(std::ssize(partners));
     } else if (kClosing(c)) {
       if (c != partners.back()) fail_expected(std::string{'\'', partners.back(), '\''});
       partners.pop_back();
@@ -60,11 +71,16 @@ std::string_view Scanner::take_bracketed(bool angles) {
 
 std::string_view Scanner::take_until(const CharSet& stops, bool angles) {
   const std::size_t start = at_;
-  while (!at_end() && !stops(text_[at_]) && !kClosing(text_[at_])) {
-    const char c = text_[at_];
+  static constexpr CharSet kSpecial("([{<)]}\"");
+  while (true) {
+    std::size_t at = at_;
+    while (at < text_.size() && !stops(text_[at]) && !kSpecial(text_[at])) ++at;
+    at_ = at;
+    const char c = peek();
+    if (at_end() || stops(c) || kClosing(c)) break;
     if (c == '"') {
       take_quoted();
-    } else if (kOpening(c) || (angles && c == '<')) {
+    } else if (angles || c != '<') {
       take_bracketed(angles);
     } else {
       ++at_;
@@ -80,7 +96,7 @@ std::int32_t Scanner::expect_count(std::string_view what) {
   return *count;
 }
 
-void Scanner::skip_comments() {
+char Scanner::skip_comments() {
   while (true) {
     if ((comments_.hash && peek() == '#') || (comments_.slash && peek() == '/' && peek(1) == '/')) {
       take_line();
@@ -89,7 +105,7 @@ void Scanner::skip_comments() {
       if (end == std::string_view::npos) fail("this comment is never closed; is the file cut off?");
       at_ = end + 2;
     } else {
-      return;
+      return peek();
     }
     while (kSpace(peek())) ++at_;
   }

@@ -1,6 +1,7 @@
 // The lexer toolkit that every text importer shares: a cursor, character classes and errors with a place.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -100,9 +101,14 @@ class Scanner {
 
   // These skip space and comments first.
   char next() {
-    while (at_ < text_.size() && kSpace(text_[at_])) ++at_;
-    if (peek() == '/' || peek() == '#') skip_comments();
-    return peek();
+    for (std::size_t at = at_; at < text_.size(); ++at) {
+      const char c = text_[at];
+      if (kSpace(c)) continue;
+      at_ = at;
+      return c == '/' || c == '#' ? skip_comments() : c;
+    }
+    at_ = std::max(at_, text_.size());
+    return '\0';
   }
   bool accept(char c) { return next() == c && take(c); }
   bool accept(std::string_view symbol) {
@@ -150,7 +156,8 @@ class Scanner {
   }
 
  private:
-  void skip_comments();
+  // Returns the character behind them.
+  char skip_comments();
 
   std::string_view name_;
   std::string_view text_;
@@ -161,7 +168,9 @@ class Scanner {
 // Counts one level of nesting for as long as it lives, which bounds a parser's recursion.
 class NestingGuard {
  public:
-  explicit NestingGuard(int& depth) : depth_(depth) { check_nesting(++depth_); }
+  explicit NestingGuard(int& depth) : depth_(depth) {
+    if (++depth_ > kMaxNesting) check_nesting(depth_);
+  }
   ~NestingGuard() { --depth_; }
   NestingGuard(const NestingGuard&) = delete;
   NestingGuard& operator=(const NestingGuard&) = delete;

@@ -48,11 +48,15 @@ void append_utf8(std::string& text, char32_t code_point) {
 }
 
 bool is_utf8(std::string_view bytes) {
+  std::array<std::uint64_t, 4> block{};
   while (!bytes.empty()) {
-    std::array<std::uint64_t, 2> block{0x80, 0};
-    if (bytes.size() >= sizeof block) std::memcpy(block.data(), bytes.data(), sizeof block);
-    const bool ascii = ((block[0] | block[1]) & 0x8080808080808080) == 0;
-    const std::size_t length = ascii ? sizeof block : character_length(bytes);
+    for (; bytes.size() >= sizeof block; bytes.remove_prefix(sizeof block)) {
+      std::memcpy(block.data(), bytes.data(), sizeof block);
+      if (((block[0] | block[1] | block[2] | block[3]) & 0x8080808080808080) != 0) break;
+    }
+    while (!bytes.empty() && static_cast<unsigned char>(bytes[0]) < 0x80) bytes.remove_prefix(1);
+    if (bytes.empty()) break;
+    const std::size_t length = character_length(bytes);
     if (length == 0) return false;
     bytes.remove_prefix(length);
   }

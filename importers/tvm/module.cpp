@@ -55,11 +55,11 @@ Value Module::add_constant(std::string_view text, NodeKind kind) {
               is_weight ? 0 : builder.add_attrs({{builder.attr("value", value)}})})};
 }
 
-Value Module::add_call(Call call) {
+Value Module::add_call(Call&& call) {
   const OpId op =
       program.add_op(body_, {.op = builder.intern(call.op), .attrs = builder.merge_attrs(0, call.attrs)});
   program.set_operands(op, call.operands);
-  program.set_bodies(op, std::move(call.uses));
+  if (!call.uses.empty()) program.set_bodies(op, std::move(call.uses));
   return {op};
 }
 
@@ -70,7 +70,10 @@ Value Module::add_global_call(std::string_view name, Call call) {
 
 void Module::set_type(Value value, std::string_view type) {
   StringId& known = program.ops[value.op].record.type;
-  if (known == kEmptyString && !type.empty()) known = builder.intern(short_type(type));
+  if (known != kEmptyString || type.empty()) return;
+  const StringId written = written_types_.intern(type);
+  if (written == short_types_.size()) short_types_.push_back(builder.intern(short_type(type)));
+  known = short_types_[written];
 }
 
 void Module::bind(std::string_view name, Value value, std::string_view type) {

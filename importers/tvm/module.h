@@ -29,7 +29,7 @@ class Module {
 
   void add_argument(std::string_view name, std::string_view type);
   Value add_constant(std::string_view text, NodeKind kind);
-  Value add_call(Call call);
+  Value add_call(Call&& call);
   // Calls the function of this name, wherever it is defined. Without one it is a plain op.
   Value add_global_call(std::string_view name, Call call);
   void add_result(Value value) { program.bodies[body_].results.push_back({value}); }
@@ -50,6 +50,8 @@ class Module {
  private:
   Scanner& in_;
   Names names_;
+  StringTable written_types_;
+  std::vector<StringId> short_types_{kEmptyString};  // By id in `written_types_`.
   BodyId body_ = kNone, main_ = kNone;
   std::unordered_map<StringId, BodyId> functions_;
   std::vector<OpId> global_calls_;

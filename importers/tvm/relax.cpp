@@ -9,7 +9,7 @@ namespace opweave::tvm {
 namespace {
 
 constexpr CharSet kDottedName = kWord.with(".");
-constexpr CharSet kComma(",");
+constexpr CharSet kComma(","), kBeforeItem("( "), kAfterType("=\n");
 constexpr CharSet kLineEnd("\n#");
 
 // Reads the functions under @R.function, and steps over everything else, such as kernels.
@@ -67,8 +67,7 @@ class RelaxParser {
   Binding parse_statements(std::size_t outer_indent) {
     const NestingGuard nested(depth_);
     Binding last;
-    while (indent() > outer_indent) {
-      const std::size_t own_indent = indent();
+    for (std::size_t own_indent = 0; (own_indent = indent()) > outer_indent;) {
       if (in_.rest().starts_with("@R.function")) {
         parse_function();
       } else if (in_.accept_word("with")) {
@@ -88,7 +87,7 @@ class RelaxParser {
   std::optional<Binding> parse_simple_statement() {
     const std::size_t start = in_.offset();
     Binding binding{in_.expect_word("a statement", kDottedName), {}, {}};
-    if (in_.take(':')) binding.type = in_.take_until(CharSet("=\n"));
+    if (in_.take(':')) binding.type = in_.take_until(kAfterType);
     const bool assigns = in_.accept('=');
     if (!assigns) in_.seek(start);
     in_.next();
@@ -156,7 +155,7 @@ class RelaxParser {
   // Whether the argument that comes next is data, and not a setting such as a shape or a name.
   bool data_follows() {
     const std::size_t start = in_.offset();
-    in_.take(CharSet("( "));
+    in_.take(kBeforeItem);
     const std::string_view word = in_.take(kDottedName);
     const bool is_data = word == "metadata" || word == "R.const" || module_.find(word).op != kNone;
     const bool is_unknown_name = !word.empty() && kLetter(word[0]) &&
@@ -169,6 +168,7 @@ class RelaxParser {
   // The items of a tuple are operands of their own.
   void parse_arguments(Call& call) {
     const NestingGuard nested(depth_);
+    call.operands.reserve(4);
     in_.expect('(');
     for (int position = 0; !in_.accept(')'); ++position) {
       const std::size_t start = in_.offset();

@@ -9,6 +9,7 @@ namespace opweave::tvm {
 namespace {
 
 constexpr CharSet kOpName = kWord.with(".");
+constexpr CharSet kComma(",");
 constexpr int kMostNameParts = 64;
 
 // module     = { "def" @name function | "type" name "{" ... "}" } | block
@@ -112,7 +113,7 @@ class RelayParser {
         if (next() == '{') in_.take_bracketed();
         module_.add_argument(name, parse_type(CharSet(",/")));
       } else {
-        in_.take_until(CharSet(","));
+        in_.take_until(kComma);
       }
       if (next() != ')') expect(',');
     }
@@ -229,14 +230,15 @@ class RelayParser {
   Value parse_call(const Term& callee) {
     Call call{callee.name.empty() ? "call" : callee.name};
     if (callee.value.op != kNone) call.operands.push_back({callee.value});
+    call.operands.reserve(4);
     expect('(');
     while (!accept(')')) {
       const std::size_t start = in_.offset();
       const std::string_view key = in_.take(kWord);
       if (!key.empty() && in_.take('=')) {
-        call.attrs.push_back(module_.builder.attr(key, trim(in_.take_until(CharSet(",")))));
+        call.attrs.push_back(module_.builder.attr(key, trim(in_.take_until(kComma))));
       } else if (in_.seek(start); in_.rest().starts_with("meta[relay.attrs")) {
-        call.attrs.push_back(module_.builder.attr("attrs", in_.take_until(CharSet(","))));
+        call.attrs.push_back(module_.builder.attr("attrs", in_.take_until(kComma)));
       } else {
         call.operands.push_back({parse_value()});
       }

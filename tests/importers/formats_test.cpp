@@ -25,12 +25,17 @@ std::string groups_of_node(const Graph& graph, std::string_view name) {
   return groups_of(graph, node_named(graph, name));
 }
 
-std::string zipped(const std::string& entry, const std::string& content) {
+std::string zipped(const std::vector<std::pair<std::string, std::string>>& entries) {
   const std::string path = scratch_path("sample.zip");
   zip_t* archive = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
-  zip_file_add(archive, entry.c_str(), zip_source_buffer(archive, content.data(), content.size(), 0), 0);
+  for (const auto& [entry, content] : entries)
+    zip_file_add(archive, entry.c_str(), zip_source_buffer(archive, content.data(), content.size(), 0), 0);
   zip_close(archive);
   return read_file(path);
+}
+
+std::string zipped(const std::string& entry, const std::string& content) {
+  return zipped({{entry, content}});
 }
 
 TEST(Mlir, ReadsRegionsCallsLocationsAndUnknownDialects) {
@@ -104,6 +109,31 @@ TEST(GraphDef, TheBinaryFormAndASavedModelGiveWhatTheTextDoes) {
                                                 node { name: "y" op: "Neg" input: "x" })"));
   EXPECT_EQ(as_json(parse(binary)), expected);
   EXPECT_EQ(as_json(parse(number_field(1, 1) + field(2, field(2, binary)))), expected);
+  EXPECT_EQ(as_json(parse(field(1, field(4, "serve")) + field(2, binary))), expected);
+}
+
+TEST(GraphDef, ReadsTheFirstGraphOfASavedModelInText) {
+  const std::string meta_graph =
+      "meta_graphs {\n meta_info_def { tags: 'serve' }\n graph_def {\n" + sample("call.pbtxt") + "}}\n";
+  EXPECT_EQ(as_json(parse("saved_model_schema_version: 1\n" + meta_graph + meta_graph)),
+            as_json(parse(sample("call.pbtxt"))));
+}
+
+TEST(GraphDef, ResultsFollowTheSignatureAndNotTheMapOfReturns) {
+  const Graph graph = parse(R"(node { name: "call" op: "f" }
+    library { function { signature { name: "f" output_arg { name: "first" } output_arg { name: "second" } }
+      node_def { name: "a" op: "A" } node_def { name: "b" op: "B" }
+      ret { key: "second" value: "b:out:0" } ret { key: "first" value: "a:out:0" } } })");
+  EXPECT_THAT(edges_of(graph), ElementsAre("a>call", "b>call"));
+}
+
+TEST(GraphDef, ReadsDoublesAndRareTypesInTheBinaryForm) {
+  const std::string tensor = number_field(1, 2) + field(6, std::string("\0\0\0\0\0\0\x04\x40", 8));
+  const Graph graph = parse(field(1, field(1, "c") + field(2, "Const") +
+                                         field(5, field(1, "value") + field(2, field(8, tensor))) +
+                                         field(5, field(1, "T") + field(2, number_field(6, 112)))));
+  EXPECT_EQ(attr_of(graph, "c", "value"), "2.5");
+  EXPECT_EQ(attr_of(graph, "c", "T"), "qu8");
 }
 
 TEST(Nnabla, KeepsLoopsRolledInTextAndInAnArchive) {
@@ -113,6 +143,18 @@ TEST(Nnabla, KeepsLoopsRolledInTextAndInAnArchive) {
   EXPECT_EQ(groups_of_node(graph, "fc"), "step ×28");
   EXPECT_EQ(graph.kind[node_named(graph, "w")], NodeKind::kParameter);
   EXPECT_EQ(as_json(parse(zipped("network.nntxt", sample("loop.nntxt")))), as_json(graph));
+}
+
+TEST(Nnabla, DrawsEveryNetwork) {
+  const std::string second = R"(network { function { name: "f" type: "Tanh" input: "x" output: "y" }
+    variable { name: "x" shape { dim: 3 } } variable { name: "y" } name: "runtime" })";
+  const Graph graph = parse(sample("loop.nntxt") + second);
+  EXPECT_EQ(graph.ops_top_level, 3);
+  EXPECT_EQ(graph.ops_total, 4);
+  EXPECT_EQ(groups_of_node(graph, "f"), "runtime");
+  EXPECT_EQ(graph.strings[graph.type[graph.tail[graph.first_operand[node_named(graph, "f")]]]], "f32[3]");
+  EXPECT_EQ(as_json(parse(zipped({{"a.nntxt", sample("loop.nntxt")}, {"w.h5", "?"}, {"b.nntxt", second}}))),
+            as_json(graph));
 }
 
 TEST(TorchExport, ReadsTheArchiveAndNeverAPickle) {
@@ -131,6 +173,21 @@ TEST(ModelExplorer, OrdersOperandsByTheirInput) {
   EXPECT_THAT(edges_of(graph), ElementsAre("x>s", "x>d", "s.1>d"));
   EXPECT_EQ(groups_of_node(graph, "d"), "block");
   EXPECT_EQ(type_of(graph, "x"), "f32[2]");
+}
+
+TEST(ModelExplorer, ReadsNamedPortsMetadataAndGroupAttributes) {
+  const Graph graph = parse(R"({"graphCollections": [{"label": "", "graphs": [{"id": "g",
+    "groupNodeAttributes": {"cell": {"device": "npu"}}, "nodes": [
+    {"id": "in", "label": "GraphInputs", "outputsMetadata": [{"id": "h"},
+      {"id": "c", "attrs": [{"key": "tensor_name", "value": "state"}]}]},
+    {"id": "a", "label": "Sub", "namespace": "cell", "inputsMetadata": [{"id": "lhs"}, {"id": "rhs"}], "incomingEdges": [
+      {"sourceNodeId": "in", "sourceNodeOutputId": "h", "targetNodeInputId": "rhs"},
+      {"sourceNodeId": "in", "sourceNodeOutputId": "c", "targetNodeInputId": "lhs"}]},
+    {"id": "b", "label": "Neg", "namespace": "cell"}, {"id": "z", "label": "Abs"}]}]}]})");
+  EXPECT_THAT(edges_of(graph), ElementsAre("in.1>a", "in>a"));
+  EXPECT_EQ(graph.kind[0], NodeKind::kInput);
+  EXPECT_EQ(attr_of(graph, "in", "tensor_name[c]"), "state");
+  EXPECT_EQ(graph.attr(graph.group_attrs[0], "device"), "npu");
 }
 
 TEST(Matrix, ReadsEntriesAndEdgeLists) {
