@@ -5,6 +5,7 @@
 #include "app/layout_hints.h"
 #include "app/style_files.h"
 #include "core/style/dot_layout.h"
+#include "core/style/edge_ends.h"
 #include "core/style/layout_input.h"
 #include "importers/input/bytes.h"
 #include "importers/input/decompress.h"
@@ -92,8 +93,11 @@ Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progres
   if (options_.given_positions == 0) add_layout_hints(graph, options.method, input);
   if (adjust) adjust(input, options);
   if (options_.given_positions > 0) return given_layout(graph, input, options, options_.given_positions > 1);
-  return lay_out_as_written(graph, std::move(input),
-                            [&](const LayoutInput& written) { return opweave::lay_out(written, options); });
+  Layout layout = lay_out_as_written(graph, std::move(input), [&](const LayoutInput& written) {
+    return opweave::lay_out(written, options);
+  });
+  end_edges_on_polygons(graph, styled, layout);
+  return layout;
 }
 
 Drawing Pipeline::draw(Drawing drawing) {

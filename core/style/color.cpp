@@ -15,6 +15,10 @@ constexpr std::string_view kNames =
 #include "core/style/color_names.inc"
     ;
 
+constexpr std::string_view kSchemes =
+#include "core/style/brewer_schemes.inc"
+    ;
+
 std::uint8_t to_byte(double value) {
   return static_cast<std::uint8_t>(std::lround(std::clamp(value, 0.0, 255.0)));
 }
@@ -50,6 +54,21 @@ std::optional<Color> parse_hsv(std::string_view text) {
   return Color{channel(5), channel(3), channel(1), 255};
 }
 
+// `/blues5/2`.
+std::optional<Color> parse_scheme_entry(std::string_view text) {
+  const std::size_t slash = text.rfind('/');
+  std::string key = " ";
+  for (const char c : text.substr(1, slash - 1))
+    key += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::size_t found = kSchemes.find(key += '=');
+  std::size_t number = 0;
+  std::from_chars(text.data() + slash + 1, text.data() + text.size(), number);
+  if (found == std::string_view::npos) return std::nullopt;
+  const std::string_view colors = kSchemes.substr(found + key.size());
+  if (number == 0 || number > colors.find(' ') / 6) return std::nullopt;
+  return parse_hex(colors.substr(6 * (number - 1), 6));
+}
+
 }  // namespace
 
 std::optional<Color> parse_color(std::string_view text) {
@@ -58,6 +77,7 @@ std::optional<Color> parse_color(std::string_view text) {
   if (text.empty()) return std::nullopt;
   if (text[0] == '#') return parse_hex(text.substr(1));
   if (text[0] == '.' || std::isdigit(static_cast<unsigned char>(text[0]))) return parse_hsv(text);
+  if (const auto color = text[0] == '/' ? parse_scheme_entry(text) : std::nullopt) return color;
 
   std::string key = " ";
   for (const char c : text.substr(text.rfind('/') + 1))

@@ -47,6 +47,13 @@ bool is_filled(const DotAttrs& attrs) {
          attrs.has_style("wedged");
 }
 
+// A bare number is an entry of the `colorscheme`.
+std::optional<Color> first_color(const DotAttrs& attrs, std::string_view list) {
+  const std::string_view text = list.substr(0, list.find_first_of(":;"));
+  if (const auto color = parse_color(text); color || text.empty()) return color;
+  return parse_color(std::string("/").append(attrs.text("colorscheme")).append("/").append(text));
+}
+
 Color fill_color(const DotAttrs& attrs, Color otherwise) {
   const std::string_view key = attrs.color("fillcolor") ? "fillcolor" : "color", list = attrs.text(key);
   const Color first = attrs.color(key).value_or(otherwise);
@@ -54,7 +61,7 @@ Color fill_color(const DotAttrs& attrs, Color otherwise) {
   const std::string_view rest = list.substr(list.find(':') + 1);
   return attrs.has_style("striped") || attrs.has_style("wedged")
              ? first
-             : mix(first, parse_color(rest.substr(0, rest.find_first_of(":;"))).value_or(first), 0.5);
+             : mix(first, first_color(attrs, rest).value_or(first), 0.5);
 }
 
 Properties read_outline(const DotAttrs& attrs) {
@@ -126,10 +133,7 @@ std::optional<bool> DotAttrs::flag(std::string_view key) const {
   return value ? std::optional(*value != 0) : std::nullopt;
 }
 
-std::optional<Color> DotAttrs::color(std::string_view key) const {
-  const std::string_view list = text(key);
-  return parse_color(list.substr(0, list.find_first_of(":;")));
-}
+std::optional<Color> DotAttrs::color(std::string_view key) const { return first_color(*this, text(key)); }
 
 bool DotAttrs::has_style(std::string_view word) const {
   return text("style").find(word) != std::string_view::npos;
@@ -179,7 +183,7 @@ EdgeLook read_dot_edge(const DotAttrs& attrs, EdgeLook look, bool directed) {
   std::string_view list = attrs.text("color");
   for (; look.lines <= look.beside.size() && list.find(':') != std::string_view::npos; ++look.lines) {
     list.remove_prefix(list.find(':') + 1);
-    look.beside[look.lines - 1] = parse_color(list.substr(0, list.find_first_of(":;"))).value_or(look.color);
+    look.beside[look.lines - 1] = first_color(attrs, list).value_or(look.color);
   }
   look.text = attrs.color("fontcolor").value_or(look.text);
   look.width = static_cast<float>(pen_width(attrs).value_or(1) * kPoint);
@@ -201,6 +205,7 @@ std::vector<std::string> unsupported_attrs(const Graph& graph) {
   for (const char* key :
        {"shape", "color", "fillcolor", "fontcolor", "bgcolor", "pencolor", "image", "shapefile"})
     is_checked[graph.strings.find(key)] = 1;
+  const bool has_schemes = graph.strings.find("colorscheme") != kEmptyString;
   for (const Attr& attr : graph.attr_pool) {
     if (!is_checked[attr.key] || attr.key == kEmptyString || attr.value == kEmptyString ||
         !seen.emplace(attr.key, attr.value).second)
@@ -209,9 +214,10 @@ std::vector<std::string> unsupported_attrs(const Graph& graph) {
     const char* problem = "is not loaded";
     if (key == "shape") problem = find_shape(value) ? nullptr : "is not known, and is drawn as a box";
     if (key.ends_with("color"))
-      problem = parse_color(value.substr(0, value.find_first_of(":;")))
-                    ? nullptr
-                    : "is not known, and is left at its default";
+      problem =
+          parse_color(value.substr(0, value.find_first_of(":;"))) || (has_schemes && leading_number(value))
+              ? nullptr
+              : "is not known, and is left at its default";
     if (problem != nullptr)
       warnings.push_back(
           std::string(key).append(" '").append(shortened(value, 60)).append("' ").append(problem));

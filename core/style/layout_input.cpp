@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "core/style/dot_attrs.h"
 #include "core/style/shapes.h"
@@ -26,17 +27,49 @@ bool narrow_to_compass(std::string_view word, Box& area) {
   return true;
 }
 
+// An edge that came straight at a field behind others would strike out their text. It goes to a side of the
+// field that is on the label's rim, or else along the field's own border.
+Box clear_of_text(Box field, Size label, Direction direction, bool is_head) {
+  constexpr Length kOnRim = 80, kBesideBorder = 45;
+  const bool upright = direction == Direction::kDown || direction == Direction::kUp;
+  const auto along = upright ? &Point::y : &Point::x, across = upright ? &Point::x : &Point::y;
+  const Point rim{label.width / 2 - kOnRim, label.height / 2 - kOnRim};
+  const bool faces_low = is_head == (direction == Direction::kDown || direction == Direction::kRight);
+  const bool at_low = field.low.*along <= -(rim.*along), at_high = field.high.*along >= rim.*along;
+  if (faces_low ? at_low : at_high) return field;
+  Point point{(field.low.x + field.high.x) / 2, (field.low.y + field.high.y) / 2};
+  if (field.high.*across >= rim.*across) {
+    point.*across = field.high.*across;
+  } else if (field.low.*across <= -(rim.*across)) {
+    point.*across = field.low.*across;
+  } else if (at_low || at_high) {
+    point.*along = at_low ? field.low.*along : field.high.*along;
+  } else {
+    field.high.*across = field.low.*across = std::min(field.low.*across + kBesideBorder, point.*across);
+    return field;
+  }
+  // The layout itself takes an edge round to a field that spans a whole side.
+  return field.low.*across <= -(rim.*across) && field.high.*across >= rim.*across ? field : Box{point, point};
+}
+
 // `text` is `field`, `compass` or `field:compass`.
-Port find_port(std::string_view text, const Styled& styled, NodeId v) {
+Port find_port(std::string_view text, const Styled& styled, NodeId v, Direction direction, bool is_head) {
   const Size size = styled.size[v];
+  const Label& label = styled.labels[styled.bands.back().node_label[v]];
   Port port{false, {{-size.width / 2, -size.height / 2}, {size.width / 2, size.height / 2}}};
   const std::size_t colon = text.rfind(':');
-  for (const Field& field : styled.labels[styled.bands.back().node_label[v]].fields) {
-    if (styled.strings[field.port] == text) return {true, field.box};
+  for (const Field& field : label.fields) {
+    if (styled.strings[field.port] == text)
+      return {true, clear_of_text(field.box, label.size, direction, is_head)};
     if (styled.strings[field.port] == text.substr(0, colon)) port = {true, field.box};
   }
-  port.present |= narrow_to_compass(text.substr(colon + 1), port.area);
-  return port.present ? port : Port{};
+  if (!narrow_to_compass(text.substr(colon + 1), port.area)) return port.present ? port : Port{};
+  const Shape& shape = styled.shapes[styled.node_looks[styled.bands.back().node_look[v]].shape];
+  if (Point& corner = port.area.low;
+      !port.present && shape.figure == Figure::kEllipse && corner.x != 0 && corner.y != 0)
+    port.area.high = corner = {static_cast<Length>(corner.x / std::numbers::sqrt2),
+                               static_cast<Length>(corner.y / std::numbers::sqrt2)};
+  return {true, port.area};
 }
 
 template <class Value>
@@ -56,9 +89,11 @@ void read_edge_attrs(const Graph& graph, const Styled& styled, LayoutInput& inpu
       set_optional(input.min_length, count, 1, e, static_cast<std::int32_t>(*length));
     if (attrs.flag("constraint") == false) set_optional<std::uint8_t>(input.constraint, count, 1, e, 0);
     if (const std::string_view port = attrs.text("tailport"); !port.empty())
-      set_optional(input.tail_port, count, {}, e, find_port(port, styled, graph.tail[e]));
+      set_optional(input.tail_port, count, {}, e,
+                   find_port(port, styled, graph.tail[e], input.direction, false));
     if (const std::string_view port = attrs.text("headport"); !port.empty())
-      set_optional(input.head_port, count, {}, e, find_port(port, styled, graph.head[e]));
+      set_optional(input.head_port, count, {}, e,
+                   find_port(port, styled, graph.head[e], input.direction, true));
   }
 }
 

@@ -100,7 +100,8 @@ class Styler {
   // The default style's pale fills would glare on a dark ground.
   [[nodiscard]] Properties themed(Properties set) const {
     if (!is_dark(styled_.theme.background) || !set.border) return set;
-    set.border = mix(*set.border, rgb(0xffffff), is_dark(set.fill.value_or(Color{})) ? 0.85 : 0.2);
+    const double paler = std::clamp(styled_.theme.background.g / 160.0, 0.2, 0.85);
+    set.border = mix(*set.border, rgb(0xffffff), is_dark(set.fill.value_or(Color{})) ? 0.85 : paler);
     set.fill = mix(styled_.theme.background, *set.border, 0.3);
     return set;
   }

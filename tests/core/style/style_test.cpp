@@ -3,6 +3,7 @@
 #include "app/data_file.h"
 #include "app/style_files.h"
 #include "core/style/dot_layout.h"
+#include "core/style/edge_ends.h"
 #include "core/style/shapes.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
@@ -245,6 +246,39 @@ TEST(Dot, RecordFieldsAndTableCellsArePorts) {
   const LayoutInput input = make_layout_input(looks.graph, looks.styled);
   EXPECT_EQ(input.tail_port.at(0).area, looks.label("r").fields.at(1).box);
   EXPECT_EQ(input.head_port.at(0).area.low.x, panels[3].box.high.x);
+}
+
+TEST(Dot, AnEdgeToAFieldBehindOthersKeepsOffTheirText) {
+  const Looks looks(R"(digraph { r [shape=record, label="a|{top|<inner> in|<last> last}|b"];
+    s -> r:inner; s -> r:last; s -> round:se })");
+  const std::vector<Port> ports = make_layout_input(looks.graph, looks.styled).head_port;
+  const Box inner = looks.label("r").fields.at(0).box, last = looks.label("r").fields.at(1).box;
+  EXPECT_LT(ports.at(0).area.high.x, inner.low.x + (inner.high.x - inner.low.x) / 4);
+  EXPECT_EQ(ports.at(1).area.low.y, last.high.y);
+  const Size round = looks.styled.size.back();
+  EXPECT_NEAR(
+      std::hypot(2.0 * ports.at(2).area.low.x / round.width, 2.0 * ports.at(2).area.low.y / round.height), 1,
+      0.01);
+}
+
+TEST(Dot, EdgesEndOnAPolygonsSides) {
+  const Drawn drawn("digraph { t [shape=triangle, width=2, height=2]; a -> t; b -> t; c -> t }");
+  Layout layout = drawn.layout;
+  end_edges_on_polygons(drawn.graph, drawn.styled, layout);
+  EXPECT_NE(layout.points, drawn.layout.points);
+  for (EdgeId e = 0; e < 3; ++e) {
+    const Point end = layout.points[layout.first_point[e + 1] - 1], centre = layout.centre[0];
+    EXPECT_NEAR(2 * std::abs(end.x - centre.x), end.y - (centre.y - kInch), 3) << e;
+  }
+}
+
+TEST(Dot, ANumberIsAnEntryOfTheColourScheme) {
+  const Looks looks(R"(digraph { a [style=filled, colorscheme=Blues3, fillcolor=3, color="/blues3/1"] })");
+  const NodeLook& look = looks.styled.node_looks[looks.styled.bands[0].node_look[0]];
+  EXPECT_EQ(look.fill, rgb(0x3182bd));
+  EXPECT_EQ(look.border, rgb(0xdeebf7));
+  EXPECT_THAT(looks.styled.warnings, ElementsAre());
+  EXPECT_EQ(parse_color("/blues3/4"), std::nullopt);
 }
 
 TEST(Dot, AnUnbalancedRecordIsDrawnAsTextWithAWarning) {
