@@ -23,9 +23,10 @@ find_package(TBB REQUIRED)
 
 # What every target of the project is compiled with.
 add_library(opweave_base INTERFACE)
-target_include_directories(opweave_base INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(opweave_base INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(opweave_base INTERFACE cxx_std_20)
 target_compile_options(opweave_base INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-sign-compare -fno-semantic-interposition>)
+  "$<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-sign-compare;-fno-semantic-interposition>>")
 
 add_subdirectory(core)
 add_subdirectory(core/layout)
@@ -43,3 +44,4 @@ endif()
 if(OPWEAVE_MICROBENCHMARKS)
   add_subdirectory(benchmarks)
 endif()
+include(cmake/install.cmake)

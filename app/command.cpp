@@ -6,6 +6,7 @@
 #include "app/graphviz_names.h"
 #include "app/layout_flags.h"
 #include "app/view_flags.h"
+#include "core/style/sheet.h"
 #include "render/output/png.h"
 
 namespace opweave {
@@ -19,10 +20,32 @@ constexpr std::string_view kUsage =
        opweave diff OLD NEW [options]        draw or count what changed
        opweave bench [options]               measure layout throughput
        opweave link-graphviz FOLDER          put links named dot, neato, sfdp and fdp there
+       opweave doctor                        check the back ends, OpenGL and fonts
+       opweave completion bash|zsh|fish      print a shell's completion script
 
 FILE may be - for standard input, and compressed with zstd or gzip.
 
 )";
+
+constexpr std::string_view kExamples = R"(
+examples:
+  opweave model.onnx                                         explore it in a window
+  opweave step.jaxpr --render step.png --size 3840x2160      the whole network, at 4K
+  opweave step.mlir --collapse repeats --render step.svg     each repeated block once
+  opweave step.hlo --focus op:dot --radius 1 --render a.pdf  the ops around each product
+  opweave huge.jaxpr.zst --save huge.opw                     lay out here, and open elsewhere
+  opweave diff before.hlo after.hlo --render change.svg      what a pass changed
+  opweave mesh.mtx --layout force --render mesh.png          a graph that has no direction
+
+Exit codes: 0 done, 1 bad input, 2 bad usage, 3 the machine lacks something.
+)";
+
+std::string style_names(std::string_view separator) {
+  std::string names;
+  for (const BuiltInStyle& style : built_in_styles().subspan(1))
+    names.append(names.empty() ? "" : separator).append(style.name);
+  return names;
+}
 
 Setting setting(std::string_view text) {
   const std::size_t sign = text.find('=');
@@ -69,6 +92,8 @@ class CommandParser {
     return std::move(command_);
   }
 
+  [[nodiscard]] const std::vector<Flag>& flags() const { return flags_; }
+
  private:
   void behave_as_graphviz() {
     command_.as_graphviz = true;
@@ -96,10 +121,12 @@ class CommandParser {
     flags_.push_back({"--render", "OUT", "write a picture, in the format of its extension", [&](auto path) {
                         command_.outputs.push_back({&format_of_path(path), std::string(path)});
                       }});
-    flags_.push_back({"-T", "FORMAT", format_names(), [&](auto name) {
+    flags_.push_back({"-T", "FORMAT", format_names(),
+                      [&](auto name) {
                         format_named(name);
                         formats_.emplace_back(name);
-                      }});
+                      },
+                      format_names(" ")});
     flags_.push_back({"-o", "OUT", "where the matching -T goes (default: standard output)",
                       [&](auto path) { paths_.emplace_back(path); }});
     flags_.push_back(
@@ -117,8 +144,8 @@ class CommandParser {
   void add_style_flags() {
     PipelineOptions& pipeline = command_.pipeline;
     flags_.push_back({"--style", "NAME|FILE",
-                      "style rules: dark, mono, size, types or a TOML file; may be repeated",
-                      [&](auto name) { pipeline.styles.emplace_back(name); }});
+                      "a TOML file of rules, or " + style_names(", ") + "; may be repeated",
+                      [&](auto name) { pipeline.styles.emplace_back(name); }, style_names(" ")});
     flags_.push_back({"--data", "FILE", "values for rules and queries: CSV or JSON, keyed by node name",
                       [&](auto path) { pipeline.data_path = path; }});
     flags_.push_back(
@@ -132,11 +159,13 @@ class CommandParser {
   void add_graphviz_flags() {
     LoadOptions& load = command_.pipeline.load;
     flags_.push_back({"-O", "", "name each -T output after its input: FILE.FORMAT", [](auto) {}});
-    flags_.push_back({"-K", "ENGINE", "the layout, by Graphviz's name", [&](auto name) {
+    flags_.push_back({"-K", "ENGINE", "the layout, by Graphviz's name",
+                      [&](auto name) {
                         if (graphviz_engine(name) != name || name.empty())
                           throw UsageError("expected one of dot, neato, sfdp, fdp");
                         engine_ = name;
-                      }});
+                      },
+                      "dot neato sfdp fdp"});
     flags_.push_back({"-n", "[2]", "keep the nodes' pos; -n2 keeps that of edges too", [&](auto level) {
                         command_.pipeline.given_positions =
                             level.empty() ? 1 : static_cast<int>(whole_number(level, 0, 2));
@@ -154,7 +183,9 @@ class CommandParser {
   }
 
   void add_general_flags() {
-    const auto help = [&](auto) { command_.reply = std::string(kUsage) + describe_flags(flags_); };
+    const auto help = [&](auto) {
+      command_.reply = std::string(kUsage).append(describe_flags(flags_)).append(kExamples);
+    };
     flags_.push_back({"-q", "[LEVEL]", "no warnings and no progress", [&](auto) { command_.quiet = true; }});
     flags_.push_back({"--version", "", "print the version",
                       [&](auto) { command_.reply = "opweave " OPWEAVE_VERSION "\n"; }});
@@ -208,6 +239,8 @@ class CommandParser {
 };
 
 }  // namespace
+
+std::vector<Flag> command_flags() { return without_actions(CommandParser("").flags()); }
 
 Command parse_command(std::span<const std::string> arguments, std::string_view engine) {
   return CommandParser(engine).parse(arguments);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/flags.h"
 #include "app/outputs.h"
 #include "app/pipeline.h"
 
@@ -37,5 +38,8 @@ struct Command {
 // `arguments` lack the program's name. `engine` is the Graphviz program to behave as, or empty.
 // Throws UsageError.
 Command parse_command(std::span<const std::string> arguments, std::string_view engine = {});
+
+// The flags that `parse_command` takes, without their actions.
+std::vector<Flag> command_flags();
 
 }  // namespace opweave

@@ -82,6 +82,11 @@ ParsedFlags parse_flags(std::span<const Flag> flags, std::span<const std::string
   return parsed;
 }
 
+std::vector<Flag> without_actions(std::vector<Flag> flags) {
+  for (Flag& flag : flags) flag.apply = nullptr;
+  return flags;
+}
+
 std::string describe_flags(std::span<const Flag> flags) {
   constexpr std::size_t kHelpColumn = 26;
   std::string text;

@@ -1,4 +1,4 @@
-// Command-line flags as a table, from which both the parser and the help text follow.
+// Command-line flags as a table, from which the parser, the help text and shell completion follow.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,7 @@ struct Flag {
   std::string help;
   // May throw UsageError with what it expects; the parser adds the flag and the value.
   std::function<void(std::string_view value)> apply;
+  std::string words{};  // What completion offers, with spaces between. A value named FILE or OUT is a file.
 };
 
 struct ParsedFlags {
@@ -29,6 +30,9 @@ struct ParsedFlags {
 
 // Applies the flags in the order given. Throws UsageError.
 ParsedFlags parse_flags(std::span<const Flag> flags, std::span<const std::string> arguments);
+
+// For help and completion, which outlive what `apply` refers to.
+std::vector<Flag> without_actions(std::vector<Flag> flags);
 
 std::string describe_flags(std::span<const Flag> flags);
 

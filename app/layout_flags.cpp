@@ -23,10 +23,12 @@ double share(std::string_view text, double least) {
 void add_layout_flags(std::vector<Flag>& flags, LayoutOptions& options, int& threads) {
   constexpr int kMostThreads = 1024;
   flags.push_back(
-      {"--layout", "NAME", "layered, force or hybrid", [&](auto text) {
+      {"--layout", "NAME", "layered, force or hybrid",
+       [&](auto text) {
          options.method = one_of<Method>(
              text, {{"layered", Method::kLayered}, {"force", Method::kForce}, {"hybrid", Method::kHybrid}});
-       }});
+       },
+       "layered force hybrid"});
   flags.push_back({"--bundle", "", "bundle the edges", [&](auto) {
                      if (options.bundling == 0) options.bundling = kUsualBundling;
                    }});
@@ -35,18 +37,22 @@ void add_layout_flags(std::vector<Flag>& flags, LayoutOptions& options, int& thr
   flags.push_back({"--pull", "X", "turn a force layout's edges one way, from 0 (default) to 1",
                    [&](auto text) { options.pull = share(text, 0); }});
   flags.push_back({"--fold", "auto|on|off", "draw a backward pass beside its forward pass",
-                   [&](auto text) { options.fold = choice(text); }});
+                   [&](auto text) { options.fold = choice(text); }, "auto on off"});
   flags.push_back({"--wrap", "auto|on|off", "cut a tall drawing into columns",
-                   [&](auto text) { options.wrap = choice(text); }});
-  flags.push_back({"--effort", "LEVEL", "normal, fast or best", [&](auto text) {
+                   [&](auto text) { options.wrap = choice(text); }, "auto on off"});
+  flags.push_back({"--effort", "LEVEL", "normal, fast or best",
+                   [&](auto text) {
                      options.effort = one_of<Effort>(
                          text,
                          {{"normal", Effort::kNormal}, {"fast", Effort::kFast}, {"best", Effort::kBest}});
-                   }});
-  flags.push_back({"--backend", "NAME", "auto, cpu or cuda", [&](auto text) {
+                   },
+                   "normal fast best"});
+  flags.push_back({"--backend", "NAME", "auto, cpu or cuda",
+                   [&](auto text) {
                      options.backend = one_of<Backend>(
                          text, {{"auto", Backend::kAuto}, {"cpu", Backend::kCpu}, {"cuda", Backend::kCuda}});
-                   }});
+                   },
+                   "auto cpu cuda"});
   flags.push_back({"--seed", "N", "another seed gives another layout", [&](auto text) {
                      options.seed = whole_number(text, 0, std::numeric_limits<std::uint32_t>::max());
                    }});

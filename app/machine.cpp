@@ -12,7 +12,7 @@ namespace opweave {
 namespace {
 
 // The rest of the first line that begins with `key` and a colon.
-std::string proc_value(const char* path, std::string_view key) {
+std::string proc_value(const std::string& path, std::string_view key) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     const std::size_t value = line.find_first_not_of(" \t:", key.size());
@@ -37,6 +37,10 @@ std::int64_t peak_rss_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return std::int64_t{usage.ru_maxrss} * 1024;
+}
+
+std::int64_t peak_rss_bytes_of(int process) {
+  return std::atoll(proc_value("/proc/" + std::to_string(process) + "/status", "VmHWM").c_str()) * 1024;
 }
 
 bool reset_peak_rss() {

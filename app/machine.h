@@ -12,6 +12,8 @@ void with_threads(int threads, const std::function<void()>& work);
 int thread_count();
 
 std::int64_t peak_rss_bytes();
+// Of another process; 0 once it has ended.
+std::int64_t peak_rss_bytes_of(int process);
 // Starts the peak again from what is in use now. Returns false where the kernel cannot.
 bool reset_peak_rss();
 

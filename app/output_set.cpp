@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <set>
@@ -33,6 +34,29 @@ void check_output_paths(const std::vector<std::string>& outputs, const std::vect
   }
 }
 
+void remove_partial_outputs_on_signals() {
+  // Passing `ulimit -f` is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM}) {
+    struct sigaction action {};
+    // What the caller ignores, as nohup does, stays ignored.
+    if (sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+    sigfillset(&action.sa_mask);
+    action.sa_handler = [](int received) {
+      remove_temporary_files();
+      std::signal(received, SIG_DFL);
+      std::raise(received);
+    };
+    sigaction(number, &action, nullptr);
+  }
+}
+
+void print(std::string_view text) {
+  OutputFile output("-");
+  output.write(text);
+  output.commit();
+}
+
 Sink OutputSet::open(const std::string& path) {
   return [this, path](std::string_view bytes) {
     const std::size_t index = std::ranges::find(paths_, path) - paths_.begin();
@@ -45,6 +69,7 @@ Sink OutputSet::open(const std::string& path) {
 }
 
 void OutputSet::commit() {
+  for (OutputFile& file : files_) file.finish();
   for (OutputFile& file : files_) file.commit();
   files_.clear();
   paths_.clear();

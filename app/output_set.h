@@ -13,11 +13,16 @@ namespace opweave {
 // another output.
 void check_output_paths(const std::vector<std::string>& outputs, const std::vector<std::string>& inputs);
 
+// The process still dies of the signal.
+void remove_partial_outputs_on_signals();
+
+// To standard output. Throws MachineError if that fails.
+void print(std::string_view text);
+
 // Files that replace their predecessors only once all of them are written.
 class OutputSet {
  public:
-  // A file appears with its first bytes, so a run that is killed while it draws leaves nothing behind.
-  // What is written to the same path twice is joined.
+  // A file is opened by its first bytes. What is written to the same path twice is joined.
   Sink open(const std::string& path);
   void commit();
 

@@ -76,9 +76,10 @@ const OutputFormat* find_format(std::string name) {
 
 }  // namespace
 
-std::string format_names() {
+std::string format_names(std::string_view separator) {
   std::string names;
-  for (const OutputFormat& format : kFormats) names.append(names.empty() ? "" : ", ").append(format.name);
+  for (const OutputFormat& format : kFormats)
+    names.append(names.empty() ? "" : separator).append(format.name);
   return names;
 }
 

@@ -32,6 +32,6 @@ struct OutputFormat {
 const OutputFormat& format_named(std::string_view name);
 const OutputFormat& format_of_path(std::string_view path);
 
-std::string format_names();
+std::string format_names(std::string_view separator = ", ");
 
 }  // namespace opweave

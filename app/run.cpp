@@ -4,7 +4,9 @@
 
 #include "app/bench/bench.h"
 #include "app/command.h"
+#include "app/completion.h"
 #include "app/console.h"
+#include "app/doctor.h"
 #include "app/graphviz_names.h"
 #include "app/machine.h"
 #include "app/output_set.h"
@@ -103,15 +105,18 @@ void dispatch(std::span<const std::string> arguments) {
   const std::string word = engine.empty() && arguments.size() > 1 ? arguments[1] : "";
   if (word == "bench") return run_bench(arguments.subspan(2));
   if (word == "link-graphviz") return link_graphviz_names(arguments.subspan(2));
+  if (word == "doctor") return run_doctor(arguments.subspan(2));
+  if (word == "completion") return run_completion(arguments.subspan(2));
   const Command command = parse_command(arguments.subspan(1), engine);
   if (!command.reply.empty())
-    return void(std::fputs(command.reply.c_str(), command.replies_on_stderr ? stderr : stdout));
+    return command.replies_on_stderr ? void(std::fputs(command.reply.c_str(), stderr)) : print(command.reply);
   with_threads(command.threads, [&] { command.opens_viewer() ? run_viewer(command) : Job(command).run(); });
 }
 
 }  // namespace
 
 int run_program(std::span<const std::string> arguments) {
+  remove_partial_outputs_on_signals();
   try {
     dispatch(arguments);
     return kDone;

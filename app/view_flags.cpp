@@ -37,7 +37,7 @@ void ViewFlags::add_collapse(std::string_view text) {
 
 void ViewFlags::add_to(std::vector<Flag>& flags) {
   flags.push_back({"--collapse", "WHAT", "repeats, depth=N, or the groups that a query matches",
-                   [&](auto text) { add_collapse(text); }});
+                   [&](auto text) { add_collapse(text); }, "repeats depth=1"});
   flags.push_back({"--hide", "QUERY", "remove nodes, and join the edges through them",
                    [&](auto text) { add_step(Kind::kHide, "--hide", text); }});
   flags.push_back({"--focus", "QUERY", "keep only these nodes and those near them",
@@ -46,12 +46,14 @@ void ViewFlags::add_to(std::vector<Flag>& flags) {
                    [&](auto text) { radius_ = static_cast<int>(whole_number(text, 0, kAnyDistance)); }});
   flags.push_back({"--per-user", "QUERY", "draw shared constants or weights once for each user",
                    [&](auto text) { add_step(Kind::kCopyPerUser, "--per-user", text); }});
-  flags.push_back(
-      {"--nodes", "ops|both|values", "what is a node; with values, ops label the edges", [&](auto text) {
-         const auto kind = one_of<std::optional<Kind>>(
-             text, {{"ops", std::nullopt}, {"both", Kind::kValueNodes}, {"values", Kind::kOpsOnEdges}});
-         if (kind) steps_.push_back({*kind});
-       }});
+  flags.push_back({"--nodes", "ops|both|values", "what is a node; with values, ops label the edges",
+                   [&](auto text) {
+                     const auto kind = one_of<std::optional<Kind>>(
+                         text,
+                         {{"ops", std::nullopt}, {"both", Kind::kValueNodes}, {"values", Kind::kOpsOnEdges}});
+                     if (kind) steps_.push_back({*kind});
+                   },
+                   "ops both values"});
 }
 
 std::vector<ViewStep> ViewFlags::steps() && {

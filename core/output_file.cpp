@@ -4,11 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <memory>
+#include <utility>
 
 #include "core/error.h"
 
@@ -23,7 +25,61 @@ std::string resolve_links(const std::string& path) {
   return resolved ? resolved.get() : path;
 }
 
+std::string folder_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+std::string path_of_descriptor(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+// Whoever takes a name out of its slot owns it, so a signal handler never reads freed memory.
+std::array<std::atomic<char*>, 256> temporary_names;
+
 }  // namespace
+
+// A hidden file beside the target, which is removed with this object or by `remove_temporary_files`.
+class OutputFile::TemporaryName {
+ public:
+  // `create` makes a file of the name that it is given, or sets errno. Returns null if it cannot.
+  template <typename Create>
+  static std::unique_ptr<TemporaryName> beside(const std::string& target, Create create) {
+    static std::atomic<unsigned> serial;
+    do {
+      std::string path = folder_of(target) + ".opweave-" + std::to_string(getpid()) + "-" +
+                         std::to_string(serial++) + ".tmp";
+      auto name = std::make_unique<TemporaryName>(std::move(path));
+      if (create(name->path.c_str())) return name;
+      name->path.clear();
+    } while (errno == EEXIST);
+    return nullptr;
+  }
+
+  explicit TemporaryName(std::string name) : path(std::move(name)) {
+    char* const copy = strdup(path.c_str());
+    for (std::atomic<char*>& slot : temporary_names)
+      if (char* vacant = nullptr; slot.compare_exchange_strong(vacant, copy)) {
+        slot_ = &slot;
+        return;
+      }
+    std::free(copy);
+  }
+  ~TemporaryName() {
+    if (!path.empty()) unlink(path.c_str());
+    if (slot_ != nullptr) std::free(slot_->exchange(nullptr));
+  }
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+
+  std::string path;  // Empty once there is nothing to remove.
+
+ private:
+  std::atomic<char*>* slot_ = nullptr;
+};
+
+void remove_temporary_files() {
+  for (std::atomic<char*>& slot : temporary_names)
+    if (const char* name = slot.exchange(nullptr)) unlink(name);
+}
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat existing {};
@@ -36,26 +92,28 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   } else if (exists && (!S_ISREG(existing.st_mode) || path_.starts_with("/dev/fd/"))) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
-    open_temporary();
+    open_beside_target();
     if (exists && descriptor_ >= 0) fchmod(descriptor_, existing.st_mode & ACCESSPERMS);
   }
+  if (descriptor_ < 0 && (errno == ENOSPC || errno == EDQUOT)) fail_to_write();
   if (descriptor_ < 0)
     throw UsageError(path_ + ": cannot write here: " + std::strerror(errno) + "; choose another path");
 }
 
-void OutputFile::open_temporary() {
+// A file without a name vanishes however the process ends. It is given one through /proc.
+void OutputFile::open_beside_target() {
   target_ = resolve_links(path_);
-  const std::string folder = target_.substr(0, target_.rfind('/') + 1);
-  for (int attempt = 0;; ++attempt) {
-    temporary_ = folder + ".opweave-" + std::to_string(getpid()) + "-" + std::to_string(attempt) + ".tmp";
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode);
-    if (descriptor_ >= 0 || errno != EEXIST) return;
-  }
+  descriptor_ = open(folder_of(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, kNewFileMode);
+  if (descriptor_ >= 0 && access(path_of_descriptor(descriptor_).c_str(), F_OK) == 0) return;
+  if (descriptor_ >= 0) close(descriptor_);
+  temporary_ = TemporaryName::beside(target_, [&](const char* name) {
+    descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode);
+    return descriptor_ >= 0;
+  });
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -70,14 +128,26 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::finish() {
+  if (descriptor_ < 0) return;
   write_through(buffer_);
   buffer_.clear();
-  const int closed = close(descriptor_);
-  descriptor_ = -1;
-  if (closed != 0) fail_to_write();
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write();
-  temporary_.clear();
+  if (!target_.empty() && !temporary_) {
+    temporary_ = TemporaryName::beside(target_, [&](const char* name) {
+      return linkat(AT_FDCWD, path_of_descriptor(descriptor_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) ==
+             0;
+    });
+    if (!temporary_) fail_to_write();
+  }
+  if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write();
+}
+
+void OutputFile::commit() {
+  finish();
+  if (!temporary_) return;
+  if (std::rename(temporary_->path.c_str(), target_.c_str()) != 0) fail_to_write();
+  temporary_->path.clear();
+  temporary_.reset();
 }
 
 void OutputFile::write_through(std::string_view bytes) {

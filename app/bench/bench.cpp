@@ -1,13 +1,12 @@
 #include "app/bench/bench.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 
 #include "app/bench/frames.h"
-#include "app/bench/measure.h"
 #include "app/bench/networks.h"
 #include "app/bench/peer.h"
+#include "app/bench/report.h"
 #include "app/layout_flags.h"
 #include "app/layout_hints.h"
 #include "app/machine.h"
@@ -25,6 +24,12 @@ Times the layout of each FILE, or else of generated networks, on each back end t
 
 )";
 
+constexpr std::string_view kExamples = R"(
+examples:
+  opweave bench model.onnx --peers                            beside Graphviz and igraph, with quality
+  opweave bench --sizes 1k,100k,5M --runs 1 --plot rates.svg  throughput by size
+)";
+
 struct BenchOptions {
   std::vector<std::string> files, networks;
   std::vector<std::int64_t> sizes;
@@ -32,7 +37,8 @@ struct BenchOptions {
   int threads = 0;
   int runs = 3;
   int peer_seconds = 0;
-  std::string json_path;
+  std::vector<Method> methods;
+  std::string json_path, plot_path;
   bool help = false;
 };
 
@@ -48,7 +54,7 @@ std::int64_t op_count(std::string_view text) {
   return unit * whole_number(text.substr(0, text.size() - (unit > 1 ? 1 : 0)), 1, kMostOps / unit);
 }
 
-std::vector<Flag> bench_flags(BenchOptions& options) {
+std::vector<Flag> flags_for(BenchOptions& options) {
   std::vector<Flag> flags{
       {"--sizes", "N,N...", "ops of the generated networks (default: 1k,10k,100k,1M)",
        [&](auto text) {
@@ -60,18 +66,24 @@ std::vector<Flag> bench_flags(BenchOptions& options) {
          for (const std::string& name : options.networks)
            if (std::ranges::count(kNetworkNames, name) == 0)
              throw UsageError("expected recurrent, transformer or residual");
-       }},
+       },
+       "recurrent transformer residual"},
       {"--runs", "N", "timed runs, after one to warm up (default: 3)",
        [&](auto text) { options.runs = static_cast<int>(whole_number(text, 1, 1000)); }},
       {"--json", "FILE", "write the results as JSON too; - prints it in place of the table",
        [&](auto path) { options.json_path = path; }},
+      {"--plot", "OUT.svg", "plot throughput against size",
+       [&](auto path) {
+         if (!path.ends_with(".svg")) throw UsageError("a plot is SVG; name an .svg file");
+         options.plot_path = path;
+       }},
+      {"--frames", "FILE", "time the viewer's frames in place of the layout", {}},
   };
+  flags.push_back({"--peers", "", "run dot, sfdp and igraph too, and score all drawings", [&](auto) {
+                     if (options.peer_seconds == 0) options.peer_seconds = 60;
+                   }});
   flags.push_back(
-      {"--peers", "", "time Graphviz too: dot, or sfdp beside a force or hybrid layout", [&](auto) {
-         if (options.peer_seconds == 0) options.peer_seconds = 60;
-       }});
-  flags.push_back(
-      {"--peer-seconds", "N", "the same, and stop it after this long (default: 60)",
+      {"--peer-seconds", "N", "the same, and stop each after this long (default: 60)",
        [&](auto text) { options.peer_seconds = static_cast<int>(whole_number(text, 1, 86'400)); }});
   add_layout_flags(flags, options.layout, options.threads);
   flags.push_back({"--help", "", "print this help", [&](auto) { options.help = true; }});
@@ -86,42 +98,66 @@ class Bench {
     if (wanted == Backend::kCuda && !cuda.usable) throw MachineError("CUDA cannot run: " + cuda.problem);
     if (wanted != Backend::kCuda) backends_.push_back(Backend::kCpu);
     if (cuda.usable) backends_.push_back(Backend::kCuda);
-    print("cpu: " + cpu_name() + ", " + std::to_string(thread_count()) + " threads\n");
+    show("cpu: " + cpu_name() + ", " + std::to_string(thread_count()) + " threads\n");
     if (wanted != Backend::kCpu)
-      print("cuda: " + (cuda.usable ? cuda.device : "absent (" + cuda.problem + ")") + "\n");
-    print("\n" + table_header());
+      show("cuda: " + (cuda.usable ? cuda.device : "absent (" + cuda.problem + ")") + "\n");
+    show("\n" + table_header());
   }
 
   void measure(const std::string& name, Graph graph) {
+    Measurement blank;
+    blank.graph = name;
+    blank.generated = graph.format == "generated";
+    blank.ops = graph.ops_total;
+    blank.nodes = graph.node_count();
+    blank.edges = graph.edge_count();
     LayoutInput input = make_layout_input(graph, style_graph(graph, fonts_));
-    add_layout_hints(graph, options_.layout.method, input);
-    const Measurement counts{name, graph.ops_total, graph.node_count(), graph.edge_count(), {}, {}, {}, {}};
+    add_layout_hints(graph, options_.methods.front(), input);
+    // The peak of memory is to be the layout's.
     graph = {};
-    for (const Backend backend : backends_) {
-      LayoutOptions layout = options_.layout;
-      layout.backend = backend;
-      measure_layout(input, layout, options_.runs, measurements_.emplace_back(counts));
-      print(table_row(measurements_.back()));
+    for (const Method method : options_.methods) {
+      blank.method = method == Method::kLayered ? "layered" : method == Method::kForce ? "force" : "hybrid";
+      // No peer moves nodes apart after a force layout.
+      input.may_overlap |= options_.peer_seconds > 0 && method == Method::kForce;
+      for (const Backend backend : backends_) measure_ours(input, method, backend, blank);
+      if (options_.peer_seconds == 0) continue;
+      for (const Peer& peer : peers_of(method)) measure_theirs(input, method, peer, blank);
     }
-    if (options_.peer_seconds == 0) return;
-    Measurement peer = counts;
-    const std::string problem = measure_peer(input, options_.layout.method, options_.peer_seconds, peer);
-    print(problem.empty() ? table_row(measurements_.emplace_back(peer))
-                          : "    " + peer.backend + ": " + problem + "\n");
   }
 
   void finish() const {
-    if (options_.json_path.empty()) return;
     OutputSet files;
-    write_measurements(measurements_, options_.runs, files.open(options_.json_path));
+    if (!options_.json_path.empty())
+      write_measurements(measurements_, options_.runs, files.open(options_.json_path));
+    if (!options_.plot_path.empty()) write_plot(measurements_, files.open(options_.plot_path));
     files.commit();
   }
 
  private:
-  void print(const std::string& text) const {
-    if (options_.json_path == "-") return;
-    std::fputs(text.c_str(), stdout);
-    std::fflush(stdout);
+  void measure_ours(const LayoutInput& input, Method method, Backend backend, Measurement measurement) {
+    LayoutOptions layout = options_.layout;
+    layout.method = method;
+    layout.backend = backend;
+    measure_layout(input, layout, options_.runs, options_.peer_seconds > 0, measurement);
+    show(table_row(measurements_.emplace_back(std::move(measurement))));
+  }
+
+  // A peer that gave up on a network is not tried on a larger one.
+  void measure_theirs(const LayoutInput& input, Method method, const Peer& peer, Measurement measurement) {
+    const auto rules_out = [&](const Measurement& earlier) {
+      if (earlier.backend != peer.name || earlier.problem.empty()) return false;
+      return earlier.problem == kNotInstalled ||
+             (earlier.generated && earlier.graph == measurement.graph &&
+              earlier.method == measurement.method && earlier.ops <= measurement.ops);
+    };
+    if (std::ranges::any_of(measurements_, rules_out)) return;
+    measurement.backend = peer.name;
+    measure_peer(peer, input, method, options_.peer_seconds, measurement);
+    show(table_row(measurements_.emplace_back(std::move(measurement))));
+  }
+
+  void show(const std::string& text) const {
+    if (options_.json_path != "-") print(text);
   }
 
   const BenchOptions& options_;
@@ -132,14 +168,25 @@ class Bench {
 
 }  // namespace
 
+std::vector<Flag> bench_flags() {
+  BenchOptions options;
+  return without_actions(flags_for(options));
+}
+
 void run_bench(std::span<const std::string> arguments) {
   if (std::ranges::any_of(arguments, [](const std::string& word) { return word.starts_with("--frames"); }))
     return run_frames_bench(arguments);
   BenchOptions options;
-  const std::vector<Flag> flags = bench_flags(options);
-  options.files = parse_flags(flags, arguments).files;
-  if (options.help) return void(std::fputs((std::string(kUsage) + describe_flags(flags)).c_str(), stdout));
-  if (!options.json_path.empty()) check_output_paths({options.json_path}, options.files);
+  const std::vector<Flag> flags = flags_for(options);
+  const ParsedFlags parsed = parse_flags(flags, arguments);
+  if (options.help) return print(std::string(kUsage).append(describe_flags(flags)).append(kExamples));
+  options.files = parsed.files;
+  std::vector<std::string> outputs{options.json_path, options.plot_path};
+  std::erase(outputs, "");
+  check_output_paths(outputs, options.files);
+  options.methods = {options.layout.method};
+  if (options.peer_seconds > 0 && std::ranges::count(parsed.given, "--layout") == 0)
+    options.methods.push_back(Method::kForce);
   if (options.sizes.empty() && (options.files.empty() || !options.networks.empty()))
     options.sizes = {1000, 10'000, 100'000, 1'000'000};
   if (options.networks.empty()) options.networks.assign(kNetworkNames.begin(), kNetworkNames.end());

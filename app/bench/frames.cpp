@@ -71,7 +71,7 @@ void run_frames_bench(std::span<const std::string> arguments) {
   // As elsewhere in `bench`, `--json -` means standard output.
   for (const std::string& file : parse_flags(flags, arguments).files)
     if (file != "-") files.push_back(file);
-  if (help) return void(std::fputs((std::string(kUsage) + describe_flags(flags)).c_str(), stdout));
+  if (help) return print(std::string(kUsage) + describe_flags(flags));
   if (files.size() != 1) throw UsageError("--frames takes one file");
 
   with_threads(threads, [&] {

@@ -1,12 +1,12 @@
-// Times one layout, and reports many such measurements.
+// Times one layout.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "app/bench/quality.h"
 #include "core/layout/layout.h"
-#include "render/output/sink.h"
 
 namespace opweave {
 
@@ -18,18 +18,20 @@ struct LayoutTimes {
 
 struct Measurement {
   std::string graph;
+  bool generated = false;
   std::int64_t ops = 0, nodes = 0, edges = 0;
-  std::string backend, device;
+  std::string method;
+  std::string backend, device;  // A peer's name stands for its back end.
   Size extent;
-  std::optional<LayoutTimes> times;  // None from a simulated device.
+  std::optional<LayoutTimes> times;  // None from a simulated device, or if there is a problem.
+  std::vector<Score> quality;
+  std::string problem;  // Why there is no drawing.
+
+  [[nodiscard]] double ops_per_second() const { return static_cast<double>(ops) / times->median; }
 };
 
-// One run to warm up, then `runs` timed ones. Fills in what the layout tells.
-void measure_layout(const LayoutInput& input, const LayoutOptions& options, int runs,
+// One run to warm up, then `runs` timed ones. Fills in what the layout tells, and if `scored` its quality.
+void measure_layout(const LayoutInput& input, const LayoutOptions& options, int runs, bool scored,
                     Measurement& measurement);
-
-std::string table_header();
-std::string table_row(const Measurement& measurement);
-void write_measurements(const std::vector<Measurement>& measurements, int runs, const Sink& sink);
 
 }  // namespace opweave

@@ -12,7 +12,7 @@ if(NOT OPWEAVE_VIEWER)
 endif()
 
 add_library(opweave_viewer STATIC
-  commands.cpp dialogs.cpp inspector.cpp layout_panel.cpp look.cpp map_panel.cpp outline_panel.cpp side_panel.cpp status.cpp
-  structure_panel.cpp style_panel.cpp toolbar.cpp viewer.cpp widgets.cpp window.cpp)
+  commands.cpp dialogs.cpp display.cpp inspector.cpp layout_panel.cpp look.cpp map_panel.cpp outline_panel.cpp side_panel.cpp
+  status.cpp structure_panel.cpp style_panel.cpp toolbar.cpp viewer.cpp widgets.cpp window.cpp)
 target_compile_definitions(opweave_viewer PUBLIC OPWEAVE_HAS_VIEWER)
 target_link_libraries(opweave_viewer PUBLIC opweave_explore PRIVATE PkgConfig::WINDOW ${CMAKE_DL_LIBS})

@@ -1,9 +1,6 @@
-// Runs the built program as a user would.
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 
-#include <cstdlib>
-
+#include "tests/app/program.h"
 #include "tests/support/files.h"
 
 namespace opweave::testing {
@@ -14,26 +11,6 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
-
-struct Outcome {
-  int code;
-  std::string out, err;
-};
-
-// In a scratch folder, where `opweave` is on PATH and `examples` is at hand.
-Outcome run(const std::string& command) {
-  const std::string setup = "cd '" + scratch_path("") + "' && ln -sfn '" + source_path("examples") +
-                            "' examples && PATH='" OPWEAVE_PROGRAM_DIR "':$PATH";
-  const int status = std::system((setup + " && (" + command + ") </dev/null >stdout 2>stderr").c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(scratch_path("stdout")),
-          read_file(scratch_path("stderr"))};
-}
-
-std::string output_of(const std::string& command) {
-  const Outcome outcome = run(command);
-  EXPECT_EQ(outcome.code, 0) << command << "\n" << outcome.err;
-  return outcome.out;
-}
 
 TEST(Program, InfoGivesCountsAndRepeats) {
   EXPECT_THAT(output_of("gzip -c examples/attention.jaxpr | opweave - --info"),
@@ -143,15 +120,88 @@ TEST(Program, BenchReportsEachNetworkAndFile) {
 
 TEST(Program, BenchesAPeerBesideTheForceLayout) {
   const std::string bench =
-      "opweave bench examples/pipeline.dot --layout force --bundle --runs 1 --backend cpu --peers";
-  ASSERT_EQ(
-      run("mkdir -p peer && printf '#!/bin/sh\\ngrep -q digraph $3\\n' > peer/sfdp && chmod +x peer/sfdp")
-          .code,
-      0);
-  EXPECT_THAT(output_of("PATH=$PWD/peer:$PATH; " + bench),
-              AllOf(HasSubstr(" bundle "), ContainsRegex("sfdp +[0-9]")));
-  ASSERT_EQ(run("echo exit 1 >> peer/sfdp").code, 0);
-  EXPECT_THAT(output_of("PATH=$PWD/peer:$PATH; " + bench), HasSubstr("sfdp: failed"));
+      "PATH=$PWD/peer:$PATH opweave bench examples/pipeline.dot --layout force --bundle --runs 1 --backend "
+      "cpu "
+      "--peers";
+  output_of("mkdir -p peer && printf '#!/bin/sh\\ngrep -q digraph $3\\n' > peer/sfdp && chmod +x peer/sfdp");
+  EXPECT_THAT(output_of(bench),
+              AllOf(HasSubstr(" bundle "), ContainsRegex("sfdp +[0-9]"), HasSubstr("stress 0.")));
+  output_of("echo exit 1 >> peer/sfdp");
+  EXPECT_THAT(output_of(bench), HasSubstr("sfdp: failed"));
+}
+
+TEST(Program, BenchScoresAPeersDrawing) {
+  write_scratch("two.dot", "digraph { a; b; c; d; a -> d; b -> c }");
+  write_scratch("crossed.plain",
+                "graph 1 3 4\nnode 0 0 4\nnode 1 3 4\nnode 2 0 0\nnode 3 3 0\n"
+                "edge 1 2 4 3 4 3 4 0 0 0 0\nedge 0 3 4 0 4 0 4 3 0 3 0\nstop\n");
+  output_of("mkdir -p peer && printf '#!/bin/sh\\ncat crossed.plain\\n' > peer/dot && chmod +x peer/dot");
+  EXPECT_THAT(output_of("PATH=$PWD/peer:$PATH opweave bench two.dot --layout layered --backend cpu --peers"),
+              ContainsRegex("quality: crossings 0 .* dot [^\n]*\n +quality: crossings 1 ink_inches 10 "
+                            "area_square_inches 12\n"));
+}
+
+TEST(Program, BenchStopsASlowPeerOnceAndPlots) {
+  output_of(
+      "mkdir -p slow && printf '#!/bin/sh\\necho >> calls; exec sleep 100\\n' > slow/dot && chmod +x "
+      "slow/dot");
+  EXPECT_THAT(
+      output_of("PATH=$PWD/slow:$PATH opweave bench --sizes 20,40 --networks residual --layout layered "
+                "--backend cpu --runs 1 --peer-seconds 1 --plot p.svg --json -"),
+      ContainsRegex(R"("unfinished".*"backend": "dot", "problem": "stopped after 1 s")"));
+  EXPECT_EQ(read_file(scratch_path("calls")), "\n");
+  EXPECT_THAT(read_file(scratch_path("p.svg")),
+              AllOf(HasSubstr("residual, layered"), ContainsRegex("points='[0-9.,]+ [0-9.,]+ '")));
+}
+
+TEST(Program, TellsItsVersionAndItsHelpsExamplesAreValid) {
+  EXPECT_THAT(output_of("opweave --version"), ContainsRegex("^opweave [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
+  // Exit 1 is the missing input, which is looked for once the flags are accepted.
+  EXPECT_THAT(
+      output_of("opweave --help | sed -n '/^examples/,$s/^  \\(opweave .*\\)/\\1/p' | sed 's/   *.*//' | "
+                "while read -r line; do $line; printf $?; done"),
+      ContainsRegex("^11111+$"));
+}
+
+TEST(Program, DoctorNamesWhatIsMissingAndItsPackage) {
+  EXPECT_THAT(
+      output_of("env -u DISPLAY -u WAYLAND_DISPLAY opweave doctor"),
+      AllOf(ContainsRegex("OpenGL +ok"), ContainsRegex("\nfont +ok +/"), ContainsRegex("viewer +missing")));
+  write_scratch("no-fonts.conf", "<fontconfig><cachedir>cache</cachedir></fontconfig>");
+  const Outcome bare =
+      run("FONTCONFIG_FILE=$PWD/no-fonts.conf __EGL_VENDOR_LIBRARY_FILENAMES=none opweave doctor");
+  EXPECT_EQ(bare.code, 3);
+  EXPECT_THAT(bare.out, AllOf(ContainsRegex("OpenGL +missing.*libegl-mesa0"),
+                              ContainsRegex("font +missing.*fonts-liberation2")));
+}
+
+TEST(Program, CompletesInBash) {
+  write_scratch("complete.sh", R"sh(eval "$(opweave completion bash)"
+    COMP_WORDS=(opweave "$@") COMP_CWORD=$#; _opweave; echo "${COMPREPLY[*]}")sh");
+  EXPECT_EQ(output_of("bash complete.sh doc"), "doctor\n");
+  EXPECT_EQ(output_of("bash complete.sh a.dot --fo"), "--fold --focus\n");
+  EXPECT_EQ(output_of("bash complete.sh a.dot --layout = f"), "force\n");
+  EXPECT_EQ(output_of("bash complete.sh a.dot -Tp"), "-Tpng -Tpdf -Tplain\n");
+  EXPECT_EQ(output_of("bash complete.sh a.dot --data examples/res"), "examples/residual.json\n");
+  EXPECT_EQ(output_of("bash complete.sh bench --pe"), "--peers --peer-seconds\n");
+}
+
+TEST(Program, CompletesInFish) {
+  if (run("command -v fish").code != 0) GTEST_SKIP() << "fish is not installed";
+  EXPECT_THAT(
+      output_of(
+          R"(HOME=$PWD fish -c 'opweave completion fish | source; complete -C "opweave a --layout hy"')"),
+      StartsWith("hybrid"));
+}
+
+TEST(Program, CompletesInZsh) {
+  if (run("command -v zsh").code != 0) GTEST_SKIP() << "zsh is not installed";
+  write_scratch("complete.zsh", R"sh(zmodload zsh/zpty; zpty shell zsh -fi
+    zpty -w shell 'autoload compinit; compinit -uD; eval "$(opweave completion zsh)"; opweave() { echo "<$*>" }'
+    zpty -w shell $'opweave a --lay\thy\t--style mon\t'
+    zpty -r shell line '*<a *>*'; echo $line)sh");
+  EXPECT_THAT(output_of("HOME=$PWD timeout 60 zsh -f complete.zsh"),
+              HasSubstr("<a --layout=hybrid --style mono>"));
 }
 
 TEST(Program, KeepsGivenPositions) {

@@ -1,0 +1,59 @@
+# What `cmake --install` and CPack ship: the program (component `program`), and the libraries with their
+# headers and CMake package (component `library`).
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+install(TARGETS opweave COMPONENT program)
+install(FILES LICENSE NOTICE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+install(FILES examples/attention.jaxpr examples/pipeline.dot examples/residual.json
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples COMPONENT program)
+
+function(opweave_install_completion shell folder name)
+  set(script ${PROJECT_BINARY_DIR}/completion.${shell})
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:opweave>\" completion ${shell} OUTPUT_FILE \"${script}\"
+                                COMMAND_ERROR_IS_FATAL ANY)" COMPONENT program)
+  install(FILES ${script} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder} RENAME ${name} COMPONENT program)
+endfunction()
+opweave_install_completion(bash bash-completion/completions opweave)
+opweave_install_completion(fish fish/vendor_completions.d opweave.fish)
+# Debian's zsh looks in one folder under /usr, and in the other under /usr/local.
+opweave_install_completion(zsh zsh/vendor-completions _opweave)
+opweave_install_completion(zsh zsh/site-functions _opweave)
+
+# Headers include one another from the project's root, and users may put `opweave/` in front.
+set(headers ${CMAKE_INSTALL_INCLUDEDIR}/opweave)
+foreach(name base core query structure style layout importers render pipeline thrust)
+  if(TARGET opweave_${name})
+    set_target_properties(opweave_${name} PROPERTIES EXPORT_NAME ${name})
+    install(TARGETS opweave_${name} EXPORT opweave COMPONENT library
+            INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${headers})
+  endif()
+endforeach()
+install(DIRECTORY core render DESTINATION ${headers} COMPONENT library FILES_MATCHING PATTERN "*.h"
+        REGEX "core/layout/(bundling|force|layered)$|core/style/styles$|render/viewer$" EXCLUDE)
+install(FILES importers/load.h DESTINATION ${headers}/importers COMPONENT library)
+install(FILES app/outputs.h app/pipeline.h app/timings.h DESTINATION ${headers}/app COMPONENT library)
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/opweave)
+configure_file(cmake/opweave-config.cmake.in opweave-config.cmake @ONLY)
+write_basic_package_version_file(opweave-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT opweave NAMESPACE opweave:: FILE opweave-targets.cmake DESTINATION ${package} COMPONENT library)
+install(FILES ${PROJECT_BINARY_DIR}/opweave-config.cmake ${PROJECT_BINARY_DIR}/opweave-config-version.cmake
+        DESTINATION ${package} COMPONENT library)
+
+# The .deb holds the program.
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};opweave;program;/")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The opweave project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "lays out and draws neural-network computation graphs")
+set(CPACK_PACKAGE_DESCRIPTION "Reads jaxpr, ONNX, MLIR, HLO, DOT and other formats, and shows graphs of\nmillions of ops in a viewer or draws them as PNG, SVG or PDF.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Fonts and OpenGL are found at run time, which dpkg-shlibdeps cannot see.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-liberation2 | fonts-liberation, libegl1, libgl1, libgl1-mesa-dri, libopengl0")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, fonts-droid-fallback")
+include(CPack)

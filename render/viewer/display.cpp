@@ -1,0 +1,17 @@
+#include "render/viewer/display.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <epoxy/gl.h>
+
+#include "render/viewer/window.h"
+
+namespace opweave {
+
+std::string probe_display() {
+  if (glfwInit() == GLFW_TRUE) glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  const Window window(480, 320);
+  return reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+}
+
+}  // namespace opweave
