@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "core/graph_builder.h"
+#include "importers/text/strings.h"
 
 namespace opweave {
 namespace {
 
-constexpr CharSet kNumbers = kDigit.with(" \t.eE+-");
+constexpr CharSet kNumbers = kDigit.with(" \t.eE+-"), kValues = kNumbers.with("DdNnAaIiFf");  // 1D3, NaN, Inf
 
 // Returns false at the end.
 bool skip_comments(Scanner& in) {
@@ -20,12 +21,13 @@ NodeId add_vertex(GraphBuilder& builder, const std::string& name) {
   return builder.add_node({.op = id, .name = id});
 }
 
-std::pair<std::int32_t, std::int32_t> read_pair(Scanner& in) {
+std::pair<std::int32_t, std::int32_t> read_pair(Scanner& in, bool has_value = false) {
   const std::int32_t first = in.expect_count("a node's number");
   in.take(kBlank);
   if (!kDigit(in.peek())) in.fail_expected("a second node's number");
   const std::int32_t second = in.expect_count("a node's number");
-  if (kBlank(in.peek())) in.take(kNumbers);
+  const std::string_view value = kBlank(in.peek()) ? in.take(kValues) : "";
+  if (has_value && in.at_end() && trim(value).empty()) in.fail_expected("the entry's value");
   if (!in.at_end() && in.peek() != '\n') in.fail_expected("the end of the line");
   return {first, second};
 }
@@ -61,7 +63,7 @@ Graph read_matrix_market(const Text& text, const LoadOptions& /*options*/) {
     for (std::int32_t i = 0; i < entries; ++i) {
       skip_comments(in);
       const std::size_t start = in.offset();
-      const auto [row, column] = read_pair(in);
+      const auto [row, column] = read_pair(in, header.find("pattern") == std::string_view::npos);
       if (row < 1 || row > rows || column < 1 || column > columns)
         in.fail_at(start, "this entry lies outside the matrix");
       if (row != first_column + column) builder.add_edge(row - 1, first_column + column - 1);

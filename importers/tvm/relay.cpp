@@ -98,6 +98,8 @@ class RelayParser {
     const BodyId body = module_.program.add_body();
     module_.define_function("main", body);
     if (in_.accept_word("fn")) return parse_function(body);
+    if (std::string_view("def").starts_with(trim(in_.rest())))
+      in_.fail("the file ends within 'def'; is it cut off?");
     const BodyId outer = module_.enter(body);
     parse_block();
     module_.leave(outer);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <optional>
 #include <unordered_map>
 
@@ -64,11 +65,15 @@ struct Fonts::State {
     if (match == nullptr || FcPatternGetString(match, FC_FILE, 0, &path) != FcResultMatch)
       return std::nullopt;
     FcPatternGetInteger(match, FC_INDEX, 0, &index);
-    const FaceFile file{reinterpret_cast<const char*>(path), index};
+    return open(FaceFile{reinterpret_cast<const char*>(path), index});
+  }
+
+  std::optional<FaceId> open(const FaceFile& file) {
     for (std::size_t id = 0; id < faces.size(); ++id)
-      if (faces[id].file.path == file.path && faces[id].file.index == index) return static_cast<FaceId>(id);
+      if (faces[id].file.path == file.path && faces[id].file.index == file.index)
+        return static_cast<FaceId>(id);
     const Owned<hb_blob_t, hb_blob_destroy> blob(hb_blob_create_from_file(file.path.c_str()));
-    const Owned<hb_face_t, hb_face_destroy> face(hb_face_create(blob.get(), index & 0xffff));
+    const Owned<hb_face_t, hb_face_destroy> face(hb_face_create(blob.get(), file.index & 0xffff));
     // HarfBuzz reads only OpenType and TrueType files.
     if (hb_face_get_glyph_count(face.get()) == 0) return std::nullopt;
     faces.push_back({file, decltype(Face::shaper)(hb_font_create(face.get())), nullptr,
@@ -76,11 +81,41 @@ struct Fonts::State {
     return static_cast<FaceId>(faces.size() - 1);
   }
 
+  // Reading fontconfig's rules takes a third of a small drawing's time, so the default font is first looked
+  // for where distributions put it.
+  std::optional<FaceId> open_usual_file(const Font& font) {
+    if (font.family != Font{}.family || std::getenv("FONTCONFIG_FILE") != nullptr) return std::nullopt;
+    const char* style = font.bold     ? (font.italic ? "BoldItalic" : "Bold")
+                        : font.italic ? "Italic"
+                                      : "Regular";
+    for (const std::string folder :
+         {"truetype/liberation2", "truetype/liberation", "liberation-sans", "liberation"})
+      if (const auto face =
+              open(FaceFile{"/usr/share/fonts/" + folder + "/LiberationSans-" + style + ".ttf"}))
+        return face;
+    return std::nullopt;
+  }
+
+  FcPattern* pattern_of(Family& family) {
+    if (family.pattern) return family.pattern.get();
+    if (!config) config.reset(FcInitLoadConfigAndFonts());
+    const Font& font = family.font;
+    family.pattern.reset(FcPatternCreate());
+    FcPattern* pattern = family.pattern.get();
+    FcPatternAddString(pattern, FC_FAMILY, reinterpret_cast<const FcChar8*>(font.family.c_str()));
+    FcPatternAddInteger(pattern, FC_WEIGHT, font.bold ? FC_WEIGHT_BOLD : FC_WEIGHT_REGULAR);
+    FcPatternAddInteger(pattern, FC_SLANT, font.italic ? FC_SLANT_ITALIC : FC_SLANT_ROMAN);
+    FcConfigSubstitute(config.get(), pattern, FcMatchPattern);
+    FcDefaultSubstitute(pattern);
+    return pattern;
+  }
+
   // The best font that has `character`.
   std::optional<FaceId> search(Family& family, std::uint32_t character) {
     FcResult result{};
+    FcPattern* pattern = pattern_of(family);
     if (!family.fallbacks)
-      family.fallbacks.reset(FcFontSort(config.get(), family.pattern.get(), FcFalse, nullptr, &result));
+      family.fallbacks.reset(FcFontSort(config.get(), pattern, FcFalse, nullptr, &result));
     for (int i = 0; family.fallbacks && i < family.fallbacks->nfont; ++i) {
       FcPattern* candidate = family.fallbacks->fonts[i];
       FcCharSet* characters = nullptr;
@@ -97,18 +132,14 @@ struct Fonts::State {
   Family& family_of(const Font& font) {
     for (const auto& family : families)
       if (family->font == font) return *family;
-    if (!config) config.reset(FcInitLoadConfigAndFonts());
     Family& family = *families.emplace_back(std::make_unique<Family>());
     family.font = font;
-    family.pattern.reset(FcPatternCreate());
-    FcPattern* pattern = family.pattern.get();
-    FcPatternAddString(pattern, FC_FAMILY, reinterpret_cast<const FcChar8*>(font.family.c_str()));
-    FcPatternAddInteger(pattern, FC_WEIGHT, font.bold ? FC_WEIGHT_BOLD : FC_WEIGHT_REGULAR);
-    FcPatternAddInteger(pattern, FC_SLANT, font.italic ? FC_SLANT_ITALIC : FC_SLANT_ROMAN);
-    FcConfigSubstitute(config.get(), pattern, FcMatchPattern);
-    FcDefaultSubstitute(pattern);
-    FcResult result{};
-    family.face = open(Owned<FcPattern, FcPatternDestroy>(FcFontMatch(config.get(), pattern, &result)).get());
+    family.face = open_usual_file(font);
+    if (FcResult result{}; !family.face) {
+      FcPattern* pattern = pattern_of(family);
+      family.face =
+          open(Owned<FcPattern, FcPatternDestroy>(FcFontMatch(config.get(), pattern, &result)).get());
+    }
     if (!family.face || !faces[*family.face].has('a')) family.face = search(family, 'a');
     family.advance_em.fill(kEstimatedWidthEm);
     for (std::uint32_t c = 0; family.face && c < family.glyph.size(); ++c) {
