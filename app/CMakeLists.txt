@@ -22,6 +22,6 @@ target_link_libraries(opweave_cli
   PUBLIC opweave_explore opweave_pipeline $<TARGET_NAME_IF_EXISTS:opweave_viewer> PRIVATE opweave_networks fmt::fmt)
 target_compile_definitions(opweave_cli PRIVATE OPWEAVE_VERSION="${PROJECT_VERSION}")
 
-add_executable(opweave main.cpp)
+add_executable(opweave allocator.cpp main.cpp)
 target_link_libraries(opweave PRIVATE opweave_cli)
 set_target_properties(opweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

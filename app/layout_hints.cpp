@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/given_layout.h"
+#include "core/parallel.h"
 #include "core/repeats/repeats.h"
 #include "core/style/dot_attrs.h"
 
@@ -17,9 +18,10 @@ std::vector<std::int32_t> repeated_blocks(const Graph& graph) {
   for (const Repeat& repeat : repeats.list)
     for (int i = 0; i < repeat.count && repeat.parent == kNone && repeat.period >= kFewestOps; ++i)
       std::fill_n(block_at.begin() + repeat.start + i * repeat.period, repeat.period, blocks++);
-  for (NodeId v = 0; v < graph.node_count(); ++v)
+  for_each_index(graph.node_count(), [&](NodeId v) {
     if (const std::int32_t position = repeats.sequence.position[v]; position != kNone)
       block[v] = block_at[position];
+  });
   return block;
 }
 

@@ -4,6 +4,7 @@
 #include "app/given_layout.h"
 #include "app/layout_hints.h"
 #include "app/style_files.h"
+#include "core/parallel.h"
 #include "core/style/dot_layout.h"
 #include "core/style/edge_ends.h"
 #include "core/style/layout_input.h"
@@ -114,7 +115,9 @@ Drawing Pipeline::draw(Drawing drawing) {
   }
   const auto timed = timings_.measure("layout");
   drawing.saved_view.reset();
+  const SerialClock serial;
   drawing.layout = lay_out(drawing.graph, drawing.styled, options_.load.progress);
+  timings_.serial_layout_seconds += serial.seconds();
   warn(drawing.layout.report.notices);
   return drawing;
 }

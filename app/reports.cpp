@@ -69,6 +69,7 @@ void write_stats(const Drawing& drawing, const Timings& timings, double total_se
   json.begin_object().field("backend", report.backend.empty() ? "none" : report.backend);
   json.field("device", report.device).field("threads", thread_count());
   json.field("nodes", drawing.graph.node_count()).field("edges", drawing.graph.edge_count());
+  json.field("layout_serial_seconds", timings.serial_layout_seconds);
   json.field("peak_rss_bytes", peak_rss_bytes()).key("seconds").begin_object();
   for (const PassTime& step : seconds.steps) json.field(step.name, step.seconds);
   json.end_object().end_object();

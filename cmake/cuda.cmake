@@ -1,6 +1,4 @@
-# Decides whether and for which GPU the CUDA back end is built, and finds Thrust.
-#
-# Defines the option OPWEAVE_CUDA and the target opweave_thrust (Thrust's headers for the host compiler).
+# Decides whether and for which GPU the CUDA back end is built. Defines the option OPWEAVE_CUDA.
 
 find_program(OPWEAVE_NVCC NAMES ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc PATHS $ENV{CUDA_HOME}/bin /usr/local/cuda/bin)
 if(OPWEAVE_NVCC)
@@ -25,8 +23,6 @@ function(opweave_local_architecture result)
   endif()
 endfunction()
 
-add_library(opweave_thrust INTERFACE)
-
 if(OPWEAVE_CUDA)
   if(NOT OPWEAVE_NVCC)
     message(FATAL_ERROR "nvcc was not found: put it on PATH, or configure with -DOPWEAVE_CUDA=OFF")
@@ -44,9 +40,4 @@ if(OPWEAVE_CUDA)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   endif()
   set(CMAKE_CUDA_STANDARD 20)
-  find_path(OPWEAVE_THRUST_DIR thrust/version.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
-            PATH_SUFFIXES cccl REQUIRED)
-else()
-  find_path(OPWEAVE_THRUST_DIR thrust/version.h REQUIRED)
 endif()
-target_include_directories(opweave_thrust SYSTEM INTERFACE ${OPWEAVE_THRUST_DIR})

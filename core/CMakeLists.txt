@@ -1,6 +1,7 @@
 add_library(opweave_core STATIC
-  graph_builder.cpp graph_json.cpp json_writer.cpp large_arrays.cpp limits.cpp output_file.cpp string_table.cpp)
-target_link_libraries(opweave_core PUBLIC opweave_base)
+  buckets.cpp graph_builder.cpp graph_json.cpp json_writer.cpp large_arrays.cpp limits.cpp output_file.cpp parallel.cpp
+  string_table.cpp)
+target_link_libraries(opweave_core PUBLIC opweave_base PRIVATE TBB::tbb)
 
 # Repeats, views and diff: functions from graphs to graphs.
 add_library(opweave_structure STATIC

@@ -38,19 +38,19 @@ class CudaMachine {
   T* make(std::size_t count) {
     return static_cast<T*>(arena_.allocate(count * sizeof(T)));
   }
-  template <class T>
-  const T* share(const std::vector<T>& values) {
+  template <class T, class Alloc>
+  const T* share(const std::vector<T, Alloc>& values) {
     T* const room = make<T>(values.size());
     if (!values.empty())
       device::check(cudaMemcpy(room, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
     return room;
   }
-  template <class T>
-  T* lend(std::vector<T>& values) {
+  template <class T, class Alloc>
+  T* lend(std::vector<T, Alloc>& values) {
     return make<T>(values.size());
   }
-  template <class T>
-  static void fetch(std::vector<T>& values, const T* room) {
+  template <class T, class Alloc>
+  static void fetch(std::vector<T, Alloc>& values, const T* room) {
     if (!values.empty())
       device::check(cudaMemcpy(values.data(), room, values.size() * sizeof(T), cudaMemcpyDeviceToHost));
   }

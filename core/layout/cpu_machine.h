@@ -1,20 +1,10 @@
 // Runs passes on the host's threads. See machine.h for what a Machine does.
 #pragma once
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
-#include <tbb/parallel_sort.h>
-#include <thrust/execution_policy.h>
-#include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/scan.h>
-#include <thrust/system/tbb/execution_policy.h>
-#include <thrust/transform_reduce.h>
-
-#include <memory>
 #include <vector>
 
 #include "core/layout/portable.h"
+#include "core/parallel.h"
 
 namespace opweave {
 
@@ -22,65 +12,59 @@ class CpuMachine {
  public:
   template <class T>
   T* make(std::size_t count) {
-    return reinterpret_cast<T*>(
-        owned_.emplace_back(std::make_unique_for_overwrite<char[]>(count * sizeof(T))).get());
+    return reinterpret_cast<T*>(owned_.emplace_back(count * sizeof(T)).data());
   }
-  template <class T>
-  static const T* share(const std::vector<T>& values) {
+  template <class Values>
+  static const auto* share(const Values& values) {
     return values.data();
   }
-  template <class T>
-  static T* lend(std::vector<T>& values) {
+  template <class Values>
+  static auto* lend(Values& values) {
     return values.data();
   }
-  template <class T>
-  static void fetch(std::vector<T>& /*values*/, const T* /*room*/) {}
+  template <class Values>
+  static void fetch(Values& /*values*/, const typename Values::value_type* /*room*/) {}
   static void finish() {}
 
   template <class Functor>
   static void for_each(int count, const Functor& functor) {
-    if (count < kWorthThreads) {
-      for (int i = 0; i < count; ++i) functor(i);
-    } else {
-      thrust::for_each_n(thrust::tbb::par, thrust::counting_iterator<int>(0), count, functor);
-    }
+    Chunks{count, grain_for(count)}.for_each([&](int /*chunk*/, int first, int end) {
+      // Nothing that a copy writes can alias its fields, so they stay in registers.
+      const Functor own = functor;
+      for (int i = first; i < end; ++i) own(i);
+    });
   }
 
   template <class Functor>
   static auto reduce(int count, const Functor& functor) {
-    using Sum = decltype(functor(0));
-    const thrust::counting_iterator<int> first(0);
-    if (count < kWorthThreads)
-      return thrust::transform_reduce(thrust::seq, first, first + count, functor, Sum{}, thrust::plus<Sum>{});
-    return thrust::transform_reduce(thrust::tbb::par, first, first + count, functor, Sum{},
-                                    thrust::plus<Sum>{});
+    return sum_of(count, functor, grain_for(count));
   }
 
-  // Thrust's sort on TBB is serial below 131,072 keys.
-  static void sort(std::uint64_t* keys, int count) { tbb::parallel_sort(keys, keys + count); }
+  static void sort(std::uint64_t* keys, int count) { sort_keys(keys, count); }
 
   template <class Task>
   static void for_each_task(int count, const Task& task) {
     Scratch need;
     task.carve(need);
-    tbb::enumerable_thread_specific<std::unique_ptr<char[]>> memory(
-        [&] { return std::make_unique_for_overwrite<char[]>(need.used); });
-    tbb::parallel_for(
-        0, count, [&](int i) { task(i, Scratch{memory.local().get()}); }, tbb::simple_partitioner{});
+    std::vector<Array<char>> memory(count > 1 ? worker_count() : 1);
+    opweave::for_each_task(count, [&](int i) {
+      Array<char>& own = memory[count > 1 ? worker_index() : 0];
+      own.resize(need.used);
+      task(i, Scratch{own.data()});
+    });
   }
   template <class Task>
   static void for_each_team(int count, const Task& task) {
     for_each_task(count, task);
   }
 
-  static void exclusive_scan(std::uint32_t* values, int count) {
-    thrust::exclusive_scan(thrust::tbb::par, values, values + count, values);
-  }
+  static void exclusive_scan(std::uint32_t* values, int count) { scan_exclusively(values, count); }
 
  private:
-  static constexpr int kWorthThreads = 512;
+  // A pass does much more for each element than a simple loop.
+  static int grain_for(int count) { return count < 512 ? 512 : std::clamp(count / 64, 128, kGrain / 2); }
 
-  std::vector<std::unique_ptr<char[]>> owned_;
+  std::vector<Array<char>> owned_;
 };
 
 }  // namespace opweave

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "core/buckets.h"
 #include "core/ids.h"
 
 namespace opweave {
@@ -18,14 +19,14 @@ int count_of(const Container& container) {
 }
 
 // Entry `index` of a column that may have been left empty.
-template <class T>
-T value_or(const std::vector<T>& column, int index, std::type_identity_t<T> otherwise) {
+template <class T, class Allocator>
+T value_or(const std::vector<T, Allocator>& column, int index, std::type_identity_t<T> otherwise) {
   return column.empty() ? otherwise : column[index];
 }
 
 // The greatest length for which all of `lengths` that are no greater sum to at most `budget`, or INT_MAX
 // if all of them do.
-inline int longest_within(const std::vector<int>& lengths, std::int64_t budget) {
+inline int longest_within(std::span<const int> lengths, std::int64_t budget) {
   if (std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0}) <= budget) return INT_MAX;
   std::vector<std::int64_t> total(std::ranges::max(lengths) + 1);
   for (const int length : lengths) total[length] += length;
@@ -33,29 +34,6 @@ inline int longest_within(const std::vector<int>& lengths, std::int64_t budget) 
   while ((budget -= total[longest + 1]) >= 0) ++longest;
   return longest;
 }
-
-// The numbers 0 .. count, sorted into buckets and ascending in each. Bucket kNone is left out.
-class Buckets {
- public:
-  template <class BucketOf>
-  Buckets(int bucket_count, int count, BucketOf bucket_of) : first_(bucket_count + 2) {
-    for (int i = 0; i < count; ++i)
-      if (const int bucket = bucket_of(i); bucket != kNone) ++first_[bucket + 2];
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    members_.resize(first_.back());
-    for (int i = 0; i < count; ++i)
-      if (const int bucket = bucket_of(i); bucket != kNone) members_[first_[bucket + 1]++] = i;
-  }
-
-  std::span<const int> operator[](int bucket) const {
-    return {members_.data() + first_[bucket], members_.data() + first_[bucket + 1]};
-  }
-  [[nodiscard]] const std::vector<int>& members() const { return members_; }
-
- private:
-  std::vector<int> first_;
-  std::vector<int> members_;
-};
 
 // Each set is named by its smallest member.
 class DisjointSets {
@@ -110,7 +88,7 @@ class Nesting {
   std::vector<int> depth_;
 };
 
-// How many intervals cover each position: add them all, then read.
+// How many intervals cover each position: add them all, from any threads, then read.
 template <class T = int>
 class Coverage {
  public:
@@ -119,8 +97,8 @@ class Coverage {
   // Covers first .. end, the end excluded.
   void add(int first, int end, T amount = 1) {
     if (first >= end) return;
-    steps_[first] += amount;
-    steps_[end] -= amount;
+    shared::add(steps_[first], amount);
+    shared::add(steps_[end], -amount);
   }
   [[nodiscard]] std::vector<T> totals() const {
     std::vector<T> sums(steps_.size() - 1);

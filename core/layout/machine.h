@@ -20,10 +20,10 @@
 namespace opweave {
 
 // Has the machine fill `result`, by way of the functor that `make_functor` builds round a pointer.
-template <class Machine, class T, class MakeFunctor>
-void compute(Machine& machine, std::vector<T>& result, int count, MakeFunctor make_functor) {
+template <class Machine, class Values, class MakeFunctor>
+void compute(Machine& machine, Values& result, int count, MakeFunctor make_functor) {
   result.resize(count);
-  T* const room = machine.lend(result);
+  auto* const room = machine.lend(result);
   machine.for_each(count, make_functor(room));
   machine.fetch(result, room);
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/error.h"
+#include "core/layout/indexing.h"
 
 namespace opweave {
 namespace {
@@ -20,16 +21,16 @@ void require_length(const std::vector<T>& values, std::size_t count, const char*
 }
 
 void require_ids(const std::vector<std::int32_t>& ids, int first, std::size_t end, const char* column) {
-  require(
-      std::ranges::all_of(ids, [&](int id) { return id >= first && id < static_cast<std::int64_t>(end); }),
-      column, "names something that does not exist");
+  const auto is_unknown = [&](int i) { return ids[i] < first || ids[i] >= static_cast<std::int64_t>(end); };
+  require(!holds_for_any(count_of(ids), is_unknown), column, "names something that does not exist");
 }
 
 void require_sizes(const std::vector<Size>& sizes, const char* column) {
-  const auto fits = [](Size size) {
-    return std::min(size.width, size.height) >= 0 && std::max(size.width, size.height) <= kLargestSize;
+  const auto is_outsize = [&](int i) {
+    return std::min(sizes[i].width, sizes[i].height) < 0 ||
+           std::max(sizes[i].width, sizes[i].height) > kLargestSize;
   };
-  require(std::ranges::all_of(sizes, fits), column, "must lie between 0 and 10,000 inches");
+  require(!holds_for_any(count_of(sizes), is_outsize), column, "must lie between 0 and 10,000 inches");
 }
 
 }  // namespace

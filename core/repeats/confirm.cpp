@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/group_tree.h"
+#include "core/parallel.h"
 
 namespace opweave {
 namespace {
@@ -19,17 +20,22 @@ class EdgeComparer {
   EdgeComparer(const Graph& graph, const OpSequence& sequence, const Stretch& stretch)
       : graph_(graph), sequence_(sequence), stretch_(stretch) {}
 
-  // Calls visit(block, slot, move) for each operand of each block but the last.
-  template <typename Visit>
-  void for_each_move(Visit visit) const {
-    for (std::int32_t block = 0, at = stretch_.start; block + 1 < stretch_.count(); ++block) {
-      std::size_t slot = 0;
-      for (const std::int32_t end = at + stretch_.period; at < end; ++at) {
-        const NodeId v = sequence_.nodes[at];
-        EdgeId next = graph_.first_operand[sequence_.nodes[at + stretch_.period]];
-        for (EdgeId e = graph_.first_operand[v]; e < graph_.first_operand[v + 1]; ++e)
-          visit(block, slot++, move(e, next++));
-      }
+  // The operands of a block.
+  [[nodiscard]] int count_slots() const {
+    int slots = 0;
+    for (std::int32_t at = stretch_.start; at < stretch_.start + stretch_.period; ++at)
+      slots += graph_.first_operand[sequence_.nodes[at] + 1] - graph_.first_operand[sequence_.nodes[at]];
+    return slots;
+  }
+
+  // Writes what each operand of a block, which is not the last, does on the way to the next.
+  void find_moves(std::int32_t block, std::int32_t* moves) const {
+    for (std::int32_t at = stretch_.start + block * stretch_.period, end = at + stretch_.period; at < end;
+         ++at) {
+      const NodeId v = sequence_.nodes[at];
+      EdgeId next = graph_.first_operand[sequence_.nodes[at + stretch_.period]];
+      for (EdgeId e = graph_.first_operand[v]; e < graph_.first_operand[v + 1]; ++e)
+        *moves++ = move(e, next++);
     }
   }
 
@@ -88,13 +94,15 @@ struct Vote {
 std::vector<Stretch> confirm_by_edges(const Graph& graph, const OpSequence& sequence,
                                       const Stretch& stretch) {
   const EdgeComparer comparer(graph, sequence, stretch);
-  std::vector<Vote> usual;
-  std::vector<std::int32_t> moves;
-  comparer.for_each_move([&](std::int32_t block, std::size_t slot, std::int32_t move) {
-    if (block == 0) usual.emplace_back();
-    if (move != kUnlike && move != kCrossesBorder) usual[slot].cast(move);
-    moves.push_back(move);
-  });
+  const int steps = std::max(stretch.count() - 1, 0);
+  std::vector<Vote> usual(comparer.count_slots());
+  Array<std::int32_t> moves(steps * usual.size());
+  for_each_index(
+      steps, [&](int block) { comparer.find_moves(block, moves.data() + block * usual.size()); },
+      kGrain / stretch.period + 1);
+  for (auto move = moves.begin(); move != moves.end();)
+    for (Vote& vote : usual)
+      if (const std::int32_t next = *move++; next != kUnlike && next != kCrossesBorder) vote.cast(next);
   std::vector<Stretch> runs;
   for (std::int32_t block = 0, at = stretch.start; block + 1 < stretch.count();
        ++block, at += stretch.period) {

@@ -4,7 +4,10 @@
 #include "core/repeats/periods.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
+
+#include "core/parallel.h"
 
 namespace opweave {
 namespace {
@@ -13,23 +16,21 @@ constexpr std::uint64_t kBase = 0x9e3779b97f4a7c15;
 constexpr int kReach = 4;
 constexpr int kMatchesPerWindow = 4;
 
+using Stretches = std::map<std::pair<std::int32_t, std::int32_t>, Stretch>;  // By period and start.
+
 class PeriodFinder {
  public:
-  PeriodFinder(std::span<const std::uint64_t> text, std::int32_t shortest)
-      : text_(text),
-        size_(static_cast<std::int32_t>(text.size())),
-        shortest_(shortest),
-        prefix_(text.size() + 1) {
-    for (std::int32_t i = 0; i < size_; ++i) prefix_[i + 1] = prefix_[i] * kBase + text[i];
-  }
+  PeriodFinder(std::span<const std::uint64_t> text, std::span<const std::uint64_t> prefix,
+               std::int32_t shortest)
+      : text_(text), prefix_(prefix), size_(static_cast<std::int32_t>(text.size())), shortest_(shortest) {}
 
-  std::vector<Stretch> find() && {
+  // With windows of 2 << level tokens.
+  Stretches find(int level) && {
     std::uint64_t power = kBase * kBase;
-    for (std::int32_t width = 2; width <= size_ / 2; width *= 2, power *= power)
-      for (std::int32_t at = 0; at + width < size_; at += width) match_window(at, width, power);
-    std::vector<Stretch> stretches;
-    for (const auto& [key, stretch] : known_) stretches.push_back(stretch);
-    return stretches;
+    for (int i = 0; i < level; ++i) power *= power;
+    const std::int32_t width = 2 << level;
+    for (std::int32_t at = 0; at + width < size_; at += width) match_window(at, width, power);
+    return std::move(known_);
   }
 
  private:
@@ -61,17 +62,28 @@ class PeriodFinder {
     return stretch;
   }
 
-  std::span<const std::uint64_t> text_;
+  std::span<const std::uint64_t> text_, prefix_;
   std::int32_t size_;
   std::int32_t shortest_;
-  std::vector<std::uint64_t> prefix_;
-  std::map<std::pair<std::int32_t, std::int32_t>, Stretch> known_;  // By period and start.
+  Stretches known_;
 };
 
 }  // namespace
 
 std::vector<Stretch> find_periodic_stretches(std::span<const std::uint64_t> text, std::int32_t shortest) {
-  return PeriodFinder(text, shortest).find();
+  Array<std::uint64_t> prefix(text.size() + 1);
+  prefix[0] = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) prefix[i + 1] = prefix[i] * kBase + text[i];
+  std::vector<Stretches> found(std::bit_width(text.size() / 4));
+  for_each_index(
+      static_cast<int>(found.size()),
+      [&](int level) { found[level] = PeriodFinder(text, prefix, shortest).find(level); },
+      coarse_grain(text.size()));
+  Stretches all;
+  for (Stretches& part : found) all.merge(part);
+  std::vector<Stretch> stretches;
+  for (const auto& [key, stretch] : all) stretches.push_back(stretch);
+  return stretches;
 }
 
 }  // namespace opweave

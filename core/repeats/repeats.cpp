@@ -6,6 +6,7 @@
 #include <queue>
 #include <tuple>
 
+#include "core/parallel.h"
 #include "core/repeats/confirm.h"
 
 namespace opweave {
@@ -112,8 +113,8 @@ class Chooser {
 Repeats find_repeats(const Graph& graph) {
   Repeats repeats{OpSequence(graph), {}};
   const OpSequence& sequence = repeats.sequence;
-  std::vector<std::uint64_t> text(sequence.nodes.size());
-  std::ranges::transform(sequence.nodes, text.begin(), [&](NodeId v) { return sequence.token[v]; });
+  const Array<std::uint64_t> text =
+      tabulate(sequence.size(), [&](int at) { return sequence.token[sequence.nodes[at]]; });
   Chooser chooser(graph, sequence);
   for (const Stretch& stretch : find_periodic_stretches(text, kLeastSaving + 1))
     chooser.propose(stretch, true);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/parallel.h"
 #include "core/style/dot_attrs.h"
 #include "core/style/shapes.h"
 
@@ -78,6 +79,15 @@ void set_optional(std::vector<Value>& column, std::size_t size, Value usual, std
   column[at] = value;
 }
 
+// Empty if every entry is the usual one.
+template <class Value, class ValueOf>
+std::vector<Value> optional_column(int count, Value usual, const ValueOf& value_of) {
+  if (!holds_for_any(count, [&](int i) { return value_of(i) != usual; })) return {};
+  std::vector<Value> column(count);
+  for_each_index(count, [&](int i) { column[i] = value_of(i); });
+  return column;
+}
+
 void read_edge_attrs(const Graph& graph, const Styled& styled, LayoutInput& input) {
   const std::size_t count = graph.tail.size();
   for (EdgeId e = 0; e < graph.edge_count(); ++e) {
@@ -136,24 +146,23 @@ void read_graph_attrs(const Graph& graph, LayoutInput& input) {
 LayoutInput make_layout_input(const Graph& graph, const Styled& styled) {
   LayoutInput input;
   const ZoomBand& nearest = styled.bands.back();
-  input.size = styled.size;
+  concurrently(
+      graph.tail.size(), [&] { input.size = styled.size; }, [&] { input.tail = graph.tail; },
+      [&] { input.head = graph.head; });
   std::vector<Outline> outline_of_look;
   for (const NodeLook& look : styled.node_looks)
     outline_of_look.push_back(outline_of(styled.shapes[look.shape]));
-  for (NodeId v = 0; v < graph.node_count(); ++v)
-    if (const Outline outline = outline_of_look[nearest.node_look[v]]; outline != Outline::kBox)
-      set_optional(input.outline, graph.op.size(), Outline::kBox, v, outline);
-
-  input.tail = graph.tail;
-  input.head = graph.head;
-  for (EdgeId e = 0; e < graph.edge_count(); ++e) {
-    const auto trunk = static_cast<std::int32_t>(
-        (graph.result[e] * styled.edge_looks.size() + nearest.edge_look[e]) & 0x7fffffff);
-    if (trunk != 0) set_optional(input.trunk_class, graph.tail.size(), 0, e, trunk);
+  input.outline = optional_column(graph.node_count(), Outline::kBox,
+                                  [&](NodeId v) { return outline_of_look[nearest.node_look[v]]; });
+  input.trunk_class = optional_column(graph.edge_count(), 0, [&, looks = styled.edge_looks.size()](EdgeId e) {
+    return static_cast<std::int32_t>((graph.result[e] * looks + nearest.edge_look[e]) & 0x7fffffff);
+  });
+  input.label_size = optional_column(graph.edge_count(), Size{}, [&](EdgeId e) {
     Size label;
-    for (const ZoomBand& band : styled.bands) label = larger(label, styled.labels[band.edge_label[e]].size);
-    if (label.height > 0) set_optional(input.label_size, graph.tail.size(), {}, e, label);
-  }
+    for (const ZoomBand& band : styled.bands)
+      if (band.edge_label[e] != 0) label = larger(label, styled.labels[band.edge_label[e]].size);
+    return label.height > 0 ? label : Size{};
+  });
 
   if (graph.group_count() > 0) input.group = graph.group;
   input.group_parent = graph.group_parent;

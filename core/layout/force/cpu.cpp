@@ -53,13 +53,9 @@ void repel_tile(const Repulsion& repulsion, int tile) {
 }  // namespace
 
 void repel(CpuMachine& /*machine*/, const Repulsion& repulsion) {
-  constexpr int kWorthThreads = 8;
-  const int tiles = repulsion.tree.tiles();
-  if (tiles < kWorthThreads) {
-    for (int tile = 0; tile < tiles; ++tile) repel_tile(repulsion, tile);
-  } else {
-    tbb::parallel_for(0, tiles, [&](int tile) { repel_tile(repulsion, tile); });
-  }
+  constexpr int kTilesInTask = 4;
+  for_each_index(
+      repulsion.tree.tiles(), [&](int tile) { repel_tile(repulsion, tile); }, kTilesInTask);
 }
 
 std::vector<Vector> run_on_cpu(const Job& job) {

@@ -1,7 +1,5 @@
 #include "core/layout/force/force.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -205,9 +203,10 @@ std::vector<Point> place_by_force(const LayoutInput& input, const LayoutOptions&
     settler.finish(position);
   }
   stopwatch.begin("components", 0.85);
-  tbb::parallel_for(large, components.size(), [&](std::size_t c) {
-    if (components[c].nodes.size() == 1) return void(components[c].centre.emplace_back());
-    Settler settler(input, options, components[c]);
+  const std::span small = std::span(components).subspan(large);
+  for_each_task(count_of(small), [&](int c) {
+    if (small[c].nodes.size() == 1) return void(small[c].centre.emplace_back());
+    Settler settler(input, options, small[c]);
     settler.finish(run_on_cpu(settler.job()));
   });
   return pack(input, components, options.aspect);

@@ -1,6 +1,4 @@
 // The hybrid layout: blocks drawn in layers, and placed by force.
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
@@ -142,7 +140,7 @@ Layout place_blocks(const LayoutInput& input, const LayoutOptions& options, Back
   inside.effort = nodes > 5000 && options.effort != Effort::kBest ? Effort::kFast
                                                                   : std::min(options.effort, Effort::kNormal);
   std::vector<Part> parts(blocks);
-  tbb::parallel_for(0, blocks, [&](int b) {
+  for_each_task(blocks, [&](int b) {
     parts[b] = extract(input, members[b], inner_edges[b], index);
     parts[b].layout = layered_layout(parts[b].input, inside);
     parts[b].input = {};

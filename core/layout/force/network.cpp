@@ -1,7 +1,5 @@
 #include "core/layout/force/network.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
 #include <cmath>
@@ -137,7 +135,7 @@ void add_landmarks(Network& network) {
     network.landmarks.push_back(static_cast<int>(first + scramble(0, k) % (end - first)));
   }
   std::vector<std::vector<int>> hops(count);
-  tbb::parallel_for(0, count, [&](int k) {
+  for_each_task(count, [&](int k) {
     hops[k].assign(nodes, kNone);
     std::vector<int> queue{network.landmarks[k]};
     hops[k][queue.front()] = 0;

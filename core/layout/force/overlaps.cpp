@@ -1,7 +1,5 @@
 #include "core/layout/force/overlaps.h"
 
-#include <tbb/parallel_sort.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -91,7 +89,7 @@ double roomy_scale(const std::vector<Vector>& position, const std::vector<Size>&
   const float side = std::max({right.x - left.x, bottom.y - top.y, 1e-6F});
   std::vector<std::uint64_t> keys(nodes);
   for (int v = 0; v < nodes; ++v) KeyOnCurve{position.data(), {left.x, top.y}, 65535 / side, keys.data()}(v);
-  tbb::parallel_sort(keys);
+  sort_keys(keys.data(), nodes);
 
   std::vector<float> needed(nodes);
   for (int i = 0; i < nodes; ++i) {

@@ -22,10 +22,14 @@ void make_boxes(const LayoutInput& input, Chart& chart) {
   std::unordered_map<std::uint64_t, int> box_of;
   box_of.reserve(input.group_parent.size());
   std::vector<GroupId> missing;
-  for (NodeId v = 0; v < count_of(input.group); ++v) {
+  const Array<NodeId> grouped =
+      select(count_of(input.group), [&](NodeId v) { return input.group[v] != kNone; });
+  std::pair<std::uint64_t, int> last{~std::uint64_t{0}, kNone};
+  for (const NodeId v : grouped) {
     Block& block = chart.blocks[v];
     const auto place =
         static_cast<std::uint64_t>(2 * column[block.first_layer] + (block.side == Side::kRight)) << 32U;
+    if (last.first == place + input.group[v]) block.box = last.second;
     for (GroupId g = input.group[v]; g != kNone && block.box == kNone; g = input.group_parent[g]) {
       const auto found = box_of.find(place + g);
       found == box_of.end() ? missing.push_back(g) : void(block.box = found->second);
@@ -34,13 +38,14 @@ void make_boxes(const LayoutInput& input, Chart& chart) {
       chart.boxes.push_back({missing.back(), block.box, INT_MAX, kNone, block.side});
       box_of[place + missing.back()] = block.box = count_of(chart.boxes) - 1;
     }
+    last = {place + input.group[v], block.box};
   }
   const auto extend = [&](int box, int first, int last) {
     if (box == kNone) return;
     chart.boxes[box].first_layer = std::min(chart.boxes[box].first_layer, first);
     chart.boxes[box].last_layer = std::max(chart.boxes[box].last_layer, last);
   };
-  for (const Block& block : chart.blocks) extend(block.box, block.first_layer, block.last_layer);
+  for (const NodeId v : grouped) extend(chart.blocks[v].box, chart.layer_of(v), chart.layer_of(v));
   for (int b = count_of(chart.boxes) - 1; b >= 0; --b)
     extend(chart.boxes[b].parent, chart.boxes[b].first_layer, chart.boxes[b].last_layer);
 }
@@ -77,11 +82,7 @@ void add_boxes(const LayoutInput& input, Chart& chart) {
 }
 
 void add_borders(const LayoutInput& input, Chart& chart) {
-  const bool sideways = input.direction == Direction::kRight || input.direction == Direction::kLeft;
-  std::vector<Length> height(chart.layer_count);
-  for (const Block& block : chart.blocks)
-    height[block.first_layer] = std::max(height[block.first_layer], block.size.height);
-
+  const bool sideways = is_sideways(input.direction);
   for (int b = count_of(chart.boxes) - 1; b >= 0; --b) {
     Enclosure& box = chart.boxes[b];
     const Size title = value_or(input.group_title, box.group, {});
@@ -92,7 +93,7 @@ void add_borders(const LayoutInput& input, Chart& chart) {
       // The title runs along the flow. Every gap is at least half the nominal one.
       Length lack = title.width + 2 * kMargin - box.head_room - box.foot_room + input.layer_gap / 2;
       for (int l = box.first_layer; l <= box.last_layer && lack > 0; ++l)
-        lack -= height[l] + input.layer_gap / 2;
+        lack -= chart.height[l] + input.layer_gap / 2;
       box.head_room += std::max(lack, 0) / 2;
       box.foot_room += (std::max(lack, 0) + 1) / 2;
     }

@@ -30,21 +30,26 @@ struct Chart {
   bool folded = false;
 
   // The nodes, then the other blocks of one layer, then lanes, borders and walls.
-  std::vector<Block> blocks;
+  Array<Block> blocks;
   std::vector<Enclosure> boxes;
-  std::vector<Leg> legs;
+  Array<Leg> legs;
+  // Per block of one layer: the legs that start from it and that lead to it.
+  Array<int> departures, arrivals;
   std::vector<Berth> berths;
 
   // Edge e takes the legs itinerary[first_leg[e] .. first_leg[e + 1]]. It jumps between two that do not meet.
-  std::vector<int> first_leg, itinerary;
+  Array<int> first_leg, itinerary;
   std::vector<int> label_block;  // Per edge, if any has a label. A self-loop's has none.
   std::vector<Connector> connectors;
   int first_connector = 0;  // Their blocks are consecutive.
 
-  std::vector<int> trunk_owner;        // Per leg: the longest leg in its lane, if that is another.
-  std::vector<std::uint8_t> branches;  // Per leg: it owns a trunk that several others follow.
-  int first_wall = kNone;              // The left wall, followed by the right, if any lane runs outside.
-  std::vector<Length> outside[2];      // Per side and column: how far those lanes reach from the wall.
+  Array<int> trunk_owner;          // Per leg: the longest leg in its lane, if that is another.
+  Array<std::uint8_t> branches;    // Per leg: it owns a trunk that several others follow.
+  int first_wall = kNone;          // The left wall, followed by the right, if any lane runs outside.
+  std::vector<Length> outside[2];  // Per side and column: how far those lanes reach from the wall.
+  // Per layer: its tallest block, and the room that all of its blocks take.
+  std::vector<Length> height;
+  std::vector<std::int64_t> width;
   // Whether the graph is small enough for its passes to see it whole, rather than in strips.
   bool is_small = false;
   Length bundled_pitch = kNone;  // Between neighbouring lanes of one heading, if they are bundled.
@@ -63,11 +68,7 @@ struct Chart {
   }
 };
 
-// The steps that build a chart, in order.
-
-// Makes the nodes' blocks. Adds layers for labels, and at the ends of columns for connectors. A leaf that
-// a cut would part from its one neighbour goes into such a layer itself.
-Chart chart_nodes(const LayoutInput& input, const Layering& layering, const std::vector<int>& column_firsts);
+// The steps that complete a chart which holds the nodes' blocks, in order.
 
 // Ensures: every block's box reaches its layer, and the boxes' heights sum to O(nodes).
 void add_boxes(const LayoutInput& input, Chart& chart);
@@ -78,10 +79,10 @@ struct Detour {
   int shared_leg = kNone;
 };
 // Returns nothing if there is one column.
-std::vector<Detour> add_connectors(const LayoutInput& input, Chart& chart);
+Array<Detour> add_connectors(const LayoutInput& input, Chart& chart);
 
 // Ensures: every edge has an itinerary, and no leg leaves its column.
-void add_legs(const LayoutInput& input, const std::vector<Detour>& detours, Chart& chart);
+void add_legs(const LayoutInput& input, const Array<Detour>& detours, Chart& chart);
 
 // Ensures: every leg that spans more than one gap has a lane or a wall, and the lanes' lengths sum to
 //          O(nodes + edges).
@@ -89,6 +90,11 @@ void add_legs(const LayoutInput& input, const std::vector<Detour>& detours, Char
 void add_lanes(const LayoutInput& input, double bundling, Chart& chart);
 
 void add_borders(const LayoutInput& input, Chart& chart);
+
+// Makes the nodes' blocks and runs those steps. Adds layers for labels, and at the ends of columns for
+// connectors. A leaf that a cut would part from its one neighbour goes into such a layer itself.
+Chart make_chart(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                 const std::vector<int>& column_firsts, double bundling);
 
 inline bool has_label(const LayoutInput& input, EdgeId e) {
   return !input.label_size.empty() && input.label_size[e].width > 0 && input.label_size[e].height > 0;

@@ -16,60 +16,63 @@ constexpr int kFewestLayers = 3;
 constexpr double kCutFreedom = 0.05, kMostFreedom = 0.17, kFreeDistance = 4.0 * kInch;
 // Placement leaves gaps: a column is this much wider than its fullest layer.
 constexpr double kLooseness = 1.45;
-constexpr double kLaneRoom = 0.1 * kInch, kBoxRoom = 0.4 * kInch;
+constexpr Length kLaneRoom = 100, kBoxRoom = 400;
 // A longer edge is likely to leave its column, and then takes no lane.
 constexpr int kLocalSpan = 64;
 
 // Cutting through a repeated block counts as much as severing this many trunks.
 constexpr int kBlockWorth = 16;
 
-void add_blocks(const LayoutInput& input, const Layering& layering, const std::vector<int>& degree,
+void add_blocks(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
                 Coverage<>& severed) {
   if (input.block.empty()) return;
-  std::vector<std::pair<int, int>> span(std::ranges::max(input.block) + 1, {INT_MAX - 1, kNone});
-  for (NodeId v = 0; v < count_of(input.block); ++v) {
-    if (input.block[v] == kNone || degree[v] <= 1) continue;
+  const int nodes = count_of(input.block);
+  std::vector<std::pair<int, int>> span(greatest_of(nodes, [&](NodeId v) { return input.block[v]; }) + 1,
+                                        {INT_MAX - 1, kNone});
+  for_each_index(nodes, [&](NodeId v) {
+    if (input.block[v] == kNone || degrees.of(v) <= 1) return;
     auto& [top, bottom] = span[input.block[v]];
-    top = std::min(top, layering.layer[v]);
-    bottom = std::max(bottom, layering.layer[v]);
-  }
+    shared::lower(top, layering.layer[v]);
+    shared::raise(bottom, layering.layer[v]);
+  });
   for (const auto& [top, bottom] : span) severed.add(top + 1, bottom + 1, kBlockWorth);
 }
 
 }  // namespace
 
-Survey survey_layers(const LayoutInput& input, const Layering& layering) {
-  Survey survey{std::vector<double>(layering.layer_count + 1), std::vector<double>(layering.layer_count), {}};
+Survey survey_layers(const LayoutInput& input, const Degrees& degrees, const Layering& layering) {
   const int nodes = count_of(input.size), groups = count_of(input.group_parent);
-  const std::vector<int>& layer = layering.layer;
-  const std::vector<int> degree = degrees(input);
-  std::vector<int> top(layer), bottom(layer), group_top(groups, INT_MAX), group_bottom(groups, kNone);
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+  const Array<int>& layer = layering.layer;
+  const auto copy_layer = [&](NodeId v) { return layer[v]; };
+  Array<int> top = tabulate(nodes, copy_layer), bottom = tabulate(nodes, copy_layer);
+  for_each_index(count_of(input.tail), [&](EdgeId e) {
     const NodeId tail = input.tail[e];
     const int far = layer[input.head[e]];
-    if (std::abs(far - layer[tail]) > kLocalSpan || is_twig(input, layering, degree, e)) continue;
-    top[tail] = std::min(top[tail], far);
-    bottom[tail] = std::max(bottom[tail], far);
-  }
+    if (std::abs(far - layer[tail]) > kLocalSpan || is_twig(input, layering, degrees, e)) return;
+    far < layer[tail] ? shared::lower(top[tail], far) : shared::raise(bottom[tail], far);
+  });
+  std::vector<int> group_top(groups, INT_MAX), group_bottom(groups, kNone);
+  std::vector<std::int64_t> width(layering.layer_count);
+  std::vector<Length> height(layering.layer_count);
   Coverage<> severed(layering.layer_count);
-  Coverage<double> passing(layering.layer_count);
-  for (NodeId v = 0; v < nodes; ++v) {
+  Coverage<std::int64_t> passing(layering.layer_count);
+  for_each_index(nodes, [&](NodeId v) {
     const Size size = upright(input.size[v], input.direction);
-    survey.width[layer[v]] += size.width + input.node_gap;
-    survey.depth[layer[v] + 1] = std::max<double>(survey.depth[layer[v] + 1], size.height);
+    shared::add(width[layer[v]], size.width + input.node_gap);
+    shared::raise(height[layer[v]], size.height);
     severed.add(top[v] + 1, bottom[v] + 1);
     passing.add(top[v] + 1, bottom[v], kLaneRoom);
     if (const GroupId g = value_or(input.group, v, kNone); g != kNone) {
-      group_top[g] = std::min(group_top[g], layer[v]);
-      group_bottom[g] = std::max(group_bottom[g], layer[v]);
+      shared::lower(group_top[g], layer[v]);
+      shared::raise(group_bottom[g], layer[v]);
     }
-  }
+  });
   std::vector<double> titles(layering.layer_count), head_room(groups);
   for (GroupId g = groups - 1; g >= 0; --g) {
     if (group_bottom[g] == kNone) continue;
     severed.add(group_top[g] + 1, group_bottom[g] + 1, 2);
     passing.add(group_top[g], group_bottom[g] + 1, kBoxRoom);
-    head_room[g] += value_or(input.group_title, g, {}).height + kBoxRoom / 2;
+    head_room[g] += value_or(input.group_title, g, {}).height + kBoxRoom / 2.0;
     titles[group_top[g]] = std::max(titles[group_top[g]], head_room[g]);
     if (const GroupId parent = input.group_parent[g]; parent != kNone) {
       if (group_top[g] <= group_top[parent]) head_room[parent] = head_room[g];
@@ -77,13 +80,14 @@ Survey survey_layers(const LayoutInput& input, const Layering& layering) {
       group_bottom[parent] = std::max(group_bottom[parent], group_bottom[g]);
     }
   }
-  add_blocks(input, layering, degree, severed);
-  survey.severed = severed.totals();
-  const std::vector<double> lanes = passing.totals();
+  add_blocks(input, degrees, layering, severed);
+  Survey survey{std::vector<double>(layering.layer_count + 1), std::vector<double>(layering.layer_count),
+                severed.totals()};
+  const std::vector<std::int64_t> lanes = passing.totals();
   for (int l = 0; l < layering.layer_count; ++l) {
-    survey.width[l] += lanes[l];
-    survey.depth[l + 1] +=
-        survey.depth[l] + std::max<double>(input.layer_gap, input.layer_gap / 2.0 + titles[l]);
+    survey.width[l] = static_cast<double>(width[l] + lanes[l]);
+    survey.depth[l + 1] =
+        survey.depth[l] + height[l] + std::max<double>(input.layer_gap, input.layer_gap / 2.0 + titles[l]);
   }
   return survey;
 }

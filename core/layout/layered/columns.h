@@ -14,13 +14,13 @@ struct Survey {
   std::vector<int> severed;  // The trunks and boxes that a cut above it would sever.
 };
 
-Survey survey_layers(const LayoutInput& input, const Layering& layering);
+Survey survey_layers(const LayoutInput& input, const Degrees& degrees, const Layering& layering);
 
 // Predicts a wrapped drawing's size from its layers alone.
 class ColumnPlanner {
  public:
-  ColumnPlanner(const LayoutInput& input, const Layering& layering)
-      : survey_(survey_layers(input, layering)) {}
+  ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering)
+      : survey_(survey_layers(input, degrees, layering)) {}
 
   // The number of columns that shows the nodes largest. Under Choice::kAuto it is 1 unless the drawing
   // is long and wrapping gains much.

@@ -28,22 +28,19 @@ struct Crossing {
   NodeId far;
 
   [[nodiscard]] auto tag() const { return std::tuple{anchor, gathered, tag_look}; }
-  [[nodiscard]] auto key() const { return std::tuple{anchor, gathered, look, column, side, layer, edge}; }
+  [[nodiscard]] auto key() const { return std::tuple{gathered, look, column, side, layer, edge}; }
 };
 
-std::vector<Crossing> find_crossings(const LayoutInput& input, const Chart& chart) {
+Array<Crossing> find_crossings(const LayoutInput& input, const Chart& chart) {
+  const int nodes = count_of(input.size);
   const std::vector<int> column = chart.column_of_layer();
-  std::vector<EdgeId> leaving;
-  std::vector<int> out(input.size.size()), in(input.size.size());
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
-    if (column[chart.layer_of(input.tail[e])] == column[chart.layer_of(input.head[e])]) continue;
-    leaving.push_back(e);
-    ++out[input.tail[e]];
-    ++in[input.head[e]];
-  }
-  std::vector<Crossing> crossings;
-  crossings.reserve(leaving.size());
-  for (const EdgeId e : leaving) {
+  const Array<int> column_of = tabulate(nodes, [&](NodeId v) { return column[chart.layer_of(v)]; });
+  Array<int> out = filled(nodes, 0), in = filled(nodes, 0);
+  const Array<EdgeId> leaving = select(
+      count_of(input.tail), [&](EdgeId e) { return column_of[input.tail[e]] != column_of[input.head[e]]; });
+  for (const EdgeId e : leaving) ++out[input.tail[e]], ++in[input.head[e]];
+  const Array<Crossing> unsorted = tabulate(count_of(leaving), [&](int i) {
+    const EdgeId e = leaving[i];
     const bool gathered = gathers(out[input.tail[e]], in[input.head[e]]);
     const NodeId anchor = gathered ? input.head[e] : input.tail[e],
                  far = gathered ? input.tail[e] : input.head[e];
@@ -51,16 +48,24 @@ std::vector<Crossing> find_crossings(const LayoutInput& input, const Chart& char
     const std::vector<Port>& ports = gathered ? input.head_port : input.tail_port;
     const int look = !ports.empty() && ports[e].present ? -1 - e : departure_pin(input, e);
     const int layer = chart.layer_of(far);
-    crossings.push_back({anchor, gathered, look, look, column[layer], chart.blocks[far].side, layer, e, far});
-  }
-  std::ranges::sort(crossings, {}, &Crossing::key);
-  for (std::size_t first = 0, end = 0; first < crossings.size(); first = end) {
-    int looks = 0;
-    for (; end < crossings.size() && crossings[end].anchor == crossings[first].anchor; ++end)
-      looks += end == first || crossings[end].look != crossings[end - 1].look;
-    for (std::size_t i = first; i < end && looks > kMostTags; ++i)
-      crossings[i].tag_look = std::min(crossings[i].look, 0);
-  }
+    return Crossing{anchor, gathered, look, look, column[layer], chart.blocks[far].side, layer, e, far};
+  });
+  const Buckets by_anchor(nodes, count_of(unsorted), [&](int i) { return unsorted[i].anchor; });
+  Array<Crossing> crossings =
+      tabulate(count_of(unsorted), [&](int i) { return unsorted[by_anchor.members()[i]]; });
+  for_each_index(
+      nodes,
+      [&](NodeId anchor) {
+        const std::span own(crossings.data() + by_anchor.first(anchor), by_anchor[anchor].size());
+        if (own.size() < 2) return;
+        if (!std::ranges::is_sorted(own, {}, &Crossing::key))
+          std::ranges::stable_sort(own, {}, &Crossing::key);
+        int looks = 1;
+        for (std::size_t i = 1; i < own.size(); ++i) looks += own[i].look != own[i - 1].look;
+        for (std::size_t i = 0; i < own.size() && looks > kMostTags; ++i)
+          own[i].tag_look = std::min(own[i].look, 0);
+      },
+      kGrain / 4);
   return crossings;
 }
 
@@ -69,10 +74,10 @@ int step_to_connector(Side side, bool outgoing) { return (side == Side::kRight) 
 
 }  // namespace
 
-std::vector<Detour> add_connectors(const LayoutInput& input, Chart& chart) {
+Array<Detour> add_connectors(const LayoutInput& input, Chart& chart) {
   chart.first_connector = count_of(chart.blocks);
   if (chart.column_count() < 2) return {};
-  const std::vector<Crossing> crossings = find_crossings(input, chart);
+  const Array<Crossing> crossings = find_crossings(input, chart);
   const Nesting nesting = chart.nesting();
   const Size size = upright(kConnectorSize, input.direction);
   const Length room = (size.width + input.node_gap + 1) / 2;
@@ -84,7 +89,7 @@ std::vector<Detour> add_connectors(const LayoutInput& input, Chart& chart) {
     return count_of(chart.blocks) - 1;
   };
 
-  std::vector<Detour> detours(input.tail.size());
+  Array<Detour> detours = filled(input.tail.size(), Detour{});
   int near = kNone;
   for (std::size_t first = 0, end = 0; first < crossings.size(); first = end) {
     const Crossing& lead = crossings[first];

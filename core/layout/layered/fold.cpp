@@ -33,19 +33,16 @@ constexpr int kFewestLayers = 48, kFewestRungs = 3;
 constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
 
 // The chain of strictly nested edges with the greatest sum of squared spans within `range`, innermost first.
-std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering, NodeId component,
-                             Rung range) {
-  const std::vector<int>& layer = layering.layer;
-  std::vector<int> users(layer.size());
-  for (const NodeId tail : input.tail) ++users[tail];
-  std::vector<std::uint8_t> is_computed(layer.size());
-  for (const NodeId head : input.head) is_computed[head] = 1;
+std::vector<Rung> find_rungs(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                             NodeId component, Rung range) {
+  const Array<int>& layer = layering.layer;
   const Buckets by_upper(layering.layer_count, count_of(input.tail), [&](EdgeId e) {
     const int upper = layer[input.tail[e]], lower = layer[input.head[e]];
-    const bool fits = lower - upper > 2 && is_computed[input.tail[e]] && users[input.tail[e]] <= kHubUsers &&
-                      upper >= range.upper && lower <= range.lower;
+    const bool fits = lower - upper > 2 && upper >= range.upper && lower <= range.lower &&
+                      degrees.in[input.tail[e]] > 0 && degrees.out[input.tail[e]] <= kHubUsers;
     return fits && layering.component[input.tail[e]] == component ? upper : kNone;
   });
+  if (by_upper.members().empty()) return {};
   // A Fenwick tree over the lower ends, from the bottom, gives the best chain so far round a given edge.
   struct Nest {
     double worth = 0;
@@ -54,6 +51,8 @@ std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering,
   std::vector<Nest> tree(layering.layer_count + 1), pending;
   std::vector<Rung> rungs;
   std::vector<int> outer;
+  rungs.reserve(by_upper.members().size());
+  outer.reserve(rungs.capacity());
   Nest best;
   for (int upper = 0; upper < layering.layer_count; ++upper) {
     pending.clear();
@@ -82,10 +81,10 @@ std::vector<Rung> find_rungs(const LayoutInput& input, const Layering& layering,
 std::vector<int> count_local_edges(const LayoutInput& input, const Layering& layering) {
   constexpr int kLocalSpan = 8;
   Coverage<> edges(layering.layer_count);
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+  for_each_index(count_of(input.tail), [&](EdgeId e) {
     const int upper = layering.layer[input.tail[e]], lower = layering.layer[input.head[e]];
     if (lower - upper <= kLocalSpan) edges.add(upper, lower);
-  }
+  });
   return edges.totals();
 }
 
@@ -118,19 +117,21 @@ std::vector<int> align_halves(const std::vector<Rung>& rungs, const std::vector<
   return height;
 }
 
+// The sum of the trunks' lengths in layers, and how many of them are long.
 struct Trunks {
-  double length = 0;  // In layers.
+  std::int64_t length = 0;
   int long_ones = 0;
+
+  Trunks operator+(const Trunks& other) const { return {length + other.length, long_ones + other.long_ones}; }
 };
 
-Trunks measure_trunks(const LayoutInput& input, const std::vector<int>& layer, int unfolded_layers) {
+Trunks measure_trunks(const LayoutInput& input, const Array<int>& layer, int unfolded_layers) {
   const int long_span = std::max(unfolded_layers / 32, 12);
-  std::vector<int> reach(layer.size());
-  for (EdgeId e = 0; e < count_of(input.tail); ++e)
-    reach[input.tail[e]] =
-        std::max(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
-  return {std::accumulate(reach.begin(), reach.end(), 0.0),
-          static_cast<int>(std::ranges::count_if(reach, [&](int span) { return span >= long_span; }))};
+  Array<int> reach = filled(layer.size(), 0);
+  for_each_index(count_of(input.tail), [&](EdgeId e) {
+    shared::raise(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
+  });
+  return sum_of(count_of(reach), [&](NodeId v) { return Trunks{reach[v], reach[v] >= long_span}; });
 }
 
 // An optimiser's long edges stay long, and may outweigh all that a fold saves. It still counts if it
@@ -139,7 +140,8 @@ bool clearly_helps(const LayoutInput& input, const Layering& straight, const Lay
   if (folded.layer_count > kHeightLeft * straight.layer_count) return false;
   const Trunks before = measure_trunks(input, straight.layer, straight.layer_count);
   const Trunks after = measure_trunks(input, folded.layer, straight.layer_count);
-  return after.length <= kLengthLeft * before.length || after.long_ones < kLengthLeft * before.long_ones;
+  return static_cast<double>(after.length) <= kLengthLeft * static_cast<double>(before.length) ||
+         after.long_ones < kLengthLeft * before.long_ones;
 }
 
 // The innermost few rungs may be a block's own skip connections, which lie anywhere within the true ones.
@@ -154,10 +156,8 @@ void drop_stray_rungs(std::vector<Rung>& rungs) {
 }
 
 // The gap near the middle of `rung` that severs least.
-int choose_turn(const LayoutInput& input, const Layering& layering, Rung rung) {
+int choose_turn(const std::vector<int>& severed, Rung rung) {
   const int middle = (rung.upper + rung.lower - 1) / 2, freedom = (rung.lower - rung.upper) / 5;
-  if (freedom == 0) return middle;
-  const std::vector<int> severed = survey_layers(input, layering).severed;
   const auto cost = [&](int l) { return std::pair{severed[l + 1], std::abs(l - middle)}; };
   int best = middle;
   for (int l = middle - freedom; l <= middle + freedom; ++l)
@@ -172,30 +172,48 @@ struct Crease {
 
 // A training step nests twice: activations round the loss, and gradients round the start of the
 // optimiser. Each side of the first nest found is searched for another, and the fewest long trunks win.
-Crease find_crease(const LayoutInput& input, const Layering& layering, NodeId component) {
-  const int layer_count = layering.layer_count;
-  const std::vector<int> local_edges = count_local_edges(input, layering);
-  std::vector<Crease> creases;
-  const auto search = [&](Rung range) {
+Crease find_crease(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                   NodeId component) {
+  const int layer_count = layering.layer_count, nodes = count_of(layering.layer);
+  const auto search = [&](Rung range) -> std::vector<Rung> {
     const auto is_deep = [&](Rung rung) { return 5 * (rung.lower - rung.upper) > layer_count; };
-    if (!is_deep(range)) return;
-    std::vector<Rung> rungs = find_rungs(input, layering, component, range);
-    if (count_of(rungs) < kFewestRungs || !is_deep(rungs.back())) return;
+    if (!is_deep(range)) return {};
+    std::vector<Rung> rungs = find_rungs(input, degrees, layering, component, range);
+    if (count_of(rungs) < kFewestRungs || !is_deep(rungs.back())) return {};
     drop_stray_rungs(rungs);
-    const int turn = choose_turn(input, layering, rungs.front());
+    return rungs;
+  };
+  const std::vector<Rung> whole = search({0, layer_count - 1});
+  if (whole.empty()) return {};
+  const std::vector<int> local_edges = count_local_edges(input, layering);
+  const std::vector<int> severed = survey_layers(input, degrees, layering).severed;
+  std::vector<Crease> creases;
+  const auto propose = [&](const std::vector<Rung>& rungs) {
+    if (rungs.empty()) return;
+    const int turn = choose_turn(severed, rungs.front());
     creases.push_back({turn, align_halves(rungs, local_edges, turn)});
   };
-  search({0, layer_count - 1});
-  if (creases.empty()) return {};
-  search({0, creases.front().turn});
-  search({creases.front().turn + 1, layer_count - 1});
+  propose(whole);
+  const int turn = creases.front().turn;
+  std::vector<Rung> above, below;
+  concurrently(
+      nodes,
+      [&] {
+        above = search({0, turn});
+      },
+      [&] {
+        below = search({turn + 1, layer_count - 1});
+      });
+  propose(above);
+  propose(below);
   if (creases.size() == 1) return std::move(creases.front());
 
-  std::vector<int> height(layering.layer.size());
-  return std::ranges::min(creases, {}, [&](const Crease& crease) {
-    for (std::size_t v = 0; v < height.size(); ++v) height[v] = crease.height[layering.layer[v]];
-    return measure_trunks(input, height, layer_count).long_ones;
-  });
+  std::vector<int> long_trunks;
+  for (const Crease& crease : creases) {
+    const Array<int> height = tabulate(nodes, [&](NodeId v) { return crease.height[layering.layer[v]]; });
+    long_trunks.push_back(measure_trunks(input, height, layer_count).long_ones);
+  }
+  return std::move(creases[std::ranges::min_element(long_trunks) - long_trunks.begin()]);
 }
 
 // Solves the constraints again along the folded line, on which layer `turn` is the last of the first half.
@@ -203,115 +221,138 @@ Crease find_crease(const LayoutInput& input, const Layering& layering, NodeId co
 // half, and in the second half goes level with what it takes from the first.
 class Refolding {
  public:
-  Refolding(const Schedule& schedule, const std::vector<int>& stretched, int turn)
+  Refolding(const Schedule& schedule, const Array<int>& stretched, int turn)
       : schedule_(schedule),
+        size_(schedule.size()),
         turn_(turn),
-        floor_(schedule_.size()),
-        ceiling_(schedule_.size(), INT_MAX / 2),
-        returns_(schedule_.size()) {
-    const std::vector<int> first = schedule_.earliest(floor_);
-    const std::vector<int> last =
-        schedule_.latest(std::vector<int>(schedule_.size(), std::ranges::max(first)));
-    for (int v = 0; v < schedule_.size(); ++v)
-      if (first[v] == last[v]) floor_[v] = ceiling_[v] = stretched[v];
+        floor_(filled(size_, 0)),
+        ceiling_(filled(size_, 0)),
+        returns_(size_) {
+    const Bounds bounds = find_bounds();
+    const int bottom = greatest_of(size_, [&](int v) { return bounds.first[v]; });
+    for_each_index(size_, [&](int v) {
+      const bool on_spine = bounds.first[v] == bottom + bounds.last[v];
+      floor_[v] = on_spine ? stretched[v] : 0;
+      ceiling_[v] = on_spine ? stretched[v] : INT_MAX / 2;
+    });
   }
 
   // Per variable: its place on the line.
-  std::vector<int> solve(const std::vector<int>& variable_of_node) {
+  Array<int> solve(const Array<int>& variable_of_node) {
     find_halves(variable_of_node);
-    for (int v = 0; v < schedule_.size(); ++v)
+    for_each_index(size_, [&](int v) {
       returns_[v] ? floor_[v] = std::max(floor_[v], turn_ + 1) : ceiling_[v] = std::min(ceiling_[v], turn_);
-    ceiling_ = schedule_.latest(std::move(ceiling_));
-    const std::vector<int> place = schedule_.settle(schedule_.earliest(floor_), ceiling_, returns_);
+    });
+    Bounds bounds = find_bounds();
+    const Array<int> place = schedule_.settle(std::move(bounds.first), bounds.last, returns_);
 
-    std::vector<int> level(schedule_.size(), INT_MAX);
-    for (int v = 0; v < schedule_.size(); ++v) {
-      if (returns_[v] || schedule_.rules_from(v).size() > kHubUsers) continue;
+    Array<int> level = filled(size_, INT_MAX);
+    for_each_index(size_, [&](int v) {
+      if (returns_[v] || schedule_.rules_from(v).size() > kHubUsers) return;
       for (const Precedence& rule : schedule_.rules_from(v))
-        if (returns_[rule.to] && rule.weight > 0)
-          level[rule.to] = std::min(level[rule.to], 2 * (turn_ + 1) - place[v]);
-    }
+        if (returns_[rule.to] && rule.weight > 0) shared::lower(level[rule.to], 2 * (turn_ + 1) - place[v]);
+    });
     // What is nearly level already is left as it is, tight against its other inputs.
     constexpr int kNearlyLevel = 12;
-    for (int v = 0; v < schedule_.size(); ++v)
+    for_each_index(size_, [&](int v) {
       if (level[v] != INT_MAX && level[v] > place[v] + kNearlyLevel)
-        floor_[v] = std::max(floor_[v], std::min(level[v], ceiling_[v]));
-    return schedule_.settle(schedule_.earliest(floor_), ceiling_, returns_);
+        floor_[v] = std::max(floor_[v], std::min(level[v], bounds.last[v]));
+    });
+    return schedule_.settle(schedule_.earliest(std::move(floor_)), bounds.last, returns_);
   }
 
   [[nodiscard]] bool returns(int variable) const { return returns_[variable] != 0; }
 
  private:
+  struct Bounds {
+    Array<int> first, last;
+  };
+
+  [[nodiscard]] Bounds find_bounds() const {
+    Bounds bounds;
+    concurrently(
+        size_, [&] { bounds.first = schedule_.earliest(tabulate(size_, [&](int v) { return floor_[v]; })); },
+        [&] { bounds.last = schedule_.latest(tabulate(size_, [&](int v) { return ceiling_[v]; })); });
+    return bounds;
+  }
+
   // What could be in either half goes by source order, and parameters go with their users.
-  void find_halves(const std::vector<int>& variable_of_node) {
-    const std::vector<int> first = schedule_.earliest(floor_), last = schedule_.latest(ceiling_);
-    int last_of_first_half = 0;
-    for (const int v : variable_of_node)
-      if (ceiling_[v] <= turn_) last_of_first_half = std::max(last_of_first_half, v);
-    std::vector<std::uint8_t> hangs_from_spine(schedule_.size());
-    for (const int v : schedule_.order()) {
-      returns_[v] |= first[v] > turn_ || (v > last_of_first_half && last[v] > turn_);
-      hangs_from_spine[v] |= floor_[v] == ceiling_[v];
-      for (const Precedence& rule : schedule_.rules_from(v)) {
-        returns_[rule.to] |= returns_[v];
-        hangs_from_spine[rule.to] |= hangs_from_spine[v] && rule.weight > 0;
-      }
+  void find_halves(const Array<int>& variable_of_node) {
+    const Bounds bounds = find_bounds();
+    const int last_of_first_half = greatest_of(count_of(variable_of_node), [&](NodeId v) {
+      return ceiling_[variable_of_node[v]] <= turn_ ? variable_of_node[v] : 0;
+    });
+    Array<std::uint8_t> hangs_from_spine(size_);
+    for_each_index(size_, [&](int v) {
+      returns_[v] = bounds.first[v] > turn_ || (v > last_of_first_half && bounds.last[v] > turn_);
+      hangs_from_spine[v] = floor_[v] == ceiling_[v];
+    });
+    for (const Precedence& rule : schedule_.rules()) {
+      returns_[rule.to] |= returns_[rule.from];
+      hangs_from_spine[rule.to] |= hangs_from_spine[rule.from] & (rule.weight > 0);
     }
-    for (auto v = schedule_.order().rbegin(); v != schedule_.order().rend(); ++v) {
-      const auto rules = schedule_.rules_from(*v);
-      returns_[*v] |= !hangs_from_spine[*v] && last[*v] > turn_ && !rules.empty() &&
-                      std::ranges::all_of(rules, [&](const Precedence& rule) { return returns_[rule.to]; });
+    const Array<int>& order = schedule_.order();
+    const Array<int> free = select(size_, [&](int place) {
+      return !hangs_from_spine[order[place]] && bounds.last[order[place]] > turn_;
+    });
+    for (auto place = free.rbegin(); place != free.rend(); ++place) {
+      const auto rules = schedule_.rules_from(order[*place]);
+      returns_[order[*place]] |= !rules.empty() && std::ranges::all_of(rules, [&](const Precedence& rule) {
+        return returns_[rule.to];
+      });
     }
   }
 
   const Schedule& schedule_;
-  int turn_;
-  std::vector<int> floor_, ceiling_;
-  std::vector<std::uint8_t> returns_;
+  int size_, turn_;
+  Array<int> floor_, ceiling_;
+  Array<std::uint8_t> returns_;
 };
 
 // Folds the component of `lowest`, a node of the last layer.
 Layering fold_at(const Crease& crease, const Ranking& ranking, const Layering& layering, NodeId lowest) {
-  const auto& [turn, height] = crease;
-  const int layer_count = layering.layer_count;
+  const std::vector<int>& height = crease.height;
+  const int layer_count = layering.layer_count, nodes = count_of(layering.layer);
   const NodeId component = layering.component[lowest];
   // The variables of other components may lie beyond the layers of this one.
   const int bottom = height.front(),
             origin = ranking.layer[ranking.variable_of_node[lowest]] - (layer_count - 1);
-  std::vector<int> stretched(ranking.layer.size());
-  for (std::size_t v = 0; v < stretched.size(); ++v) {
+  const Array<int> stretched = tabulate(count_of(ranking.layer), [&](int v) {
     const int l = ranking.layer[v] - origin, inside = std::clamp(l, 0, layer_count - 1);
-    stretched[v] = origin + bottom + (inside <= turn ? -height[inside] : height[inside]) + l - inside;
-  }
+    return origin + bottom + (inside <= crease.turn ? -height[inside] : height[inside]) + l - inside;
+  });
   Refolding refolding(ranking.schedule, stretched, origin + bottom - 1);
-  const std::vector<int> place = refolding.solve(ranking.variable_of_node);
+  const Array<int> place = refolding.solve(ranking.variable_of_node);
 
-  Layering folded = layering;
-  folded.returns.resize(layering.layer.size());
-  int top = INT_MAX;
-  for (NodeId v = 0; v < count_of(layering.layer); ++v) {
-    if (layering.component[v] != component) continue;
+  Layering folded{Array<int>(nodes), std::vector<std::uint8_t>(nodes),
+                  tabulate(nodes, [&](NodeId v) { return layering.component[v]; })};
+  const int lift = greatest_of(nodes, [&](NodeId v) {
+    if (layering.component[v] != component) return INT_MIN;
     const int variable = ranking.variable_of_node[v], below_turn = place[variable] - origin - bottom;
     folded.returns[v] = refolding.returns(variable);
-    top = std::min(top, folded.layer[v] = folded.returns[v] ? -below_turn : below_turn);
-  }
-  for (NodeId v = 0; v < count_of(layering.layer); ++v)
-    if (layering.component[v] == component) folded.layer[v] -= top;
+    folded.layer[v] = folded.returns[v] ? -below_turn : below_turn;
+    return -folded.layer[v];
+  });
+  for_each_index(nodes, [&](NodeId v) {
+    folded.layer[v] = layering.component[v] == component ? folded.layer[v] + lift : layering.layer[v];
+  });
   folded.normalise();
   return folded;
 }
 
 }  // namespace
 
-void fold(const LayoutInput& input, const Ranking& ranking, Choice choice, Layering& layering) {
+void fold(const LayoutInput& input, const Degrees& degrees, const Ranking& ranking, Choice choice,
+          Layering& layering) {
   const int layer_count = layering.layer_count;
   const bool by_merit = choice == Choice::kAuto;
   if (choice == Choice::kOff || layer_count < (by_merit ? kFewestLayers : 3)) return;
   if (by_merit && !input.rank_sets.empty()) return;
 
-  const auto lowest = static_cast<NodeId>(std::ranges::max_element(layering.layer) - layering.layer.begin());
+  const NodeId lowest =
+      select(count_of(layering.layer), [&](NodeId v) { return layering.layer[v] == layer_count - 1; })[0];
   const NodeId component = layering.component[lowest];
-  const Crease crease = find_crease(input, layering, component);
+  const Crease crease = find_crease(input, degrees, layering, component);
   if (crease.turn != kNone) {
     Layering folded = fold_at(crease, ranking, layering, lowest);
     if (clearly_helps(input, layering, folded)) {

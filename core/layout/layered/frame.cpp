@@ -13,32 +13,31 @@ constexpr double kMostStretch = 1.3;
 struct Demand {
   Length height = 0;
   Length margin[2] = {0, 0};        // Per way: of the boxes that end here.
-  bool arrows[2] = {false, false};  // Per way: edges arrive on that side.
+  std::uint8_t arrows[2] = {0, 0};  // Per way: edges arrive on that side.
 };
 
 std::vector<Demand> find_demands(const LayoutInput& input, const Chart& chart) {
   std::vector<Demand> demands(chart.layer_count);
-  for (const Block& block : chart.blocks)
-    demands[block.first_layer].height = std::max(demands[block.first_layer].height, block.size.height);
+  for (int l = 0; l < chart.layer_count; ++l) demands[l].height = chart.height[l];
   const auto widen = [&](int layer, int way, Length margin) {
-    demands[layer].margin[way] = std::max(demands[layer].margin[way], margin);
+    shared::raise(demands[layer].margin[way], margin);
   };
   for (const Enclosure& box : chart.boxes) {
     widen(box.first_layer, kAbove, box.head_room);
     widen(box.last_layer, kBelow, box.foot_room);
   }
-  for (const Leg& leg : chart.legs) {
+  for_each_index(count_of(chart.legs), [&](int i) {
+    const Leg& leg = chart.legs[i];
     const int from = chart.layer_of(leg.block[0]), to = chart.layer_of(leg.block[1]);
     if (leg.block[0] != leg.block[1]) {
-      demands[to].arrows[from >= to] |= chart.blocks[leg.block[1]].part != Part::kLabel;
+      if (chart.blocks[leg.block[1]].part != Part::kLabel) shared::set(demands[to].arrows[from >= to]);
     } else if (has_label(input, leg.edge)) {
-      demands[to].height =
-          std::max(demands[to].height, upright(input.label_size[leg.edge], input.direction).height);
+      shared::raise(demands[to].height, upright(input.label_size[leg.edge], input.direction).height);
     }
     for (const int end : {0, 1})
       if (leg.berth[end] != kNone && chart.berths[leg.berth[end]].approach == Berth::kRoundTheBack)
         for (const int way : {kAbove, kBelow}) widen(end == 0 ? from : to, way, kArrowRoom + 50);
-  }
+  });
   return demands;
 }
 
@@ -175,7 +174,7 @@ Frame make_frame(const LayoutInput& input, const Chart& chart, const std::vector
 void describe(const LayoutInput& input, const Chart& chart, const Frame& frame, std::vector<Point> centre,
               Layout& layout) {
   const Turning turning{input.direction, frame.extent.height};
-  const bool sideways = input.direction == Direction::kRight || input.direction == Direction::kLeft;
+  const bool sideways = is_sideways(input.direction);
   const auto across = [&](int block) -> Length& { return sideways ? centre[block].y : centre[block].x; };
   const auto beside = [&](int block, Length distance) {
     const Point p = centre[block];

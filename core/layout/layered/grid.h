@@ -20,6 +20,10 @@
 
 namespace opweave::layered {
 
+OPWEAVE_HOST_DEVICE constexpr bool is_sideways(Direction direction) {
+  return direction == Direction::kRight || direction == Direction::kLeft;
+}
+
 enum class Part : std::uint8_t {
   kNode,
   kConnector,
@@ -52,6 +56,11 @@ enum Way : std::uint8_t { kAbove, kBelow };
 // What the ordering asks about an item, in one byte.
 struct Trait {
   std::uint8_t bits;
+
+  static Trait of(Part part, Side side, bool continues_above, bool continues_below) {
+    return {static_cast<std::uint8_t>(static_cast<int>(part) | static_cast<int>(side) << 3 |
+                                      continues_above << 5 | continues_below << 6)};
+  }
 
   [[nodiscard]] OPWEAVE_HOST_DEVICE Part part() const { return static_cast<Part>(bits & 7U); }
   [[nodiscard]] OPWEAVE_HOST_DEVICE Side side() const { return static_cast<Side>(bits >> 3U & 3U); }
@@ -150,8 +159,7 @@ struct Turning {
 
   OPWEAVE_HOST_DEVICE Point operator()(Point p) const {
     const Length along = direction == Direction::kUp || direction == Direction::kLeft ? depth - p.y : p.y;
-    return direction == Direction::kDown || direction == Direction::kUp ? Point{p.x, along}
-                                                                        : Point{along, p.x};
+    return is_sideways(direction) ? Point{along, p.x} : Point{p.x, along};
   }
 };
 

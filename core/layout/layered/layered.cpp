@@ -45,17 +45,18 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   const Size aspect = upright(options.aspect, input.direction);
 
   stopwatch.begin("layers", 0);
+  const Degrees degrees(input);
   Layering layering;
   {
-    Ranking ranking = rank_nodes(input, options.effort);
+    Ranking ranking = rank_nodes(input, degrees, options.effort);
     if (options.wrap != Choice::kOff) narrow_wide_layers(input, aspect, ranking);
-    layering = assign_layers(input, ranking);
+    layering = assign_layers(ranking);
     stopwatch.begin("fold", 0.08);
-    fold(input, ranking, options.fold, layering);
+    fold(input, degrees, ranking, options.fold, layering);
   }
   stopwatch.begin("wrap", 0.1);
   pack_components(input, aspect, layering);
-  ColumnPlanner planner(input, layering);
+  ColumnPlanner planner(input, degrees, layering);
 
   Choice wrap = options.wrap;
   int columns = planner.best_count(wrap, aspect);
@@ -66,32 +67,33 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
     columns = better;
     return true;
   };
-  const auto plan_columns = [&] {
+  const auto chart_columns = [&] {
     stopwatch.begin("plan", 0.12);
-    return make_plan(input, layering, planner.cut(columns), options);
+    return make_chart(input, degrees, layering, planner.cut(columns), options.bundling);
   };
-  const auto draw = [&](const Plan& plan) {
+  const auto draw = [&](Chart chart) {
+    const Plan plan = make_plan(input, degrees, std::move(chart), options.effort);
     const Job job{input, plan, aspect, options.seed, stopwatch};
     Layout layout = backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
     layout.report.notices = plan.chart.notices;
     return layout;
   };
 
-  Plan plan = plan_columns();
-  planner.calibrate_width(columns, expected_width(plan));
-  if (reconsider(6)) plan = plan_columns();
+  Chart chart = chart_columns();
+  planner.calibrate_width(columns, expected_width(chart));
+  if (reconsider(6)) chart = chart_columns();
   // A small graph that is tangled all along reads better whole than through many connectors.
   if (wrap == Choice::kAuto && input.size.size() <= kMostNodesLeftWhole &&
-      5 * plan.chart.connectors.size() > input.size.size()) {
+      5 * chart.connectors.size() > input.size.size()) {
     wrap = Choice::kOff;
     columns = 1;
-    plan = plan_columns();
+    chart = chart_columns();
   }
-  Layout layout = draw(plan);
+  Layout layout = draw(std::move(chart));
   if (input.size.size() <= kMostNodesToRetry && options.effort != Effort::kFast) {
     planner.calibrate(columns, packed_size(layout, input.direction));
     if (reconsider(8)) {
-      Layout second = draw(plan_columns());
+      Layout second = draw(chart_columns());
       if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect))
         layout = std::move(second);
     }

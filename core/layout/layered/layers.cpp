@@ -25,21 +25,22 @@ constexpr int kStackedEdges = 100;
 // is numbered just before its first node and its bottom just after its last, which keeps the
 // numbering close to a topological order.
 struct Variables {
-  std::vector<int> of_node, top, bottom;
+  Array<int> of_node;
+  std::vector<int> top, bottom;
   int count = 0;
 };
 
 Variables number_variables(const LayoutInput& input) {
   const int nodes = count_of(input.size), groups = input.group.empty() ? 0 : count_of(input.group_parent);
+  if (groups == 0) return {tabulate(nodes, [](NodeId v) { return v; }), {}, {}, nodes};
   std::vector<NodeId> last_node(groups, kNone);
-  for (NodeId v = 0; v < nodes && groups > 0; ++v)
+  for (NodeId v = 0; v < nodes; ++v)
     if (input.group[v] != kNone) last_node[input.group[v]] = v;
   for (GroupId g = groups - 1; g >= 0; --g)
     if (const GroupId parent = input.group_parent[g]; parent != kNone)
       last_node[parent] = std::max(last_node[parent], last_node[g]);
 
-  Variables variables{std::vector<int>(nodes), std::vector<int>(groups, kNone),
-                      std::vector<int>(groups, kNone)};
+  Variables variables{Array<int>(nodes), std::vector<int>(groups, kNone), std::vector<int>(groups, kNone)};
   std::vector<GroupId> opening;
   for (NodeId v = 0; v < nodes; ++v) {
     const GroupId group = value_or(input.group, v, kNone);
@@ -81,25 +82,26 @@ Extremes merge_rank_sets(const LayoutInput& input, Variables& variables) {
   return extremes;
 }
 
-std::vector<Precedence> edge_rules(const LayoutInput& input, const Variables& variables,
-                                   const Extremes& extremes) {
-  std::vector<int> users(input.size.size()), operands(input.size.size());
-  for (const NodeId v : input.tail) ++users[v];
-  for (const NodeId v : input.head) ++operands[v];
-
-  std::vector<Precedence> rules;
-  rules.reserve(input.tail.size());
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+Array<Precedence> edge_rules(const LayoutInput& input, const Degrees& degrees, const Variables& variables,
+                             const Extremes& extremes) {
+  const auto has_rule = [&](EdgeId e) {
+    return variables.of_node[input.tail[e]] != variables.of_node[input.head[e]] &&
+           value_or(input.constraint, e, 1);
+  };
+  const Offsets<int> places(count_of(input.tail), 0, has_rule);
+  Array<Precedence> rules(places.end());
+  places.for_each([&](EdgeId e, int& place) {
+    if (!has_rule(e)) return;
     const NodeId tail = input.tail[e], head = input.head[e];
     int from = variables.of_node[tail], to = variables.of_node[head];
-    if (from == to || !value_or(input.constraint, e, 1)) continue;
     if (to == extremes.first || from == extremes.last) std::swap(from, to);
-    const int sharers = std::max(users[tail], operands[head] > kPlainOperands ? operands[head] : 1);
-    rules.push_back(
-        {from, to, std::clamp(value_or(input.min_length, e, 1), 0, kLargestLength),
-         std::clamp(value_or(input.weight, e, 1), 0, kLargestWeight) * std::max(1, kEdgeWeight / sharers)});
-  }
+    const int sharers = std::max(degrees.out[tail], degrees.in[head] > kPlainOperands ? degrees.in[head] : 1);
+    rules[place++] = {
+        from, to, std::clamp(value_or(input.min_length, e, 1), 0, kLargestLength),
+        std::clamp(value_or(input.weight, e, 1), 0, kLargestWeight) * std::max(1, kEdgeWeight / sharers)};
+  });
   break_cycles(variables.count, rules);
+  if (input.rank_sets.empty()) return rules;
   for (const int variable : variables.of_node) {
     if (extremes.first != kNone && variable != extremes.first)
       rules.push_back({extremes.first, variable, extremes.first_alone, 0});
@@ -110,8 +112,7 @@ std::vector<Precedence> edge_rules(const LayoutInput& input, const Variables& va
 }
 
 // A group's top and bottom enclose its members, and draw them together.
-void add_enclosure_rules(const LayoutInput& input, const Variables& variables,
-                         std::vector<Precedence>& rules) {
+void add_enclosure_rules(const LayoutInput& input, const Variables& variables, Array<Precedence>& rules) {
   const auto enclose = [&](GroupId g, int top, int bottom) {
     if (g == kNone) return;
     rules.push_back({variables.top[g], top, 0, 0});
@@ -139,8 +140,7 @@ std::vector<std::uint8_t> find_loose(int nodes, const std::vector<NodeId>& from,
 }
 
 // An edge between siblings puts all of the first above all of the second.
-void add_stacking_rules(const LayoutInput& input, const Variables& variables,
-                        std::vector<Precedence>& rules) {
+void add_stacking_rules(const LayoutInput& input, const Variables& variables, Array<Precedence>& rules) {
   const Nesting nesting(input.group_parent);
   const int nodes = count_of(input.size), first_optional = count_of(rules);
   const std::vector<std::uint8_t> near_source = find_loose(nodes, input.tail, input.head);
@@ -176,7 +176,7 @@ void add_stacking_rules(const LayoutInput& input, const Variables& variables,
   drop_cyclic_rules(variables.count, rules, first_optional);
 }
 
-std::vector<NodeId> find_components(const LayoutInput& input) {
+Array<NodeId> find_components(const LayoutInput& input) {
   const int nodes = count_of(input.size);
   DisjointSets sets(nodes + count_of(input.group_parent));
   for (EdgeId e = 0; e < count_of(input.tail); ++e) sets.join(input.tail[e], input.head[e]);
@@ -188,7 +188,7 @@ std::vector<NodeId> find_components(const LayoutInput& input) {
     for (const NodeId v : set.nodes) sets.join(v, set.nodes.front());
   if (std::ranges::any_of(input.rank_sets, [](const RankSet& set) { return set.kind != RankKind::kSame; }))
     for (NodeId v = 1; v < nodes; ++v) sets.join(0, v);
-  std::vector<NodeId> component(nodes);
+  Array<NodeId> component(nodes);
   for (NodeId v = 0; v < nodes; ++v) component[v] = sets.find(v);
   return component;
 }
@@ -197,48 +197,52 @@ std::vector<NodeId> find_components(const LayoutInput& input) {
 
 void Layering::normalise() {
   if (layer.empty()) return;
-  const auto [top, bottom] = std::ranges::minmax(layer);
-  for (int& value : layer) value -= top;
-  layer_count = bottom - top + 1;
+  const int top = -greatest_of(count_of(layer), [&](NodeId v) { return -layer[v]; });
+  layer_count = greatest_of(count_of(layer), [&](NodeId v) { return layer[v] -= top; }) + 1;
 }
 
-std::vector<int> degrees(const LayoutInput& input) {
-  std::vector<int> degree(input.size.size());
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) ++degree[input.tail[e]], ++degree[input.head[e]];
-  return degree;
+Degrees::Degrees(const LayoutInput& input)
+    : out(filled(input.size.size(), 0)), in(filled(input.size.size(), 0)) {
+  // Plain increments are so much quicker than shared ones that this beats a parallel loop.
+  concurrently(
+      input.tail.size(),
+      [&] {
+        for (const NodeId v : input.tail) ++out[v];
+      },
+      [&] {
+        for (const NodeId v : input.head) ++in[v];
+      });
 }
 
-bool is_twig(const LayoutInput& input, const Layering& layering, const std::vector<int>& degree, EdgeId e) {
-  const NodeId tail = input.tail[e], head = input.head[e];
-  return std::min(degree[tail], degree[head]) == 1 &&
-         std::abs(layering.layer[tail] - layering.layer[head]) == 1;
-}
-
-Ranking rank_nodes(const LayoutInput& input, Effort effort) {
-  Variables variables = number_variables(input);
-  const Extremes extremes = merge_rank_sets(input, variables);
-  std::vector<Precedence> rules = edge_rules(input, variables, extremes);
-  if (!variables.top.empty()) {
-    add_enclosure_rules(input, variables, rules);
-    if (input.stack_groups) add_stacking_rules(input, variables, rules);
-  }
+Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effort) {
   const long exact_work = effort == Effort::kFast     ? 100'000
                           : effort == Effort::kNormal ? 4'000'000
                                                       : 400'000'000;
-  Ranking ranking{std::move(variables.of_node), {variables.count, std::move(rules)}, {}};
-  ranking.layer = ranking.schedule.shortest(exact_work);
+  Ranking ranking;
+  const auto solve = [&] {
+    Variables variables = number_variables(input);
+    const Extremes extremes = merge_rank_sets(input, variables);
+    Array<Precedence> rules = edge_rules(input, degrees, variables, extremes);
+    if (!variables.top.empty()) {
+      add_enclosure_rules(input, variables, rules);
+      if (input.stack_groups) add_stacking_rules(input, variables, rules);
+    }
+    ranking.variable_of_node = std::move(variables.of_node);
+    ranking.schedule = Schedule(variables.count, rules);
+    ranking.layer = ranking.schedule.shortest(exact_work);
+  };
+  concurrently(input.size.size(), solve, [&] { ranking.component = find_components(input); });
   return ranking;
 }
 
-Layering assign_layers(const LayoutInput& input, const Ranking& ranking) {
-  const int nodes = count_of(input.size);
-  Layering layering{std::vector<int>(nodes), {}, find_components(input)};
-  std::vector<int> top(nodes, INT_MAX);
-  for (NodeId v = 0; v < nodes; ++v) {
-    layering.layer[v] = ranking.layer[ranking.variable_of_node[v]];
-    top[layering.component[v]] = std::min(top[layering.component[v]], layering.layer[v]);
-  }
-  for (NodeId v = 0; v < nodes; ++v) layering.layer[v] -= top[layering.component[v]];
+Layering assign_layers(const Ranking& ranking) {
+  const int nodes = count_of(ranking.component);
+  const auto layer_of = [&](NodeId v) { return ranking.layer[ranking.variable_of_node[v]]; };
+  Array<int> top = filled(nodes, INT_MAX);
+  for_each_index(nodes, [&](NodeId v) { shared::lower(top[ranking.component[v]], layer_of(v)); });
+  Layering layering{tabulate(nodes, [&](NodeId v) { return layer_of(v) - top[ranking.component[v]]; }),
+                    {},
+                    tabulate(nodes, [&](NodeId v) { return ranking.component[v]; })};
   layering.normalise();
   return layering;
 }

@@ -16,7 +16,7 @@ T by_effort(Effort effort, T fast, T normal, T best) {
   return effort == Effort::kFast ? fast : effort == Effort::kNormal ? normal : best;
 }
 
-void measure(const Lattice& lattice, const std::vector<Strip>& strips, StripSize& largest) {
+void measure(const Lattice& lattice, std::span<const Strip> strips, StripSize& largest) {
   for (const Strip& strip : strips) {
     largest.layers = std::max(largest.layers, strip.last - strip.first + 1);
     largest.items =
@@ -52,18 +52,15 @@ class StripCutter {
   StripCutter(const Chart& chart, const Lattice& lattice, int target)
       : target_(target), blocks_above_(chart.layer_count + 1), cost_(chart.layer_count) {
     Coverage<> borders(chart.layer_count);
-    for (const Block& block : chart.blocks) {
-      ++blocks_above_[block.first_layer + 1];
-      if (block.part == Part::kOpen) borders.add(block.first_layer, block.last_layer, 8);
-    }
-    std::partial_sum(blocks_above_.begin(), blocks_above_.end(), blocks_above_.begin());
+    for (const Enclosure& box : chart.boxes) borders.add(box.first_layer, box.last_layer, 8);
+    std::partial_sum(lattice.blocks_begun.begin(), lattice.blocks_begun.end(), blocks_above_.begin() + 1);
     const std::vector<int> crossed = borders.totals();
-    for (int l = 0; l < chart.layer_count; ++l) {
+    for_each_index(chart.layer_count, [&](int l) {
       std::uint32_t look = 0;
       for (int k = std::max(l - 3, 0); k < std::min(l + 4, chart.layer_count); ++k)
         look = scramble(look, held(k, k));
       cost_[l] = {crossed[l] + lattice.first_link(l + 1) - lattice.first_link(l), look};
-    }
+    });
   }
 
   void cut_column(int first, int last, std::vector<Strip>& strips) const {
@@ -112,10 +109,7 @@ class StripCutter {
 
 // Per column: the width of its fullest layer.
 std::vector<std::int64_t> packed_widths(const Chart& chart) {
-  Coverage<std::int64_t> coverage(chart.layer_count);
-  for (const Block& block : chart.blocks)
-    coverage.add(block.first_layer, block.last_layer + 1, block.left + block.right);
-  const std::vector<std::int64_t> width = coverage.totals();
+  const std::vector<std::int64_t>& width = chart.width;
   std::vector<std::int64_t> widest(chart.column_count());
   for (int c = 0; c < chart.column_count(); ++c)
     widest[c] =
@@ -125,6 +119,27 @@ std::vector<std::int64_t> packed_widths(const Chart& chart) {
 
 Length with_slack(std::int64_t packed) {
   return static_cast<Length>(std::min<std::int64_t>(packed * 9 / 8 + 3 * kInch, kWidest));
+}
+
+// An item of each box border in the strip, if any of those reaches beyond it. Throws if the strip is too
+// wide.
+std::vector<int> find_shared_items(const Chart& chart, const Lattice& lattice, Strip strip) {
+  std::vector<int> borders;
+  std::int64_t width = 0;
+  bool shares = false;
+  for (int item = lattice.first_item[strip.first]; item < lattice.first_item[strip.last + 1]; ++item) {
+    const Trait trait = lattice.trait[item];
+    if (trait.continues(kAbove) && item >= lattice.first_item[strip.first + 1]) continue;
+    const Block& block = chart.blocks[lattice.block_of[item]];
+    width += block.left + block.right;
+    if (!trait.is_border()) continue;
+    width += block.size.width;
+    shares |= block.first_layer < strip.first || block.last_layer > strip.last;
+    borders.push_back(item);
+  }
+  if (width > kWidest) throw_too_large();
+  if (!shares) borders.clear();
+  return borders;
 }
 
 }  // namespace
@@ -156,51 +171,39 @@ PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effor
   const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 64, 96, 512), 8000);
   PlacementWork work;
   const StripCutter cutter(chart, lattice, target);
-  for (int c = 0; c < chart.column_count(); ++c)
-    cutter.cut_column(chart.column_start[c], chart.column_start[c + 1] - 1, work.strips);
+  const int grain = count_of(chart.blocks) < kGrain ? kGrain : 1;
+  work.strips = collect<Strip>(
+      chart.column_count(),
+      [&](int c, std::vector<Strip>& strips) {
+        cutter.cut_column(chart.column_start[c], chart.column_start[c + 1] - 1, strips);
+      },
+      grain);
   work.steps_per_spring = by_effort(effort, 500, 8000, 40'000);
   measure(lattice, work.strips, work.largest);
 
   const std::vector<std::int64_t> packed = packed_widths(chart);
   const std::vector<int> column = chart.column_of_layer();
-  for (const Strip& strip : work.strips) {
-    work.room.push_back(with_slack(packed[column[strip.first]]));
-    std::int64_t width = 0;
-    const int first = lattice.first_item[strip.first], second_layer = lattice.first_item[strip.first + 1];
-    bool shares = false;
-    for (int item = first; item < lattice.first_item[strip.last + 1]; ++item) {
-      const Trait trait = lattice.trait[item];
-      if (trait.continues(kAbove) && item >= second_layer) continue;
-      const Block& block = chart.blocks[lattice.block_of[item]];
-      width += block.left + block.right;
-      if (!trait.is_border()) continue;
-      width += block.size.width;
-      shares |= block.first_layer < strip.first || block.last_layer > strip.last;
-      work.shared_items.push_back(item);
-    }
-    if (!shares) work.shared_items.resize(work.first_shared.back());
-    if (width > kWidest) throw_too_large();
-    work.first_shared.push_back(count_of(work.shared_items));
+  std::vector<std::vector<int>> shared_items(work.strips.size());
+  for_each_index(
+      count_of(work.strips),
+      [&](int s) { shared_items[s] = find_shared_items(chart, lattice, work.strips[s]); }, 16 * grain);
+  for (int s = 0; s < count_of(work.strips); ++s) {
+    work.room.push_back(with_slack(packed[column[work.strips[s].first]]));
+    work.first_shared.push_back(work.first_shared.back() + count_of(shared_items[s]));
   }
+  work.shared_items = concatenate(shared_items);
   return work;
 }
 
-Plan make_plan(const LayoutInput& input, const Layering& layering, const std::vector<int>& column_firsts,
-               const LayoutOptions& options) {
-  Plan plan{chart_nodes(input, layering, column_firsts), {}, {}, {}};
-  Chart& chart = plan.chart;
-  add_boxes(input, chart);
-  add_legs(input, add_connectors(input, chart), chart);
-  add_lanes(input, options.bundling, chart);
-  add_borders(input, chart);
-  plan.lattice = build_lattice(input, chart);
-  plan.ordering = divide_ordering(chart, plan.lattice, options.effort);
-  plan.placement = divide_placement(chart, plan.lattice, options.effort);
+Plan make_plan(const LayoutInput& input, const Degrees& degrees, Chart chart, Effort effort) {
+  Plan plan{std::move(chart), {}, {}, {}};
+  plan.lattice = build_lattice(input, degrees, plan.chart);
+  plan.ordering = divide_ordering(plan.chart, plan.lattice, effort);
+  plan.placement = divide_placement(plan.chart, plan.lattice, effort);
   return plan;
 }
 
-Length expected_width(const Plan& plan) {
-  const Chart& chart = plan.chart;
+Length expected_width(const Chart& chart) {
   const std::vector<std::int64_t> packed = packed_widths(chart);
   std::int64_t width = -kGutter;
   for (int c = 0; c < chart.column_count(); ++c)

@@ -10,21 +10,26 @@ namespace opweave::layered {
 
 // The columns of a Grid.
 struct Lattice {
-  std::vector<int> first_item, block_of;
-  std::vector<Trait> trait;
-  std::vector<int> first_tie[2];
-  std::vector<Tie> ties[2];
-  std::vector<int> link_of_tie_above;  // A tie that leads down is numbered as its link.
-  std::vector<int> leg_of_link;        // kNone within a block.
-  std::vector<int> top_item;           // Per block.
+  std::vector<int> first_item;
+  Array<int> block_of;
+  Array<Trait> trait;
+  Array<int> first_tie[2];
+  Array<Tie> ties[2];
+  Array<int> link_of_tie_above;   // A tie that leads down is numbered as its link.
+  Array<int> leg_of_link;         // kNone within a block.
+  Array<int> top_item;            // Per block.
+  std::vector<int> blocks_begun;  // Per layer: how many have their top item in it.
 
   [[nodiscard]] int first_link(int layer) const { return first_tie[kBelow][first_item[layer]]; }
 };
 
+// All blocks from left to right: boxes nested, halves apart, and otherwise in source order.
+Array<int> first_order(const Chart& chart);
+
 // Also tells each leg its links.
 //
 // Ensures: the items' numbering is a valid first order: boxes nest, and the halves keep to their sides.
-Lattice build_lattice(const LayoutInput& input, Chart& chart);
+Lattice build_lattice(const LayoutInput& input, const Degrees& degrees, Chart& chart);
 
 struct OrderingWork {
   std::vector<std::vector<Strip>> rounds;
@@ -35,11 +40,12 @@ struct OrderingWork {
 };
 
 struct PlacementWork {
-  std::vector<Strip> strips;  // They do not overlap.
-  std::vector<Length> room;   // Per strip: its column's fullest layer, and some slack.
+  Array<Strip> strips;       // They do not overlap.
+  std::vector<Length> room;  // Per strip: its column's fullest layer, and some slack.
   StripSize largest;
   // Per strip: an item of each of its box borders, if it shares any with another strip.
-  std::vector<int> first_shared{0}, shared_items;
+  std::vector<int> first_shared{0};
+  Array<int> shared_items;
   int steps_per_spring = 0;  // The exact solver's allowance.
 };
 
@@ -60,10 +66,8 @@ struct Plan {
 };
 
 // About how wide the drawing will be.
-Length expected_width(const Plan& plan);
+Length expected_width(const Chart& chart);
 
-// Runs every step from a layering to a plan.
-Plan make_plan(const LayoutInput& input, const Layering& layering, const std::vector<int>& column_firsts,
-               const LayoutOptions& options);
+Plan make_plan(const LayoutInput& input, const Degrees& degrees, Chart chart, Effort effort);
 
 }  // namespace opweave::layered

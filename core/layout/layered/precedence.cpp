@@ -12,10 +12,10 @@
 namespace opweave::layered {
 namespace {
 
-using Rules = std::vector<Precedence>;
+using Rules = Array<Precedence>;
 
 bool all_lead_forward(const Rules& rules) {
-  return std::ranges::all_of(rules, [](const Precedence& rule) { return rule.from < rule.to; });
+  return !holds_for_any(count_of(rules), [&](int r) { return rules[r].from >= rules[r].to; });
 }
 
 Buckets rules_from(int variable_count, const Rules& rules, int rule_count) {
@@ -23,9 +23,10 @@ Buckets rules_from(int variable_count, const Rules& rules, int rule_count) {
 }
 
 // Keeps to the order of the variables where the first `rule_count` rules allow it.
-std::vector<int> topological_order(int variable_count, const Rules& rules, int rule_count,
-                                   const Buckets& out) {
-  std::vector<int> waiting(variable_count), order, ready;
+Array<int> topological_order(int variable_count, const Rules& rules, int rule_count) {
+  const Buckets out = rules_from(variable_count, rules, rule_count);
+  std::vector<int> waiting(variable_count), ready;
+  Array<int> order;
   order.reserve(variable_count);
   for (int r = 0; r < rule_count; ++r) ++waiting[rules[r].to];
   for (int next = 0; next < variable_count; ++next) {
@@ -76,8 +77,8 @@ void break_cycles(int variable_count, Rules& rules) {
 }
 
 void drop_cyclic_rules(int variable_count, Rules& rules, int first_optional) {
-  const std::vector<int> fallback = topological_order(variable_count, rules, first_optional,
-                                                      rules_from(variable_count, rules, first_optional));
+  if (all_lead_forward(rules)) return;
+  const Array<int> fallback = topological_order(variable_count, rules, first_optional);
   const Buckets out = rules_from(variable_count, rules, count_of(rules));
   std::vector<int> waiting(variable_count), position(variable_count, kNone), ready;
   for (const Precedence& rule : rules) ++waiting[rule.to];
@@ -100,59 +101,67 @@ void drop_cyclic_rules(int variable_count, Rules& rules, int first_optional) {
   std::erase_if(rules, [&](const Precedence& rule) { return position[rule.from] > position[rule.to]; });
 }
 
-Schedule::Schedule(int variable_count, Rules rules) : first_rule_(variable_count + 1) {
-  const Buckets out = layered::rules_from(variable_count, rules, count_of(rules));
-  order_ = topological_order(variable_count, rules, count_of(rules), out);
-  rules_.reserve(rules.size());
-  for (int v = 0; v < variable_count; ++v) {
-    for (const int r : out[v]) rules_.push_back(rules[r]);
-    first_rule_[v + 1] = count_of(rules_);
+Schedule::Schedule(int variable_count, const Rules& rules) {
+  if (all_lead_forward(rules)) {
+    order_ = tabulate(variable_count, [](int v) { return v; });
+  } else {
+    order_ = topological_order(variable_count, rules, count_of(rules));
+    place_.resize(variable_count);
+    for_each_index(variable_count, [&](int place) { place_[order_[place]] = place; });
   }
+  const Buckets out(variable_count, count_of(rules),
+                    [&](int r) { return value_or(place_, rules[r].from, rules[r].from); });
+  rules_ = tabulate(count_of(rules), [&](int i) { return rules[out.members()[i]]; });
+  first_rule_ = tabulate(variable_count + 1, [&](int place) { return out.first(place); });
 }
 
-std::vector<int> Schedule::earliest(std::vector<int> floor) const {
-  for (const int v : order_)
-    for (const Precedence& rule : rules_from(v))
-      floor[rule.to] = std::max(floor[rule.to], floor[v] + rule.length);
+Array<int> Schedule::earliest(Array<int> floor) const {
+  for (const Precedence& rule : rules_)
+    floor[rule.to] = std::max(floor[rule.to], floor[rule.from] + rule.length);
   return floor;
 }
 
-std::vector<int> Schedule::latest(std::vector<int> ceiling) const {
-  for (auto v = order_.rbegin(); v != order_.rend(); ++v)
-    for (const Precedence& rule : rules_from(*v))
-      ceiling[*v] = std::min(ceiling[*v], ceiling[rule.to] - rule.length);
+Array<int> Schedule::latest(Array<int> ceiling) const {
+  for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule)
+    ceiling[rule->from] = std::min(ceiling[rule->from], ceiling[rule->to] - rule->length);
   return ceiling;
 }
 
 // What has no slack stays put, and everything else hangs from it or rests on it. A variable sinks to its
 // successors if they pull harder than what holds it up: its predecessors that stay, and its share of the
 // load on those that sink with it.
-std::vector<int> Schedule::settle(std::vector<int> layer, const std::vector<int>& latest,
-                                  const std::vector<std::uint8_t>& part) const {
-  std::vector<int> load(size());
-  std::vector<std::uint8_t> sinks(size());
+Array<int> Schedule::settle(Array<int> layer, const Array<int>& latest,
+                            const Array<std::uint8_t>& part) const {
+  // The load on a variable without slack matters to nothing.
+  const Array<int> slack =
+      select(size(), [&](int place) { return layer[order_[place]] < latest[order_[place]]; });
+  Array<std::int64_t> load = filled<std::int64_t>(size(), 0);
+  for_each_index(count_of(rules_), [&](int r) {
+    const auto [from, to, length, weight] = rules_[r];
+    if (layer[from] >= latest[from] && layer[to] < latest[to]) shared::add(load[to], weight);
+  });
   const auto pulls = [&](const Precedence& rule) { return part.empty() || part[rule.from] == part[rule.to]; };
-  for (const int v : order_) {
+  Array<int> sinking;
+  sinking.reserve(slack.size());
+  for (const int place : slack) {
+    const std::int64_t own = std::min<std::int64_t>(load[order_[place]], INT_MAX);
     std::int64_t pull = 0;
-    for (const Precedence& rule : rules_from(v)) pull += pulls(rule) ? rule.weight : 0;
-    sinks[v] = pull > load[v] && layer[v] < latest[v];
-    for (const Precedence& rule : rules_from(v)) {
-      const std::int64_t share =
-          sinks[v] && pulls(rule) ? std::int64_t{rule.weight} * load[v] / pull : rule.weight;
-      load[rule.to] = static_cast<int>(std::min<std::int64_t>(load[rule.to] + share, INT_MAX));
-    }
+    for (const Precedence& rule : rules_at(place)) pull += pulls(rule) ? rule.weight : 0;
+    const bool sinks = pull > own;
+    if (sinks) sinking.push_back(place);
+    for (const Precedence& rule : rules_at(place))
+      load[rule.to] += !sinks || !pulls(rule) ? rule.weight : own == 0 ? 0 : rule.weight * own / pull;
   }
-  for (auto v = order_.rbegin(); v != order_.rend(); ++v) {
-    if (!sinks[*v]) continue;
-    layer[*v] = latest[*v];
-    for (const Precedence& rule : rules_from(*v))
-      layer[*v] = std::min(layer[*v], layer[rule.to] - rule.length);
+  for (auto place = sinking.rbegin(); place != sinking.rend(); ++place) {
+    int lowest = latest[order_[*place]];
+    for (const Precedence& rule : rules_at(*place)) lowest = std::min(lowest, layer[rule.to] - rule.length);
+    layer[order_[*place]] = lowest;
   }
   return layer;
 }
 
 // Rules enter from the bottom up, so that most pivots hang one new variable on the tree.
-bool Schedule::solve_exactly(long work, std::vector<int>& layer) const {
+bool Schedule::solve_exactly(long work, Array<int>& layer) const {
   std::vector<Knot> knots(size() + 1);
   std::vector<Spring> springs;
   springs.reserve(size() + rules_.size());
@@ -169,13 +178,17 @@ bool Schedule::solve_exactly(long work, std::vector<int>& layer) const {
   return true;
 }
 
-std::vector<int> Schedule::shortest(long exact_work) const {
-  std::vector<int> layer(size());
+Array<int> Schedule::shortest(long exact_work) const {
+  Array<int> layer = filled(size(), 0);
   // The simplex method's work grows with the square of the size: do not start what will not finish.
   const bool may_finish = std::int64_t{size()} * size() / 8 < exact_work;
   if (may_finish && solve_exactly(exact_work, layer)) return layer;
-  layer = earliest(std::move(layer));
-  const std::vector<int> last = latest(std::vector<int>(size(), std::ranges::max(layer)));
+  // How far each variable is from the top and from the bottom.
+  Array<int> last;
+  concurrently(
+      size(), [&] { layer = earliest(std::move(layer)); }, [&] { last = latest(filled(size(), 0)); });
+  const int bottom = greatest_of(size(), [&](int v) { return layer[v]; });
+  for_each_index(size(), [&](int v) { last[v] += bottom; });
   return settle(std::move(layer), last, {});
 }
 

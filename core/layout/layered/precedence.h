@@ -20,44 +20,50 @@ struct Precedence {
 //
 // Requires: no rule leads from a variable to itself.
 // Ensures:  the rules are acyclic, and unchanged if they were.
-void break_cycles(int variable_count, std::vector<Precedence>& rules);
+void break_cycles(int variable_count, Array<Precedence>& rules);
 
 // Removes rules from `first_optional` on until no cycle is left. Only those that hold up the earliest
 // waiting variable go, so that one tangle does not cost its neighbours their rules.
 //
 // Requires: the rules before `first_optional` are acyclic.
-void drop_cyclic_rules(int variable_count, std::vector<Precedence>& rules, int first_optional);
+void drop_cyclic_rules(int variable_count, Array<Precedence>& rules, int first_optional);
 
 // Acyclic rules, indexed for passes in their order. Every pass costs O(variables + rules).
 class Schedule {
  public:
-  Schedule(int variable_count, std::vector<Precedence> rules);
+  Schedule() = default;
+  Schedule(int variable_count, const Array<Precedence>& rules);
 
   // Ensures: every rule holds and no layer is negative. The cost is the least possible if the exact
   //          solver finishes within `exact_work` steps, and close to it otherwise.
-  [[nodiscard]] std::vector<int> shortest(long exact_work) const;
+  [[nodiscard]] Array<int> shortest(long exact_work) const;
 
   // The first and the last layer that each variable can have, given a bound for each.
-  [[nodiscard]] std::vector<int> earliest(std::vector<int> floor) const;
-  [[nodiscard]] std::vector<int> latest(std::vector<int> ceiling) const;
+  [[nodiscard]] Array<int> earliest(Array<int> floor) const;
+  [[nodiscard]] Array<int> latest(Array<int> ceiling) const;
 
   // Short layers between the results of earliest() and latest(). Only rules within one `part` pull their
   // first variable towards their second; `part` may be empty.
-  [[nodiscard]] std::vector<int> settle(std::vector<int> earliest, const std::vector<int>& latest,
-                                        const std::vector<std::uint8_t>& part) const;
+  [[nodiscard]] Array<int> settle(Array<int> earliest, const Array<int>& latest,
+                                  const Array<std::uint8_t>& part) const;
 
-  [[nodiscard]] const std::vector<Precedence>& rules() const { return rules_; }
+  // In the order of their first variables.
+  [[nodiscard]] const Array<Precedence>& rules() const { return rules_; }
   [[nodiscard]] int size() const { return count_of(order_); }
-  [[nodiscard]] const std::vector<int>& order() const { return order_; }
+  [[nodiscard]] const Array<int>& order() const { return order_; }
   [[nodiscard]] std::span<const Precedence> rules_from(int variable) const {
-    return {rules_.data() + first_rule_[variable], rules_.data() + first_rule_[variable + 1]};
+    return rules_at(value_or(place_, variable, variable));
   }
 
  private:
-  bool solve_exactly(long work, std::vector<int>& layer) const;
+  [[nodiscard]] std::span<const Precedence> rules_at(int place) const {
+    return {rules_.data() + first_rule_[place], rules_.data() + first_rule_[place + 1]};
+  }
+  bool solve_exactly(long work, Array<int>& layer) const;
 
-  std::vector<Precedence> rules_;
-  std::vector<int> first_rule_, order_;
+  Array<Precedence> rules_;
+  Array<int> order_, first_rule_;  // Per place in the order.
+  Array<int> place_;               // Per variable. Empty if the variables are in order.
 };
 
 }  // namespace opweave::layered

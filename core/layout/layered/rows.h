@@ -9,14 +9,15 @@
 
 namespace opweave::layered {
 
-inline double width_of(const LayoutInput& input, NodeId v) {
+inline Length width_of(const LayoutInput& input, NodeId v) {
   return upright(input.size[v], input.direction).width + input.node_gap;
 }
 
 inline double mean_pitch(const LayoutInput& input) {
-  double heights = 0;
-  for (const Size size : input.size) heights += upright(size, input.direction).height;
-  return heights / count_of(input.size) + input.layer_gap;
+  const std::int64_t heights = sum_of(count_of(input.size), [&](NodeId v) -> std::int64_t {
+    return upright(input.size[v], input.direction).height;
+  });
+  return static_cast<double>(heights) / count_of(input.size) + input.layer_gap;
 }
 
 // The width of a rectangle of the wanted shape that holds rows of the given total width.

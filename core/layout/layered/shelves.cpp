@@ -11,9 +11,7 @@ constexpr double kEasyShelf = 24.0 * kInch;
 
 void pack_components(const LayoutInput& input, Size aspect, Layering& layering) {
   const int nodes = count_of(layering.layer);
-  std::vector<NodeId> components;
-  for (NodeId v = 0; v < nodes; ++v)
-    if (layering.component[v] == v) components.push_back(v);
+  Array<NodeId> components = select(nodes, [&](NodeId v) { return layering.component[v] == v; });
   if (components.size() < 2) return;
 
   WidestRows widest(nodes);

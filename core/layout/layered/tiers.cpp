@@ -64,8 +64,9 @@ void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking)
   if (!input.rank_sets.empty()) return;
   const int nodes = count_of(input.size), variables = ranking.schedule.size();
   const auto layer_of = [&](NodeId v) { return ranking.layer[ranking.variable_of_node[v]]; };
-  std::vector<double> width(std::ranges::max(ranking.layer) + 1);
-  for (NodeId v = 0; v < nodes; ++v) width[layer_of(v)] += width_of(input, v);
+  std::vector<std::int64_t> sums(greatest_of(variables, [&](int v) { return ranking.layer[v]; }) + 1);
+  for_each_index(nodes, [&](NodeId v) { shared::add(sums[layer_of(v)], width_of(input, v)); });
+  const std::vector<double> width(sums.begin(), sums.end());
   const double row_widths = std::accumulate(width.begin(), width.end(), 0.0);
   const double mean = row_widths / count_of(width), ideal = ideal_width(input, aspect, row_widths);
   const double outsize = std::max(kEasyLayer, std::min(8 * mean, 2 * ideal));
@@ -99,13 +100,13 @@ void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking)
     }
     count += in_band();
   }
-  std::vector<Precedence> rules = ranking.schedule.rules();
+  Array<Precedence> rules = ranking.schedule.rules();
   for (int v = 0; v < variables; ++v) {
     if (piece[v] == kNone) continue;
     if (above[piece[v]] != kNone) rules.push_back({above[piece[v]], v, 1, 0});
     if (below[piece[v]] != kNone) rules.push_back({v, below[piece[v]], 0, 0});
   }
-  ranking.schedule = Schedule(count, std::move(rules));
+  ranking.schedule = Schedule(count, rules);
   ranking.layer = ranking.schedule.shortest(0);
 }
 

@@ -54,8 +54,8 @@ TEST(Springs, RelaxFindsTheLeastCostAndApproximateAValidOne) {
 TEST(Schedule, TheQuickLayersAreValidAndNearTheShortest) {
   for (const LayoutInput& input :
        {test::training_step(80, true), test::residual_network(80), test::random_dag(600, 1)}) {
-    const Schedule schedule = rank_nodes(input, Effort::kFast).schedule;
-    const auto length = [&](const std::vector<int>& layer) {
+    const Schedule schedule = rank_nodes(input, Degrees(input), Effort::kFast).schedule;
+    const auto length = [&](const Array<int>& layer) {
       std::int64_t sum = 0;
       for (const Precedence& rule : schedule.rules()) {
         EXPECT_GE(layer[rule.to] - layer[rule.from], rule.length);
@@ -70,10 +70,12 @@ TEST(Schedule, TheQuickLayersAreValidAndNearTheShortest) {
 }
 
 Plan plan_of(const LayoutInput& input, Choice folding, int columns) {
-  const Ranking ranking = rank_nodes(input, Effort::kFast);
-  Layering layering = assign_layers(input, ranking);
-  fold(input, ranking, folding, layering);
-  return make_plan(input, layering, ColumnPlanner(input, layering).cut(columns), {});
+  const Degrees degrees(input);
+  const Ranking ranking = rank_nodes(input, degrees, Effort::kFast);
+  Layering layering = assign_layers(ranking);
+  fold(input, degrees, ranking, folding, layering);
+  const std::vector<int> firsts = ColumnPlanner(input, degrees, layering).cut(columns);
+  return make_plan(input, degrees, make_chart(input, degrees, layering, firsts, 0), Effort::kNormal);
 }
 
 Grid grid_of(const Plan& plan) {

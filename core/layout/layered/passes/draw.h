@@ -1,6 +1,7 @@
 // Writes each edge's path, and the centres of nodes and labels, in the drawing's final coordinates.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "core/layout/layered/passes/route.h"
@@ -122,14 +123,14 @@ struct DrawEdge {
   // Half the chord of an outline with half-axes `across` and `along`, at `offset` across from its centre.
   OPWEAVE_HOST_DEVICE static Length half_chord(Outline outline, Length across, Length along, Length offset) {
     if (outline == Outline::kBox || across == 0) return along;
-    const std::int64_t share = least<std::int64_t>(std::int64_t{magnitude(offset)} * 1024 / across, 1024);
-    std::int64_t left = 1024 - share;
-    if (outline == Outline::kEllipse) {
-      left = 0;
-      for (int bit = 1024; bit > 0; bit /= 2)
-        if ((left + bit) * (left + bit) + share * share <= std::int64_t{1024} * 1024) left += bit;
-    }
-    return static_cast<Length>(along * left / 1024);
+    const int share = magnitude(offset) >= across
+                          ? 1024
+                          : static_cast<int>(std::int64_t{magnitude(offset)} * 1024 / across);
+    // Below 2^24, the floor of a float's root is that of the exact one.
+    const int left = outline == Outline::kEllipse
+                         ? static_cast<int>(sqrtf(static_cast<float>(1024 * 1024 - share * share)))
+                         : 1024 - share;
+    return static_cast<Length>(std::int64_t{along} * left / 1024);
   }
 
   // The point of a block's outline that lies at `x`, on its top (-1) or bottom (1).

@@ -1,0 +1,80 @@
+#include "core/parallel.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <random>
+#include <stdexcept>
+
+#include "core/buckets.h"
+
+namespace opweave {
+namespace {
+
+// Round the edges of a chunk, and enough for many.
+constexpr int kCounts[] = {0, 1, kGrain - 1, kGrain, kGrain + 1, 30 * kGrain + 7};
+
+std::vector<int> random_values(int count, int low, int high) {
+  std::mt19937 chance(count);
+  std::vector<int> values(count);
+  for (int& value : values) value = std::uniform_int_distribution(low, high)(chance);
+  return values;
+}
+
+TEST(Parallel, GivesWhatSerialLoopsGive) {
+  for (const int count : kCounts) {
+    SCOPED_TRACE(count);
+    const std::vector<int> values = random_values(count, 0, 1000);
+    const auto value_of = [&](int i) { return values[i]; };
+    EXPECT_TRUE(std::ranges::equal(tabulate(count, value_of), values));
+    EXPECT_EQ(sum_of(count, value_of), std::accumulate(values.begin(), values.end(), 0));
+    EXPECT_EQ(greatest_of(count, value_of), count == 0 ? INT_MIN : std::ranges::max(values));
+    EXPECT_EQ(holds_for_any(count, [&](int i) { return i == count - 1; }), count > 0);
+
+    std::vector<int> odd, sums(count), scanned = values;
+    for (int i = 0; i < count; ++i)
+      if (values[i] % 2 == 1) odd.push_back(i);
+    EXPECT_TRUE(std::ranges::equal(select(count, [&](int i) { return values[i] % 2 == 1; }), odd));
+    std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0);
+    scan_exclusively(scanned.data(), count);
+    EXPECT_EQ(scanned, sums);
+  }
+}
+
+TEST(Parallel, LosesNoSharedChange) {
+  constexpr int kCount = 100 * kGrain;
+  int total = 0, greatest = 0, least = kCount;
+  for_each_index(kCount, [&](int i) {
+    shared::add(total, 1);
+    shared::raise(greatest, i);
+    shared::lower(least, i);
+  });
+  EXPECT_EQ(total, kCount);
+  EXPECT_EQ(greatest, kCount - 1);
+  EXPECT_EQ(least, 0);
+}
+
+TEST(Parallel, PassesOnWhatATaskThrows) {
+  const auto task = [](int index) {
+    if (index == 70) throw std::range_error("seventy");
+  };
+  EXPECT_THROW(for_each_task(100, task), std::range_error);
+}
+
+TEST(Buckets, SortStablyAndLeaveOutWhatHasNone) {
+  for (const int count : kCounts) {
+    for (const int bucket_count : {1, 700, 1024, 1025, 300'000}) {
+      SCOPED_TRACE(testing::Message() << count << " into " << bucket_count);
+      const std::vector<int> bucket_of = random_values(count, kNone, bucket_count - 1);
+      std::vector<std::vector<int>> expected(bucket_count);
+      for (int i = 0; i < count; ++i)
+        if (bucket_of[i] != kNone) expected[bucket_of[i]].push_back(i);
+      const Buckets buckets(bucket_count, count, [&](int i) { return bucket_of[i]; });
+      for (int bucket = 0; bucket < bucket_count; ++bucket)
+        ASSERT_TRUE(std::ranges::equal(buckets[bucket], expected[bucket])) << bucket;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace opweave
