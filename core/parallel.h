@@ -22,6 +22,9 @@ inline int coarse_grain(std::size_t size) { return size < kGrain ? INT_MAX / 2 :
 
 void run_tasks(int count, const void* task, void (*call)(const void* task, int index));
 
+// Has all threads write to the pages of memory that holds nothing yet.
+void fault_in(void* memory, std::size_t bytes);
+
 // The threads that tasks run on, and which of them this is.
 int worker_count();
 int worker_index();
@@ -86,6 +89,15 @@ Array<T> filled(std::size_t count, T value) {
   Chunks{static_cast<int>(count), 8 * kGrain}.for_each(
       [&](int /*chunk*/, int first, int end) { std::fill(&values[first], values.data() + end, value); });
   return values;
+}
+
+// For a vector that must be a plain one. Its elements are still made by one thread, but in pages that all
+// threads have faulted in.
+template <class T>
+void resize_on_all_threads(std::vector<T>& values, std::size_t count) {
+  values.reserve(count);
+  fault_in(values.data() + values.size(), (count - std::min(count, values.size())) * sizeof(T));
+  values.resize(count);
 }
 
 // Joins value_of(0 .. count) to `start`, which must change nothing when joined.

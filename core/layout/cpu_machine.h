@@ -10,6 +10,8 @@ namespace opweave {
 
 class CpuMachine {
  public:
+  static constexpr int kLookAhead = 12;
+
   template <class T>
   T* make(std::size_t count) {
     return reinterpret_cast<T*>(owned_.emplace_back(count * sizeof(T)).data());
@@ -31,7 +33,10 @@ class CpuMachine {
     Chunks{count, grain_for(count)}.for_each([&](int /*chunk*/, int first, int end) {
       // Nothing that a copy writes can alias its fields, so they stay in registers.
       const Functor own = functor;
-      for (int i = first; i < end; ++i) own(i);
+      for (int i = first; i < end; ++i) {
+        if constexpr (requires { own.prefetch(i); }) own.prefetch(std::min(i + kLookAhead, end - 1));
+        own(i);
+      }
     });
   }
 

@@ -46,6 +46,44 @@ void place_strips(CpuMachine& /*machine*/, int count, const PlaceStrip& placing)
   CpuMachine::for_each_task(count, PlaceStripOnce{placing, solutions});
 }
 
+// Drawing into pieces and joining them is quicker here than going over every edge twice.
+void draw_edges(CpuMachine& /*machine*/, int edges, DrawEdge drawing, Layout& layout) {
+  struct Piece {
+    Array<Point> points;
+    Array<std::uint8_t> steps;
+  };
+  constexpr std::size_t kUsualPoints = 16;
+  const Chunks chunks{edges, kGrain / 2};
+  std::vector<Piece> pieces(chunks.count()), sketches(chunks.count() > 1 ? worker_count() : 1);
+  std::vector<std::uint32_t> before(chunks.count() + 1);
+  resize_on_all_threads(layout.first_point, edges + 1);
+  chunks.for_each([&](int chunk, EdgeId first, EdgeId end) {
+    auto& [points, steps] = sketches[chunks.count() > 1 ? worker_index() : 0];
+    std::uint32_t used = 0;
+    for (EdgeId e = first; e < end;) {
+      drawing.prefetch(std::min(e + CpuMachine::kLookAhead, end - 1));
+      const std::uint32_t count =
+          drawing.draw(e, points.data() + used, steps.data() + used, points.size() - used);
+      if (used + count <= points.size()) {
+        layout.first_point[++e] = used += count;
+      } else {
+        points.resize(std::max<std::size_t>(2 * (used + count), kUsualPoints * (end - first)));
+        steps.resize(points.size());
+      }
+    }
+    pieces[chunk] = {{points.begin(), points.begin() + used}, {steps.begin(), steps.begin() + used}};
+    before[chunk + 1] = used;
+  });
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  resize_on_all_threads(layout.points, before.back());
+  resize_on_all_threads(layout.step, before.back());
+  chunks.for_each([&](int chunk, EdgeId first, EdgeId end) {
+    std::ranges::copy(pieces[chunk].points, layout.points.begin() + before[chunk]);
+    std::ranges::copy(pieces[chunk].steps, layout.step.begin() + before[chunk]);
+    for (EdgeId e = first; e < end; ++e) layout.first_point[e + 1] += before[chunk];
+  });
+}
+
 Layout run_on_cpu(const Job& job) {
   CpuMachine machine;
   return Passes(machine, job).run();

@@ -11,6 +11,15 @@ namespace {
 
 constexpr int kOrderingStrip = 192;
 
+// From this size up, the usual effort grows with the graph. Several times as much changes crossings, ink and
+// area by a few per cent, and as often for the worse as for the better.
+constexpr int kHurriedNodes = 20'000, kLargestHurriedStrip = 400;
+constexpr std::int64_t kVisitsPerNode = 33;
+
+bool is_hurried(const Chart& chart, Effort effort) {
+  return effort != Effort::kBest && chart.first_connector >= kHurriedNodes;
+}
+
 template <class T>
 T by_effort(Effort effort, T fast, T normal, T best) {
   return effort == Effort::kFast ? fast : effort == Effort::kNormal ? normal : best;
@@ -146,7 +155,8 @@ std::vector<int> find_shared_items(const Chart& chart, const Lattice& lattice, S
 
 OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort effort) {
   // The links that all sweeps together may visit.
-  const std::int64_t budget = by_effort(effort, 300'000, 4'000'000, 80'000'000);
+  std::int64_t budget = by_effort(effort, 300'000, 4'000'000, 80'000'000);
+  if (is_hurried(chart, effort)) budget = std::min(budget, kVisitsPerNode * chart.first_connector);
   const auto sweeps =
       static_cast<int>(budget / (std::ssize(lattice.ties[kBelow]) + std::ssize(chart.blocks) * 2));
   OrderingWork work;
@@ -168,7 +178,8 @@ OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort 
 PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effort effort) {
   // The solver's work on a strip grows with the square of its blocks.
   const int budget = by_effort(effort, 4'000'000, 40'000'000, 800'000'000);
-  const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 64, 96, 512), 8000);
+  const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 64, 96, 512),
+                                is_hurried(chart, effort) ? kLargestHurriedStrip : 8000);
   PlacementWork work;
   const StripCutter cutter(chart, lattice, target);
   const int grain = count_of(chart.blocks) < kGrain ? kGrain : 1;

@@ -8,10 +8,11 @@
 
 namespace opweave::layered {
 
-// Writes steps, or only counts them if it has nowhere to write. Takes upright points within a column.
+// Writes as many steps as it has room for, and counts them all. Takes upright points within a column.
 struct Pen {
   Point* points;
   std::uint8_t* steps;
+  std::uint32_t room;
   Turning turning;
   bool rounded;
   Length shift = 0;
@@ -20,7 +21,7 @@ struct Pen {
   bool shared = false;
 
   OPWEAVE_HOST_DEVICE void put(Point p, Step step) {
-    if (points != nullptr) {
+    if (count < room) {
       points[count] = turning({p.x + shift, p.y});
       steps[count] = shared ? step | kShared : step;
     }
@@ -90,14 +91,22 @@ struct DrawEdge {
   const Jog* jogs;
   const int* outermost_jog;
   EdgeShape shape;
-  std::uint32_t* first_point;
-  Point* points;
-  std::uint8_t* steps;
+  std::uint32_t* first_point = nullptr;
+  Point* points = nullptr;
+  std::uint8_t* steps = nullptr;
 
   OPWEAVE_HOST_DEVICE void operator()(EdgeId e) const {
-    const bool counting = points == nullptr;
-    Pen pen{counting ? nullptr : points + first_point[e], counting ? nullptr : steps + first_point[e],
-            routed.turning, shape == EdgeShape::kCurved};
+    if (points == nullptr) {
+      first_point[e] = draw(e, nullptr, nullptr, 0);
+    } else {
+      draw(e, points + first_point[e], steps + first_point[e], UINT32_MAX);
+    }
+  }
+
+  // Returns the edge's number of points, and writes as many as there is room for.
+  OPWEAVE_HOST_DEVICE std::uint32_t draw(EdgeId e, Point* to_points, std::uint8_t* to_steps,
+                                         std::uint32_t room) const {
+    Pen pen{to_points, to_steps, room, routed.turning, shape == EdgeShape::kCurved};
     for (int i = first_leg[e], previous = kNone; i < first_leg[e + 1]; ++i) {
       const Leg& leg = routed.placed.legs[itinerary[i]];
       pen.shift = routed.row(leg.block[0]).shift;
@@ -112,7 +121,18 @@ struct DrawEdge {
       }
       previous = leg.block[1];
     }
-    if (counting) first_point[e] = pen.count;
+    return pen.count;
+  }
+
+  void prefetch(EdgeId e) const {
+    const Placed& placed = routed.placed;
+    for (int i = first_leg[e]; i < first_leg[e + 1]; ++i) {
+      const Leg& leg = placed.legs[itinerary[i]];
+      for (const int end : {0, 1}) {
+        __builtin_prefetch(wires + most(leg.link[end], 0));
+        __builtin_prefetch(placed.x + placed.top_item[leg.block[end]]);
+      }
+    }
   }
 
  private:

@@ -78,6 +78,20 @@ struct PinItem {
     }
   }
 
+  void prefetch(int item) const {
+    const Grid& grid = placed.grid;
+    if (grid.trait[item].part() == Part::kLane) return;
+    __builtin_prefetch(&grid.blocks[grid.block_of[item]].outline);
+    for (int way = kAbove; way <= kBelow; ++way) {
+      for (int t = grid.first_tie[way][item]; t < grid.first_tie[way][item + 1]; ++t) {
+        if (const int leg = placed.leg_of_link[placed.link_of(t, way)]; leg != kNone) {
+          __builtin_prefetch(placed.legs[leg].block);
+          __builtin_prefetch(&placed.legs[leg].may_go_straight);
+        }
+      }
+    }
+  }
+
  private:
   static constexpr Length kPinGap = 160;
 
@@ -356,6 +370,14 @@ struct FindJogs {
     }
     outermost[2 * block + kAbove] = first;
     outermost[2 * block + kBelow] = last;
+  }
+
+  void prefetch(int block) const {
+    if (placed.grid.blocks[block].part != Part::kLane) return;
+    const int item = placed.top_item[block];
+    __builtin_prefetch(placed.x + item);
+    __builtin_prefetch(placed.grid.trait + item);
+    __builtin_prefetch(placed.grid.first_tie[kBelow] + item);
   }
 };
 

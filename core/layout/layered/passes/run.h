@@ -18,6 +18,23 @@ void place_strips(Machine& machine, int count, const PlaceStrip& placing) {
   machine.for_each_task(count, placing);
 }
 
+// Counts each edge's points, and then draws them all in their places.
+template <class Machine>
+void draw_edges(Machine& machine, int edges, DrawEdge drawing, Layout& layout) {
+  layout.first_point.resize(edges + 1);
+  drawing.first_point = machine.lend(layout.first_point);
+  machine.for_each(edges, drawing);
+  machine.exclusive_scan(drawing.first_point, edges + 1);
+  machine.fetch(layout.first_point, drawing.first_point);
+  drawing.points = machine.template make<Point>(layout.first_point.back());
+  drawing.steps = machine.template make<std::uint8_t>(layout.first_point.back());
+  machine.for_each(edges, drawing);
+  resize_on_all_threads(layout.points, layout.first_point.back());
+  resize_on_all_threads(layout.step, layout.first_point.back());
+  machine.fetch(layout.points, drawing.points);
+  machine.fetch(layout.step, drawing.steps);
+}
+
 template <class Machine>
 class Passes {
  public:
@@ -138,15 +155,17 @@ class Passes {
                         machine_.share(chart_.legs),
                         machine_.share(chart_.berths)};
     Wire* const wires = machine_.template make<Wire>(links_);
-    int* const lists[2] = {machine_.template make<int>(links_), machine_.template make<int>(links_)};
+    // The jogs take over the memory of the lists.
+    static_assert(sizeof(Jog) >= 2 * sizeof(int));
+    Jog* const jog_room = machine_.template make<Jog>(links_);
+    int* const lists[2] = {reinterpret_cast<int*>(jog_room), reinterpret_cast<int*>(jog_room) + links_};
     machine_.for_each(items_, PinItem{placed, {lists[0], lists[1]}, wires});
     machine_.for_each(count_of(chart_.legs), RouteFlatLeg{placed, wires});
     std::vector<int> tracks;
     compute(machine_, tracks, chart_.layer_count, [&](int* room) {
       return RouteGap{grid_, wires, lists[0], lists[1], room, input.layer_gap, input.edge_shape};
     });
-    const FindJogs jogs{placed, machine_.template make<Jog>(links_),
-                        machine_.template make<int>(std::size_t{2} * blocks)};
+    const FindJogs jogs{placed, jog_room, machine_.template make<int>(std::size_t{2} * blocks)};
     machine_.for_each(blocks, jogs);
 
     const Frame frame = make_frame(input, chart_, span_, tracks, job_.aspect);
@@ -156,27 +175,10 @@ class Passes {
     compute(machine_, centre, blocks, [&](Point* room) { return LocateBlock{routed, room}; });
     describe(input, chart_, frame, std::move(centre), layout);
 
-    layout.first_point.resize(edges + 1);
-    DrawEdge drawing{routed,
-                     machine_.share(chart_.first_leg),
-                     machine_.share(chart_.itinerary),
-                     wires,
-                     jogs.jogs,
-                     jogs.outermost,
-                     input.edge_shape,
-                     machine_.lend(layout.first_point),
-                     nullptr,
-                     nullptr};
-    machine_.for_each(edges, drawing);
-    machine_.exclusive_scan(drawing.first_point, edges + 1);
-    machine_.fetch(layout.first_point, drawing.first_point);
-    layout.points.resize(layout.first_point.back());
-    layout.step.resize(layout.first_point.back());
-    drawing.points = machine_.lend(layout.points);
-    drawing.steps = machine_.lend(layout.step);
-    machine_.for_each(edges, drawing);
-    machine_.fetch(layout.points, drawing.points);
-    machine_.fetch(layout.step, drawing.steps);
+    draw_edges(machine_, edges,
+               DrawEdge{routed, machine_.share(chart_.first_leg), machine_.share(chart_.itinerary), wires,
+                        jogs.jogs, jogs.outermost, input.edge_shape},
+               layout);
     return layout;
   }
 
