@@ -33,11 +33,11 @@ void run_tasks(int count, const void* task, void (*call)(const void* task, int i
 
 void fault_in(void* memory, std::size_t bytes) {
   constexpr std::size_t kPage = 4096;
-  constexpr int kPagesInHugePage = 512;
+  constexpr int kPagesInTask = 128;
   prefer_huge_pages(memory, bytes);
   for_each_index(
       static_cast<int>(bytes / kPage), [&](int page) { static_cast<char*>(memory)[page * kPage] = 0; },
-      kPagesInHugePage);
+      kPagesInTask);
 }
 
 void sort_keys(std::uint64_t* keys, int count) { tbb::parallel_sort(keys, keys + count); }

@@ -165,14 +165,6 @@ class Offsets {
   std::vector<Size> before_;
 };
 
-// Replaces each value by the sum of those before it.
-template <class T>
-void scan_exclusively(T* values, int count) {
-  Offsets<T>(count, 0, [&](int i) { return values[i]; }).for_each([&](int i, T& sum) {
-    sum += std::exchange(values[i], sum);
-  });
-}
-
 template <class T>
 Array<T> concatenate(const std::vector<std::vector<T>>& parts) {
   std::vector<std::size_t> before{0};

@@ -63,8 +63,6 @@ class CpuMachine {
     for_each_task(count, task);
   }
 
-  static void exclusive_scan(std::uint32_t* values, int count) { scan_exclusively(values, count); }
-
  private:
   // A pass does much more for each element than a simple loop.
   static int grain_for(int count) { return count < 512 ? 512 : std::clamp(count / 64, 128, kGrain / 2); }

@@ -8,7 +8,7 @@
 //   one for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
 //   for_each_team(count, task)        the same, but it may call task.run(team, i, scratch)
 //   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter
-//   exclusive_scan(pointer, count)
+//   exclusive_scan(pointer, count)    which only the device needs
 //   sort(keys, count)                 of distinct 64-bit keys
 //   finish()                          waits
 #pragma once
@@ -16,13 +16,14 @@
 #include <vector>
 
 #include "core/layout/portable.h"
+#include "core/parallel.h"
 
 namespace opweave {
 
 // Has the machine fill `result`, by way of the functor that `make_functor` builds round a pointer.
-template <class Machine, class Values, class MakeFunctor>
-void compute(Machine& machine, Values& result, int count, MakeFunctor make_functor) {
-  result.resize(count);
+template <class Machine, class T, class MakeFunctor>
+void compute(Machine& machine, std::vector<T>& result, int count, MakeFunctor make_functor) {
+  resize_on_all_threads(result, count);
   auto* const room = machine.lend(result);
   machine.for_each(count, make_functor(room));
   machine.fetch(result, room);

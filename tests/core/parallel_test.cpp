@@ -31,13 +31,15 @@ TEST(Parallel, GivesWhatSerialLoopsGive) {
     EXPECT_EQ(greatest_of(count, value_of), count == 0 ? INT_MIN : std::ranges::max(values));
     EXPECT_EQ(holds_for_any(count, [&](int i) { return i == count - 1; }), count > 0);
 
-    std::vector<int> odd, sums(count), scanned = values;
+    std::vector<int> odd, sums(count), places(count);
     for (int i = 0; i < count; ++i)
       if (values[i] % 2 == 1) odd.push_back(i);
     EXPECT_TRUE(std::ranges::equal(select(count, [&](int i) { return values[i] % 2 == 1; }), odd));
     std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0);
-    scan_exclusively(scanned.data(), count);
-    EXPECT_EQ(scanned, sums);
+    Offsets<int>(count, 0, value_of).for_each([&](int i, int& place) {
+      places[i] = std::exchange(place, place + values[i]);
+    });
+    EXPECT_EQ(places, sums);
   }
 }
 

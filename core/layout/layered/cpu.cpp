@@ -39,6 +39,31 @@ struct PlaceStripOnce {
   }
 };
 
+// The paths of some edges, before their place among all is known.
+struct Sketch {
+  Array<Point> points;
+  Array<std::uint8_t> steps;
+  std::uint32_t used = 0, start = 0;
+
+  // Counts `first_point` from the sketch's start.
+  void draw(const DrawEdge& drawing, EdgeId first, EdgeId end, std::vector<std::uint32_t>& first_point) {
+    constexpr std::size_t kUsualPoints = 12;
+    std::uint32_t drawn = 0;
+    for (EdgeId e = first; e < end;) {
+      drawing.prefetch(std::min(e + CpuMachine::kLookAhead, end - 1));
+      const std::uint32_t count =
+          drawing.draw(e, points.data() + drawn, steps.data() + drawn, points.size() - drawn);
+      if (drawn + count <= points.size()) {
+        first_point[++e] = drawn += count;
+      } else {
+        points.resize(std::max<std::size_t>(2 * (drawn + count), kUsualPoints * (end - first)));
+        steps.resize(points.size());
+      }
+    }
+    used = drawn;
+  }
+};
+
 }  // namespace
 
 void place_strips(CpuMachine& /*machine*/, int count, const PlaceStrip& placing) {
@@ -46,42 +71,38 @@ void place_strips(CpuMachine& /*machine*/, int count, const PlaceStrip& placing)
   CpuMachine::for_each_task(count, PlaceStripOnce{placing, solutions});
 }
 
-// Drawing into pieces and joining them is quicker here than going over every edge twice.
+// Going over every edge twice is slower here than drawing a batch of chunks apart, and then appending them.
 void draw_edges(CpuMachine& /*machine*/, int edges, DrawEdge drawing, Layout& layout) {
-  struct Piece {
-    Array<Point> points;
-    Array<std::uint8_t> steps;
-  };
-  constexpr std::size_t kUsualPoints = 16;
-  const Chunks chunks{edges, kGrain / 2};
-  std::vector<Piece> pieces(chunks.count()), sketches(chunks.count() > 1 ? worker_count() : 1);
-  std::vector<std::uint32_t> before(chunks.count() + 1);
+  constexpr int kEdgesInChunk = 1024;
+  std::vector<Sketch> sketches(edges <= kEdgesInChunk ? 1 : 16 * worker_count());
   resize_on_all_threads(layout.first_point, edges + 1);
-  chunks.for_each([&](int chunk, EdgeId first, EdgeId end) {
-    auto& [points, steps] = sketches[chunks.count() > 1 ? worker_index() : 0];
-    std::uint32_t used = 0;
-    for (EdgeId e = first; e < end;) {
-      drawing.prefetch(std::min(e + CpuMachine::kLookAhead, end - 1));
-      const std::uint32_t count =
-          drawing.draw(e, points.data() + used, steps.data() + used, points.size() - used);
-      if (used + count <= points.size()) {
-        layout.first_point[++e] = used += count;
-      } else {
-        points.resize(std::max<std::size_t>(2 * (used + count), kUsualPoints * (end - first)));
-        steps.resize(points.size());
-      }
+  for (EdgeId done = 0; done < edges;) {
+    const Chunks chunks{std::min(edges - done, count_of(sketches) * kEdgesInChunk), kEdgesInChunk};
+    chunks.for_each([&](int chunk, int first, int end) {
+      sketches[chunk].draw(drawing, done + first, done + end, layout.first_point);
+    });
+    std::size_t total = layout.points.size();
+    for (int chunk = 0; chunk < chunks.count(); ++chunk) {
+      sketches[chunk].start = total;
+      total += sketches[chunk].used;
     }
-    pieces[chunk] = {{points.begin(), points.begin() + used}, {steps.begin(), steps.begin() + used}};
-    before[chunk + 1] = used;
-  });
-  std::partial_sum(before.begin(), before.end(), before.begin());
-  resize_on_all_threads(layout.points, before.back());
-  resize_on_all_threads(layout.step, before.back());
-  chunks.for_each([&](int chunk, EdgeId first, EdgeId end) {
-    std::ranges::copy(pieces[chunk].points, layout.points.begin() + before[chunk]);
-    std::ranges::copy(pieces[chunk].steps, layout.step.begin() + before[chunk]);
-    for (EdgeId e = first; e < end; ++e) layout.first_point[e + 1] += before[chunk];
-  });
+    if (total > layout.points.capacity()) {
+      // Room that stays unused costs only addresses.
+      const std::size_t rest =
+          std::size_t{1} * (edges - done - chunks.items) * (4 + 3 * total / (2 * (done + chunks.items)));
+      layout.points.reserve(total + rest);
+      layout.step.reserve(total + rest);
+    }
+    resize_on_all_threads(layout.points, total);
+    resize_on_all_threads(layout.step, total);
+    chunks.for_each([&](int chunk, int first, int end) {
+      const Sketch& sketch = sketches[chunk];
+      std::copy_n(sketch.points.begin(), sketch.used, layout.points.begin() + sketch.start);
+      std::copy_n(sketch.steps.begin(), sketch.used, layout.step.begin() + sketch.start);
+      for (int i = first; i < end; ++i) layout.first_point[done + i + 1] += sketch.start;
+    });
+    done += chunks.items;
+  }
 }
 
 Layout run_on_cpu(const Job& job) {

@@ -48,22 +48,22 @@ std::vector<Rung> find_rungs(const LayoutInput& input, const Degrees& degrees, c
     double worth = 0;
     int innermost = kNone;
   };
+  const Array<Rung> rungs = tabulate(count_of(by_upper.members()), [&](int r) {
+    const EdgeId e = by_upper.members()[r];
+    return Rung{layer[input.tail[e]], layer[input.head[e]]};
+  });
   std::vector<Nest> tree(layering.layer_count + 1), pending;
-  std::vector<Rung> rungs;
-  std::vector<int> outer;
-  rungs.reserve(by_upper.members().size());
-  outer.reserve(rungs.capacity());
+  Array<int> outer(rungs.size());
   Nest best;
   for (int upper = 0; upper < layering.layer_count; ++upper) {
     pending.clear();
-    for (const EdgeId e : by_upper[upper]) {
-      const int lower = layer[input.head[e]];
+    for (int r = by_upper.first(upper); r < by_upper.first(upper + 1); ++r) {
+      const int lower = rungs[r].lower;
       Nest round;
       for (int i = layering.layer_count - lower - 1; i > 0; i &= i - 1)
         if (tree[i].worth > round.worth) round = tree[i];
-      pending.push_back({round.worth + 1.0 * (lower - upper) * (lower - upper), count_of(rungs)});
-      outer.push_back(round.innermost);
-      rungs.push_back({upper, lower});
+      pending.push_back({round.worth + 1.0 * (lower - upper) * (lower - upper), r});
+      outer[r] = round.innermost;
     }
     for (const Nest& nest : pending) {
       if (nest.worth > best.worth) best = nest;

@@ -147,16 +147,23 @@ Frame make_frame(const LayoutInput& input, const Chart& chart, const std::vector
     std::int64_t x = 0;
     for (int c = 0; c < columns; ++c) {
       const Span span = column_span[chart.column_start[c]];
-      const std::int64_t left = std::int64_t{span.left} - chart.outside[0][c],
-                         right = std::int64_t{span.right} + chart.outside[1][c];
-      if (x + right - left > std::int64_t{2} * kWidest) throw_too_large();
-      for (int l = chart.column_start[c]; l < chart.column_start[c + 1]; ++l)
-        frame.rows[l].shift = static_cast<Length>(x - left);
-      const Length height = stack_layers(input, chart, demands, tracks, c, extra_gap, frame);
-      frame.columns[c] = {{static_cast<Length>(x), 0}, {static_cast<Length>(x + right - left), height}};
-      frame.extent = {frame.columns[c].high.x, std::max(c == 0 ? 0 : frame.extent.height, height)};
-      x += right - left + gutter;
+      const std::int64_t width =
+          std::int64_t{span.right} + chart.outside[1][c] - span.left + chart.outside[0][c];
+      if (x + width > std::int64_t{2} * kWidest) throw_too_large();
+      frame.columns[c] = {{static_cast<Length>(x), 0}, {static_cast<Length>(x + width), 0}};
+      x += width + gutter;
     }
+    for_each_index(
+        columns,
+        [&](int c) {
+          const Length shift =
+              frame.columns[c].low.x - (column_span[chart.column_start[c]].left - chart.outside[0][c]);
+          for (int l = chart.column_start[c]; l < chart.column_start[c + 1]; ++l) frame.rows[l].shift = shift;
+          frame.columns[c].high.y = stack_layers(input, chart, demands, tracks, c, extra_gap, frame);
+        },
+        coarse_grain(chart.layer_count));
+    frame.extent = {frame.columns.back().high.x,
+                    greatest_of(columns, [&](int c) { return frame.columns[c].high.y; })};
   };
   arrange(kGutter, 0);
   if (columns == 1) return frame;

@@ -25,9 +25,20 @@ OPWEAVE_HOST_DEVICE inline std::int64_t count_crossings(const Grid& grid, const 
   for (int i = 0; i < width && !few; ++i) tree[i] = 0;
   std::int64_t crossings = 0;
   int seen = 0;
+  // Returns how many of the links so far it passes.
+  const auto insert = [&](int far) {
+    int i = seen;
+    for (; i > 0 && sorted[i - 1] > far; --i) sorted[i] = sorted[i - 1];
+    sorted[i] = far;
+    return seen++ - i;
+  };
   for (int slot = upper; slot < lower; ++slot) {
     const int item = order.item_in[slot];
     const int first = grid.first_tie[kBelow][item], end = grid.first_tie[kBelow][item + 1];
+    if (few && end - first == 1) {
+      crossings += insert(order.slot_of[grid.ties[kBelow][first].other] - lower);
+      continue;
+    }
     for (int t = first; t < end; ++t) {
       const int far = order.slot_of[grid.ties[kBelow][t].other] - lower;
       if (few) {
@@ -39,9 +50,7 @@ OPWEAVE_HOST_DEVICE inline std::int64_t count_crossings(const Grid& grid, const 
     for (int t = first; t < end; ++t) {
       const int far = order.slot_of[grid.ties[kBelow][t].other] - lower;
       if (few) {
-        int i = seen++;
-        for (; i > 0 && sorted[i - 1] > far; --i) sorted[i] = sorted[i - 1];
-        sorted[i] = far;
+        insert(far);
       } else {
         for (int i = width - far; i <= width; i += i & -i) ++tree[i - 1];
       }
@@ -61,9 +70,9 @@ OPWEAVE_HOST_DEVICE inline std::int64_t count_disorder(const Grid& grid, const O
     const int item = order.item_in[slot];
     for (int t = grid.first_tie[way][item]; t < grid.first_tie[way][item + 1]; ++t) {
       const Tie& tie = grid.ties[way][t];
-      if (tie.stiffness == 0) continue;
-      if (tie.rank < last_rank[tie.other]) cost += tie.stiffness;
-      last_rank[tie.other] = tie.rank;
+      const int last = last_rank[tie.other];
+      cost += (tie.rank < last) * tie.stiffness;
+      last_rank[tie.other] = last + (tie.stiffness != 0) * (tie.rank - last);
     }
   }
   return cost;
@@ -97,21 +106,22 @@ OPWEAVE_HOST_DEVICE inline std::int64_t measure_slant(const Grid& grid, const Or
 
 // How the cost changes if `left` and its neighbour `right` change places.
 OPWEAVE_HOST_DEVICE inline int swap_cost(const Grid& grid, const Order& order, int left, int right) {
-  int change = 0;
+  int crossings = 0, disorder = 0;
   for (int way = kAbove; way <= kBelow; ++way) {
     const Tie* const ties = grid.ties[way];
+    const int first = grid.first_tie[way][right], end = grid.first_tie[way][right + 1];
     for (int s = grid.first_tie[way][left]; s < grid.first_tie[way][left + 1]; ++s) {
       const int slot = order.slot_of[ties[s].other];
-      for (int t = grid.first_tie[way][right]; t < grid.first_tie[way][right + 1]; ++t) {
-        if (ties[s].other != ties[t].other) {
-          change += slot < order.slot_of[ties[t].other] ? kCrossingCost : -kCrossingCost;
-        } else if (ties[s].rank != ties[t].rank) {
-          change += least(ties[s].stiffness, ties[t].stiffness) * (ties[s].rank < ties[t].rank ? 1 : -1);
-        }
+      for (int t = first; t < end; ++t) {
+        const int other_slot = order.slot_of[ties[t].other];
+        crossings += (slot < other_slot) - (other_slot < slot);
+        if (slot == other_slot)
+          disorder += least(ties[s].stiffness, ties[t].stiffness) *
+                      ((ties[s].rank < ties[t].rank) - (ties[t].rank < ties[s].rank));
       }
     }
   }
-  return change;
+  return crossings * kCrossingCost + disorder;
 }
 
 }  // namespace opweave::layered

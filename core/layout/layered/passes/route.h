@@ -116,6 +116,19 @@ struct PinItem {
                                : placed.x[placed.top_item[leg.block[leg.block[0] == block]]];
   }
 
+  // An edge that is nearly in line gets straightened at its head, or at whichever end has a lane.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Length place_lone_pin(int item, int tie, int way, Length wish,
+                                                          Length reach) const {
+    const Grid& grid = placed.grid;
+    const bool is_tail = leg_of(tie, way).block[0] == grid.block_of[item];
+    const bool gives_way = !is_tail || grid.trait[grid.ties[way][tie].other].part() > Part::kConnector;
+    const Length away = wish - placed.x[item];
+    return placed.x[item] + limit(magnitude(away) > 2 * reach ? away / 3
+                                  : gives_way                 ? away
+                                                              : 0,
+                                  -reach, reach);
+  }
+
   OPWEAVE_HOST_DEVICE void spread(int item, int way, int first, int count) const {
     const int block = placed.grid.block_of[item];
     const Length centre = placed.x[item];
@@ -139,6 +152,8 @@ struct PinItem {
         list[listed++] = t;
       }
     }
+    if (listed == 0) return;
+    if (listed == 1) return set(list[0], way, place_lone_pin(item, list[0], way, aim_of(list[0]), reach), 1);
     // The ties of a pin get the same aim, the point of their spread that is nearest to the centre, for now.
     const auto aim_for = [&](int tie) -> Length& { return wires[placed.link_of(tie, way)].x[1 - way]; };
     const auto pin_end = [&](int i) {
@@ -153,19 +168,14 @@ struct PinItem {
     for (int i = 0, end = 0; i < listed; i = end, ++pins) {
       end = pin_end(i);
       Length low = INT32_MAX, high = INT32_MIN;
-      for (int k = i; k < end; ++k) low = least(low, aim_of(list[k])), high = most(high, aim_of(list[k]));
+      for (int k = i; k < end; ++k) {
+        const Length x = aim_of(list[k]);
+        low = least(low, x), high = most(high, x);
+      }
       for (int k = i; k < end; ++k) aim_for(list[k]) = limit(centre, low, high);
     }
     if (pins == 1) {
-      // An edge that is nearly in line gets straightened at its head, or at whichever end has a lane.
-      const bool is_tail = leg_of(list[0], way).block[0] == block;
-      const bool gives_way =
-          !is_tail || placed.grid.trait[placed.grid.ties[way][list[0]].other].part() > Part::kConnector;
-      const Length wish = aim_for(list[0]);
-      const Length away = wish - centre, lean = limit(away / 3, -reach, reach);
-      const Length x = magnitude(away) > 2 * reach ? centre + lean
-                       : gives_way                 ? centre + limit(away, -reach, reach)
-                                                   : centre;
+      const Length x = place_lone_pin(item, list[0], way, aim_for(list[0]), reach);
       for (int i = 0; i < listed; ++i) set(list[i], way, x, listed);
       return;
     }
