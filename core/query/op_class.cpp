@@ -58,7 +58,7 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "upsamplenearest upsamplebilinear interpolate depthtospace spacetodepth shape size convert "
      "convertelementtype cast castlike to tocopy astype bitcast bitcastconvert bitcastconverttype copy "
      "clone contiguous identity alias detach stopgradient tuple gettupleelement tuplegetitem getitem "
-     "allgather alltoall "},
+     "projection allgather alltoall "},
     {"control",
      "call jit pjit closedcall corecall xlacall customcall customjvpcall customvjpcall customvjpcalljaxpr "
      "customlinearsolve remat checkpoint shardmap fusion function while whileloop loop scan map cond "

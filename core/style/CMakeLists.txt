@@ -9,7 +9,7 @@ target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConf
 
 # The built-in styles are compiled in, the default first.
 set(styles "")
-foreach(name default dark diff mono size types)
+foreach(name default dark diff mono size types jax nnabla textgrad torch trace tvm)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS styles/${name}.toml)
   file(READ styles/${name}.toml text)
   string(APPEND styles "{\"${name}\", R\"toml(${text})toml\"},\n")

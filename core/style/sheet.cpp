@@ -189,6 +189,7 @@ class SheetReader {
     Keys keys = property_keys(rule.properties);
     keys["match"] = [&](Node n) { rule.match = query(n); };
     keys["legend"] = [&](Node n) { rule.legend = text(n); };
+    keys["optional"] = [&](Node n) { rule.optional = flag(n); };
     keys["min_zoom"] = [&](Node n) { rule.min_zoom = number(n, 0, 1000); };
     keys["max_zoom"] = [&](Node n) { rule.max_zoom = number(n, 0, 1000); };
     keys["palette"] = [&](Node n) { rule.palette = palette(n); };

@@ -40,6 +40,7 @@ struct Rule {
   bool logarithmic = false;
   std::vector<Color> palette;
   double thinnest = 0.5, thickest = 6;
+  bool optional = false;  // A graph may lack the fields of its query and labels.
 };
 
 struct ThemeSetting {

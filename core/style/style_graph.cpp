@@ -71,6 +71,7 @@ class Styler {
     user_rules_.push_back(bind_rule(rule, fields_));
     const std::vector<NodeId>& marked = user_rules_.back().marked;
     styled_.marked.insert(styled_.marked.end(), marked.begin(), marked.end());
+    if (rule.optional) return;
     if (const std::string problem = missing_field(rule.match, fields_); !problem.empty())
       styled_.warnings.push_back(rule.place + ": " + problem);
     const auto scales = std::count_if(rule.scales.begin(), rule.scales.end(),

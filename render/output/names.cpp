@@ -52,7 +52,12 @@ std::string label_text(const Graph& graph, AttrListId list, const Styled& styled
   const std::vector<TextRun>& runs = styled.labels[label].runs;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (i > 0 && runs[i].at.y != runs[i - 1].at.y) text += "\\n";
-    for (const char c : styled.strings[runs[i].text]) text.append(c == '\\' ? 2 : 1, c);
+    const std::string_view run = styled.strings[runs[i].text];
+    const bool may_hold_entity = run.find(';') != std::string_view::npos;
+    for (const char c : run) {
+      text.append(c == '\\' ? 2 : 1, c);
+      if (c == '&' && may_hold_entity) text += "amp;";
+    }
   }
   return text;
 }
