@@ -1,0 +1,38 @@
+# Runs first when pip builds the package, and names all that the machine lacks in one message.
+set(missing "")
+
+find_package(PkgConfig QUIET)
+if(NOT PKG_CONFIG_FOUND)
+  list(APPEND missing pkg-config)
+endif()
+
+# Each is pkg-config's name for a library, or one of its headers, and then the Debian package.
+set(needs
+  cairo=libcairo2-dev epoxy=libepoxy-dev fmt=libfmt-dev fontconfig=libfontconfig-dev freetype2=libfreetype-dev
+  harfbuzz=libharfbuzz-dev libdeflate=libdeflate-dev libzip=libzip-dev libzstd=libzstd-dev re2=libre2-dev
+  tbb=libtbb-dev tomlplusplus=libtomlplusplus-dev zlib=zlib1g-dev
+  protozero/pbf_reader.hpp=libprotozero-dev rapidjson/document.h=rapidjson-dev stb/stb_image_write.h=libstb-dev)
+if(NOT DEFINED OPWEAVE_VIEWER OR OPWEAVE_VIEWER)
+  list(APPEND needs glfw3=libglfw3-dev imgui=libimgui-dev)
+endif()
+
+foreach(need IN LISTS needs)
+  string(REPLACE "=" ";" need ${need})
+  list(POP_FRONT need name package)
+  unset(found)
+  if(name MATCHES "/")
+    find_path(found ${name} NO_CACHE)
+  elseif(PKG_CONFIG_FOUND)
+    execute_process(COMMAND ${PKG_CONFIG_EXECUTABLE} --modversion ${name} OUTPUT_VARIABLE found ERROR_QUIET)
+  endif()
+  if(NOT found)
+    list(APPEND missing ${package})
+  endif()
+endforeach()
+
+if(missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "opweave needs libraries that this machine lacks. On Debian or Ubuntu:\n"
+                      "  sudo apt-get install ${missing}\n"
+                      "Elsewhere, install the same libraries with their headers. Then run pip again.")
+endif()

@@ -1,0 +1,48 @@
+"""These need a TVM from before 0.20."""
+
+import pytest
+from support import assert_same_graph, labelled
+
+import opweave
+
+tvm = pytest.importorskip("tvm")
+relay = pytest.importorskip("tvm.relay")
+
+
+def build():
+    x, w = relay.var("x", shape=(2, 8)), relay.var("w", shape=(8, 8))
+    hidden = relay.nn.dense(x, w)
+    halves = relay.split(hidden, 2, axis=1)
+    return relay.Function([x, w], relay.Tuple([relay.sigmoid(halves[0]) * halves[1], hidden]))
+
+
+def test_the_graph_is_that_of_post_order_visit():
+    function, labels, pairs = build(), {}, []
+
+    def add(expr):
+        if isinstance(expr, relay.Call):
+            labels[expr], operands = expr.op.name, expr.args
+        elif isinstance(expr, relay.Tuple):
+            labels[expr], operands = "tuple", expr.fields
+        elif isinstance(expr, relay.TupleGetItem):
+            labels[expr], operands = "projection", [expr.tuple_value]
+        elif isinstance(expr, relay.Function):
+            labels[expr], operands = "output", [expr.body]
+        elif isinstance(expr, relay.Var):
+            labels[expr], operands = "input", []
+        else:
+            return
+        pairs.extend((operand, expr) for operand in operands)
+
+    relay.analysis.post_order_visit(function, add)
+    for source in (function, function.body, tvm.IRModule.from_expr(function)):
+        drawing = opweave.draw(source)
+        assert_same_graph(drawing, lambda n: n.op if n.kind == "op" else n.kind, labelled(labels, pairs))
+
+
+def test_types_show_once_they_are_inferred():
+    recorder = opweave.tvm.record_passes()
+    with tvm.transform.PassContext(instruments=[recorder]):
+        relay.transform.InferType()(tvm.IRModule.from_expr(build()))
+    types = [node.type for step in recorder.timeline() for node in step.nodes if node.op == "sigmoid"]
+    assert types == ["", "f32[2,4]"]
