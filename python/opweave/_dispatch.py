@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from opweave._drawing import Drawing, Source
 from opweave._errors import InputError, UsageError
 from opweave._networkx import export_networkx, is_networkx
 from opweave._options import Options, command_for, encode
-from opweave._walk import is_a
+from opweave._walk import is_a, postorder
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -44,7 +44,7 @@ def draw(obj_or_path: Any, *args: Any, **options: Unpack[Options]) -> Drawing:
     the example inputs of a module or function.
     """
     source = obj_or_path
-    if (adapter := _adapter_for(source, args)) is not None:
+    if (adapter := _adapter_for(source, args, options.get("kwargs"))) is not None:
         return adapter(source, *args, **options)
     if args:
         raise TypeError(f"example inputs are for a module or a function, not for {type(source).__name__}")
@@ -68,7 +68,7 @@ def diff(old: Any, new: Any, **options: Unpack[Options]) -> Drawing:
     return Drawing(replace(after, content=merged, is_diff=True, collapse=""), options)
 
 
-def _adapter_for(source: Any, args: tuple[Any, ...]) -> Callable[..., Drawing] | None:
+def _adapter_for(source: Any, args: tuple[Any, ...], kwargs: object) -> Callable[..., Drawing] | None:
     sample = source[0] if isinstance(source, list | tuple) and source else source
     for package, adapter in _ADAPTERS.items():
         if is_a(sample, package):
@@ -77,11 +77,16 @@ def _adapter_for(source: Any, args: tuple[Any, ...]) -> Callable[..., Drawing] |
         return torch.graph  # An autograd node, whose class names no module.
     if not callable(source):
         return None
-    if any(is_a(argument, "torch") for argument in args) or (
-        "torch" in sys.modules and "jax" not in sys.modules
-    ):
+    inputs = [item for item, _ in postorder([args, kwargs], _members)]
+    if any(is_a(item, "torch") for item in inputs) or ("torch" in sys.modules and "jax" not in sys.modules):
         return torch.graph
     return jax.graph
+
+
+def _members(value: object) -> list[Any]:
+    if isinstance(value, Mapping):
+        return list(value.values())
+    return list(value) if isinstance(value, list | tuple) else []
 
 
 def _refuse_reading_options(options: Options) -> None:

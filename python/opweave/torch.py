@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
@@ -68,6 +68,7 @@ def _capture(source: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capture
 
     from opweave._torch.fx import export_fx
     from opweave._torch.run import record_run
+    from opweave._torch.state import initialised, state_put_back
 
     if isinstance(source, torch.jit.ScriptModule | torch.jit.ScriptFunction):
         raise TypeError("TorchScript hides its ops; pass the module or function that it was made from")
@@ -76,10 +77,12 @@ def _capture(source: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capture
     module = source if isinstance(source, torch.nn.Module) else _as_module(source)
     if not (args or kwargs):
         _check_needs_no_inputs(module.forward, title)
+    module = initialised(module, args, kwargs)
     if capture == "run":
         return record_run(module, args, kwargs, title)
     try:
-        program = torch.export.export(module, args, kwargs, strict=False)
+        with state_put_back(module):  # A failed export leaves its fake tensors behind.
+            program = torch.export.export(module, args, kwargs, strict=False)
     except Exception as error:
         if capture == "export":
             raise
@@ -104,5 +107,7 @@ def _as_module(function: Any) -> Any:
     import torch
 
     module = type("Function", (torch.nn.Module,), {})()
-    module.forward = functools.wraps(function)(lambda *args, **kwargs: function(*args, **kwargs))
+    module.forward = lambda *args, **kwargs: function(*args, **kwargs)
+    with contextlib.suppress(ValueError):  # It names the inputs, but a built-in function may have none.
+        vars(module.forward)["__signature__"] = inspect.signature(function)
     return module

@@ -23,7 +23,7 @@ class Block(nn.Module):
 
 class Branching(Block):
     def forward(self, x):
-        x.mul_(2)
+        self.last = x.mul_(2)
         return super().forward(nn.functional.dropout(x)) if x.sum() > 0 else x
 
 
@@ -48,6 +48,12 @@ def test_a_module_and_its_exported_program_give_that_programs_graph(model):
         gates = [node for node in drawing.nodes if "sigmoid" in node.op]
         assert [(node.group, node.type) for node in gates] == [(("0",), "f32[3,4]"), (("1",), "f32[3,4]")]
         assert {node.name for node in drawing.nodes if node.kind == "parameter"} == set(model.state_dict())
+
+
+def test_an_export_leaves_the_module_as_it_was(model):
+    twin = copy.deepcopy(model)
+    opweave.draw(model, X)
+    torch.testing.assert_close((model(X), model.state_dict()), (twin(X), twin.state_dict()))
 
 
 def test_an_fx_graph(model):
@@ -76,6 +82,19 @@ def test_what_cannot_be_exported_is_run_and_left_as_it_was():
         named_edges(drawing)
     )
     torch.testing.assert_close((model.state_dict(), x, torch.get_rng_state()), (state, X, random))
+    assert not hasattr(model, "last")
+
+
+def test_a_lazy_module_stays_lazy():
+    model = nn.Sequential(nn.LazyLinear(2), nn.LazyBatchNorm1d())
+    assert {node.name: node.type for node in opweave.draw(model, X).nodes}["0.weight"] == "f32[2,4]"
+    assert all(layer.has_uninitialized_params() for layer in model)
+
+
+def test_a_function_is_known_by_its_inputs():
+    pytest.importorskip("jax")
+    for drawing in (opweave.draw(torch.sin, X), opweave.draw(lambda batch: batch["x"][0].sin(), {"x": [X]})):
+        assert [node.op for node in drawing.nodes] == ["input", "aten.sin.default", "output"]
 
 
 def test_an_autograd_graph_is_that_of_torchviz(model):

@@ -10,26 +10,26 @@ from typing import Any
 
 import torch
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
-from torch.utils._pytree import tree_leaves, tree_map_only
+from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakIdKeyDictionary
 
 from opweave import _engine
 from opweave._torch.common import ModuleScopes, type_of
+from opweave._torch.state import copies, state_put_back
 from opweave._walk import attribute_text
 
 
 def record_run(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any], title: str) -> _engine.Content:
-    """The inputs and buffers are copies, and the random state is put back."""
-    args, kwargs = tree_map_only(torch.Tensor, lambda tensor: tensor.detach().clone(), (args, kwargs))
+    """The inputs and buffers are copies, and the random state and the modules' attributes are put back."""
+    args, kwargs = copies(args, kwargs)
     buffers = {name: buffer.clone() for name, buffer in module.named_buffers()}
     recorder = _Recorder(module, buffers, title)
     for name, argument in (*zip(_argument_names(module, len(args)), args, strict=True), *kwargs.items()):
         recorder.add_input(name, argument)
-    devices = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []
     with (
+        state_put_back(module),
         register_module_forward_pre_hook(recorder.enter_module),
         register_module_forward_hook(recorder.leave_module, always_call=True),
-        torch.random.fork_rng(devices),
         torch.no_grad(),
         recorder,
     ):
