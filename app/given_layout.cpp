@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/error.h"
+#include "core/layout/boxes.h"
 #include "core/style/dot_attrs.h"
 #include "importers/text/scanner.h"
 #include "importers/text/strings.h"
@@ -54,16 +55,12 @@ Point moved(Point from, double dx, double dy) {
   return {from.x + static_cast<Length>(std::lround(dx)), from.y + static_cast<Length>(std::lround(dy))};
 }
 
-Box box_around(Point centre, Size size) {
+Box checked_box(Point centre, Size size) {
   return {moved(centre, -size.width / 2.0, -size.height / 2.0),
           moved(centre, size.width / 2.0, size.height / 2.0)};
 }
 
-void include(std::optional<Box>& bounds, const Box& box) {
-  const Box old = bounds.value_or(box);
-  bounds = Box{{std::min(old.low.x, box.low.x), std::min(old.low.y, box.low.y)},
-               {std::max(old.high.x, box.high.x), std::max(old.high.y, box.high.y)}};
-}
+void include(std::optional<Box>& bounds, const Box& box) { bounds = joined(bounds.value_or(box), box); }
 
 class Placer {
  public:
@@ -99,7 +96,7 @@ class Placer {
     std::vector<std::optional<Box>> content(input_.group_parent.size());
     for (NodeId v = 0; v < std::ssize(input_.group); ++v)
       if (input_.group[v] != kNone)
-        include(content[input_.group[v]], box_around(layout_.centre[v], input_.size[v]));
+        include(content[input_.group[v]], checked_box(layout_.centre[v], input_.size[v]));
     for (auto g = static_cast<GroupId>(content.size()); g-- > 0;) {
       if (!content[g]) continue;
       const Box box{moved(content[g]->low, -kMargin, -kMargin - input_.group_title[g].height),

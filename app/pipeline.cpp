@@ -31,6 +31,17 @@ void Pipeline::attach_data(Drawing& drawing) const {
     drawing.data = load_data(options_.data_path, drawing.graph, options_.load.warn);
 }
 
+// The size of a text tells that of its graph. A binary file may be all weights.
+void Pipeline::start_cuda_for(std::string_view content) {
+  constexpr std::size_t kLargeText = 3 << 20, kSample = 4096;
+  const bool is_large = content.size() >= kLargeText &&
+                        content.substr(0, kSample).find('\0') == content.npos && options_.view.empty();
+  const Backend backend = options_.layout.backend;
+  if (options_.expects_layout && !cuda_starting_.valid() &&
+      (backend == Backend::kCuda || (backend == Backend::kAuto && is_large)))
+    cuda_starting_ = std::async(std::launch::async, cuda_status);
+}
+
 SavedDrawing Pipeline::read_file(const std::string& path, bool& has_layout) {
   const auto timed = timings_.measure("import");
   const std::string name = display_name(path);
@@ -38,6 +49,7 @@ SavedDrawing Pipeline::read_file(const std::string& path, bool& has_layout) {
   if (std::optional<Bytes> content = decompress(bytes.view(), name)) bytes = std::move(*content);
   has_layout = is_opw(bytes.view());
   if (has_layout) return read_opw(bytes.view(), name);
+  start_cuda_for(bytes.view());
   SavedDrawing imported;
   imported.graph = load_bytes(bytes.view(), name, options_.load);
   return imported;

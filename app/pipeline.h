@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct PipelineOptions {
   int given_positions = 0;  // Graphviz's -n: 1 keeps the nodes' `pos`, and 2 that of the edges too.
   std::vector<ViewStep> view;
   bool fresh_layout = false;  // Sets aside the layout of an .opw file.
+  // A layout will follow the reading of a file, so CUDA may start while a large one is parsed.
+  bool expects_layout = false;
 };
 
 struct Drawing {
@@ -64,11 +67,13 @@ class Pipeline {
  private:
   [[nodiscard]] Drawing start_drawing() const;
   void attach_data(Drawing& drawing) const;
+  void start_cuda_for(std::string_view content);
   SavedDrawing read_file(const std::string& path, bool& has_layout);
 
   PipelineOptions options_;
   Fonts fonts_;
   Timings timings_;
+  std::shared_future<CudaStatus> cuda_starting_;
 };
 
 }  // namespace opweave

@@ -1,6 +1,7 @@
 #include "app/run.h"
 
 #include <cstdio>
+#include <future>
 
 #include "app/bench/bench.h"
 #include "app/command.h"
@@ -13,6 +14,7 @@
 #include "app/reports.h"
 #include "app/view.h"
 #include "core/error.h"
+#include "render/gl/headless.h"
 
 namespace opweave {
 namespace {
@@ -37,6 +39,9 @@ class Job {
 
   void run() {
     check_paths(command_);
+    const auto is_png = [](const Output& output) { return output.format->name == "png"; };
+    if (std::ranges::any_of(command_.outputs, is_png))
+      opengl_loading_ = std::async(std::launch::async, load_opengl_driver);
     const std::string& first = command_.inputs.front();
     if (command_.diff) {
       write(compare_dumps(command_.inputs, pipeline_, comparison_.emplace()), command_.inputs.back(), 0);
@@ -49,7 +54,13 @@ class Job {
   }
 
  private:
+  [[nodiscard]] bool needs_layout() const {
+    return std::ranges::any_of(command_.outputs,
+                               [](const Output& output) { return output.format->needs_layout; });
+  }
+
   PipelineOptions reporting(PipelineOptions options) {
+    options.expects_layout = needs_layout();
     options.load.warn = [&](const std::string& message) { console_.warn(message); };
     options.load.progress = [&](std::string_view step, double fraction) {
       console_.show_progress(step, fraction);
@@ -70,15 +81,14 @@ class Job {
       repeats = find_repeats(drawing.graph).list;
     }
     drawing = pipeline_.apply_view(std::move(drawing));
-    if (std::ranges::any_of(command_.outputs,
-                            [](const Output& output) { return output.format->needs_layout; }))
-      drawing = pipeline_.draw(std::move(drawing));
+    if (needs_layout()) drawing = pipeline_.draw(std::move(drawing));
 
     console_.clear_progress();
     if (command_.info)
       write_info(drawing.graph, repeats, comparison_ ? &*comparison_ : nullptr, files_.open("-"));
     for (const Output& output : command_.outputs) {
       const auto timed = pipeline_.timings().measure("render");
+      if (opengl_loading_.valid()) opengl_loading_.wait();
       const std::string path =
           output.automatic.empty() ? output.path : automatic_output_name(input, index, output.automatic);
       output.format->write({drawing, pipeline_, command_.size, command_.legend}, files_.open(path));
@@ -97,6 +107,7 @@ class Job {
   Pipeline pipeline_;
   OutputSet files_;
   std::optional<Comparison> comparison_;
+  std::future<void> opengl_loading_;
 };
 
 void dispatch(std::span<const std::string> arguments) {

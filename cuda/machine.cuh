@@ -19,7 +19,7 @@
 
 namespace opweave {
 
-inline constexpr int kWarpSize = 32;
+inline constexpr int kWarpSize = 32, kLargestCrew = 8 * kWarpSize;
 
 // Tasks that branch at every step get a warp each, so that none waits for another's branches.
 template <class Task>
@@ -30,7 +30,8 @@ __global__ void run_alone(Task task, int count, char* scratch, std::size_t bytes
 
 // Defined in cuda/ordering.cuh.
 template <class Task>
-__global__ void run_in_warps(Task task, int count, char* scratch, std::size_t bytes_each);
+__global__ void __launch_bounds__(kLargestCrew)
+    run_in_crews(Task task, int count, char* scratch, std::size_t bytes_each);
 
 class CudaMachine {
  public:
@@ -66,8 +67,11 @@ class CudaMachine {
     launch(run_alone<Task>, 1, count, task);
   }
   template <class Task>
-  void for_each_team(int count, const Task& task) {
-    launch(run_in_warps<Task>, kWarpSize, count, task);
+  void for_each_crew(int count, const Task& task) {
+    // All but one warp of a crew wait during a sweep, so crews grow only while the device has room to spare.
+    constexpr int kResidentWarps = 2048;
+    launch(run_in_crews<Task>,
+           std::clamp(kResidentWarps / std::max(count, 1) * kWarpSize, kWarpSize, kLargestCrew), count, task);
   }
   template <class Functor>
   auto reduce(int count, const Functor& functor) {

@@ -1,6 +1,6 @@
-// The ordering's kernel: one warp for each strip or start. The layers of a sweep depend on one another,
-// so the warp shares out the items of one layer, which it keeps and sorts in shared memory. In sifting
-// and counting it shares out the layers.
+// The ordering's kernel: one block for each strip or start. The layers of a sweep depend on one another, so
+// the block's first warp shares out the items of one layer, which it keeps and sorts in shared memory. In
+// sifting and counting, all warps share out the layers.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace opweave::layered {
 
-// The widest layer that fits: 7 KB a warp leaves room for 32 warps on a multiprocessor with 228 KB.
+// The widest layer that fits: 7 KB a block leaves room for 32 blocks on a multiprocessor with 228 KB.
 inline constexpr int kSharedWidth = 224;
 
 struct SharedLayer {
@@ -73,16 +73,29 @@ struct Warp {
   }
 };
 
+struct Crew {
+  Warp first_warp;
+
+  __device__ int size() const { return static_cast<int>(blockDim.x); }
+  // Work on layers diverges, so a few members are spread over all warps rather than packed into the first.
+  __device__ int member() const {
+    return static_cast<int>(threadIdx.x % kWarpSize * (blockDim.x / kWarpSize) + threadIdx.x / kWarpSize);
+  }
+  __device__ void wait() const { __syncthreads(); }
+  __device__ const Warp* team() const { return threadIdx.x < kWarpSize ? &first_warp : nullptr; }
+};
+
 }  // namespace opweave::layered
 
 namespace opweave {
 
-// Launched with blocks of one warp. Each takes every gridDim.x-th task.
+// Each block takes every gridDim.x-th task.
 template <class Task>
-__global__ void run_in_warps(Task task, int count, char* scratch, std::size_t bytes_each) {
+__global__ void __launch_bounds__(kLargestCrew)
+    run_in_crews(Task task, int count, char* scratch, std::size_t bytes_each) {
   __shared__ layered::SharedLayer layer;
   for (int i = static_cast<int>(blockIdx.x); i < count; i += static_cast<int>(gridDim.x))
-    task.run(layered::Warp{&layer}, i, Scratch{scratch + blockIdx.x * bytes_each});
+    task.run(layered::Crew{{&layer}}, i, Scratch{scratch + blockIdx.x * bytes_each});
 }
 
 }  // namespace opweave

@@ -9,5 +9,5 @@ add_library(opweave_render STATIC
   scene/overlays.cpp scene/painter.cpp scene/path.cpp scene/scene.cpp
   text/fonts.cpp text/glyph_atlas.cpp)
 target_compile_options(opweave_render PRIVATE -fno-math-errno)
-target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE PkgConfig::FONTS PkgConfig::PIXELS TBB::tbb)
+target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE PkgConfig::FONTS PkgConfig::PIXELS)
 add_subdirectory(viewer)

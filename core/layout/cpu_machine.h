@@ -59,7 +59,7 @@ class CpuMachine {
     });
   }
   template <class Task>
-  static void for_each_team(int count, const Task& task) {
+  static void for_each_crew(int count, const Task& task) {
     for_each_task(count, task);
   }
 

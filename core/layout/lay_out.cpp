@@ -1,6 +1,7 @@
 // Chooses among the layouts, and finishes those that place nodes freely.
 #include <algorithm>
 
+#include "core/layout/boxes.h"
 #include "core/layout/force/force.h"
 #include "core/layout/free_edges.h"
 #include "core/layout/validate.h"
@@ -11,9 +12,7 @@ namespace {
 void move_to_origin(const LayoutInput& input, Layout& layout) {
   Box bounds{layout.centre.front(), layout.centre.front()};
   const auto include = [&](Point p, Size size) {
-    const Length x = (size.width + 1) / 2, y = (size.height + 1) / 2;
-    bounds = {{std::min(bounds.low.x, p.x - x), std::min(bounds.low.y, p.y - y)},
-              {std::max(bounds.high.x, p.x + x), std::max(bounds.high.y, p.y + y)}};
+    bounds = joined(bounds, box_around(p, (size.width + 1) / 2, (size.height + 1) / 2));
   };
   for (std::size_t v = 0; v < input.size.size(); ++v) include(layout.centre[v], input.size[v]);
   for (std::size_t e = 0; e < input.label_size.size(); ++e)

@@ -44,6 +44,11 @@ std::vector<EGLDisplay> candidate_displays() {
 
 }  // namespace
 
+void load_opengl_driver() {
+  for (EGLDisplay display : candidate_displays())
+    if (display != EGL_NO_DISPLAY && eglInitialize(display, nullptr, nullptr)) return;
+}
+
 bool HeadlessContext::open(void* display) {
   constexpr std::array<EGLint, 5> kConfig{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
                                           EGL_OPENGL_BIT, EGL_NONE};

@@ -5,6 +5,9 @@
 
 namespace opweave {
 
+// Does the slow part of making the first context, on any thread. A failure shows when one is made.
+void load_opengl_driver();
+
 // A context on a GPU if there is one, else on Mesa's software rasteriser, with a framebuffer of its own.
 // It is current on the thread that made it for as long as it lives.
 class HeadlessContext {

@@ -1,13 +1,12 @@
 #include "render/output/opw.h"
 
-#include <tbb/parallel_invoke.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "core/graph_builder.h"
 #include "core/limits.h"
+#include "core/parallel.h"
 #include "render/output/sections.h"
 
 namespace opweave {
@@ -301,7 +300,8 @@ bool is_opw(std::string_view bytes) {
 SavedDrawing read_opw(std::string_view bytes, const std::string& file) {
   const SectionReader in(bytes, file, kOpwVersion);
   SavedDrawing saved;
-  tbb::parallel_invoke([&] { saved.graph = read_graph(in); }, [&] { saved.layout = read_layout(in); });
+  concurrently(
+      bytes.size(), [&] { saved.graph = read_graph(in); }, [&] { saved.layout = read_layout(in); });
   in.read("node.size", saved.size);
   check_layout(in, saved);
   bool is_name = true;

@@ -1,18 +1,41 @@
 #include "render/output/plain.h"
 
+#include "core/parallel.h"
 #include "render/output/names.h"
 #include "render/output/text_buffer.h"
 #include "render/scene/path.h"
 
 namespace opweave {
+namespace {
+
+// Calls write(first, end, out) for stretches of the lines on all threads, and passes their text on in order.
+template <class Write>
+void write_lines(int count, const Sink& sink, const Write& write) {
+  constexpr int kLinesInChunk = 2048, kChunksInBatch = 32;
+  std::vector<std::string> texts(kChunksInBatch);
+  for (int done = 0; done < count; done += kLinesInChunk * kChunksInBatch) {
+    const Chunks chunks{std::min(count - done, kLinesInChunk * kChunksInBatch), kLinesInChunk};
+    chunks.for_each([&](int chunk, int first, int end) {
+      texts[chunk].clear();
+      const Sink keep = [&](std::string_view text) { texts[chunk] += text; };
+      TextBuffer out(keep);
+      write(done + first, done + end, out);
+      out.flush();
+    });
+    for (int chunk = 0; chunk < chunks.count(); ++chunk) sink(texts[chunk]);
+  }
+}
+
+}  // namespace
 
 void write_plain(const Graph& graph, const Styled& styled, const Layout& layout, const Sink& sink) {
   constexpr double kInches = 1.0 / kInch;
   const ZoomBand& band = styled.band_at(1);
-  TextBuffer out(sink);
-  const auto point = [&](Vec at) { out(' ', at.x * kInches, ' ', (layout.extent.height - at.y) * kInches); };
+  const auto point = [&](TextBuffer& out, Vec at) {
+    out(' ', at.x * kInches, ' ', (layout.extent.height - at.y) * kInches);
+  };
   std::vector<std::string> names = unique_names(graph);
-  for (std::string& name : names) name = dot_quoted(name);
+  for_each_index(graph.node_count(), [&](NodeId v) { names[v] = dot_quoted(names[v]); });
 
   std::vector<std::string> node_endings, edge_endings;
   for (const NodeLook& look : styled.node_looks) {
@@ -27,33 +50,38 @@ void write_plain(const Graph& graph, const Styled& styled, const Layout& layout,
     edge_endings.push_back(std::string(look.visible ? dash_name(look.dash) : "invis") + ' ' +
                            to_hex(look.color));
 
-  out("graph 1 ", layout.extent.width * kInches, ' ', layout.extent.height * kInches, '\n');
-  for (NodeId v = 0; v < graph.node_count(); ++v) {
-    out("node ", names[v]);
-    point(to_vec(layout.centre[v]));
-    out(' ', styled.size[v].width * kInches, ' ', styled.size[v].height * kInches, ' ',
-        dot_quoted(label_text(graph, graph.node_attrs[v], styled, band.node_label[v])), ' ',
-        node_endings[band.node_look[v]], '\n');
-  }
-  Path path;
-  for (EdgeId e = 0; e < graph.edge_count(); ++e) {
-    path.trace(layout, e, styled.edge_looks[band.edge_look[e]]);
-    if (path.pieces.empty()) {
-      const Vec at = to_vec(layout.centre[graph.tail[e]]);
-      path.pieces.push_back({at, at, at, at});
+  TextBuffer heading(sink);
+  heading("graph 1 ", layout.extent.width * kInches, ' ', layout.extent.height * kInches, '\n');
+  heading.flush();
+  write_lines(graph.node_count(), sink, [&](NodeId first, NodeId end, TextBuffer& out) {
+    for (NodeId v = first; v < end; ++v) {
+      out("node ", names[v]);
+      point(out, to_vec(layout.centre[v]));
+      out(' ', styled.size[v].width * kInches, ' ', styled.size[v].height * kInches, ' ',
+          dot_quoted(label_text(graph, graph.node_attrs[v], styled, band.node_label[v])), ' ',
+          node_endings[band.node_look[v]], '\n');
     }
-    out("edge ", names[graph.tail[e]], ' ', names[graph.head[e]], ' ', 3 * path.pieces.size() + 1);
-    point(path.pieces.front().from);
-    for (const Piece& piece : path.pieces)
-      for (const Vec at : {piece.control1, piece.control2, piece.to}) point(at);
-    if (band.edge_label[e] != 0 && !layout.label_centre.empty()) {
-      out(' ', dot_quoted(label_text(graph, graph.edge_attrs[e], styled, band.edge_label[e])));
-      point(to_vec(layout.label_centre[e]));
+  });
+  write_lines(graph.edge_count(), sink, [&](EdgeId first, EdgeId end, TextBuffer& out) {
+    Path path;
+    for (EdgeId e = first; e < end; ++e) {
+      path.trace(layout, e, styled.edge_looks[band.edge_look[e]]);
+      if (path.pieces.empty()) {
+        const Vec at = to_vec(layout.centre[graph.tail[e]]);
+        path.pieces.push_back({at, at, at, at});
+      }
+      out("edge ", names[graph.tail[e]], ' ', names[graph.head[e]], ' ', 3 * path.pieces.size() + 1);
+      point(out, path.pieces.front().from);
+      for (const Piece& piece : path.pieces)
+        for (const Vec at : {piece.control1, piece.control2, piece.to}) point(out, at);
+      if (band.edge_label[e] != 0 && !layout.label_centre.empty()) {
+        out(' ', dot_quoted(label_text(graph, graph.edge_attrs[e], styled, band.edge_label[e])));
+        point(out, to_vec(layout.label_centre[e]));
+      }
+      out(' ', edge_endings[band.edge_look[e]], '\n');
     }
-    out(' ', edge_endings[band.edge_look[e]], '\n');
-  }
-  out("stop\n");
-  out.flush();
+  });
+  sink("stop\n");
 }
 
 }  // namespace opweave

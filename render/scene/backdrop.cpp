@@ -1,7 +1,5 @@
 #include "render/scene/backdrop.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -9,6 +7,9 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+#include "core/layout/boxes.h"
+#include "core/parallel.h"
 
 namespace opweave {
 namespace {
@@ -156,10 +157,7 @@ class TilePainter {
       tile.fill(place(to_rect(group.box)), {look.fill, 1});
       tile.frame(place(to_rect(group.box)), detail_.group_border(look).width, {look.border, 1});
     }
-    scene_.strand_index.search(world, [&](std::int32_t id) {
-      paint_strand(scene_.strands[id], origin, tile);
-      return true;
-    });
+    paint_strands(scene_.strand_index.find(world), origin, tile);
     scene_.connector_index.search(world, [&](std::int32_t id) {
       const Connector& connector = scene_.layout.connectors[id];
       const EdgeLook& look = scene_.styled.edge_looks[detail_.band.edge_look[connector.edge]];
@@ -189,6 +187,24 @@ class TilePainter {
 
   [[nodiscard]] float opacity_of(NodeId v) const { return lit_ == nullptr || (*lit_)[v] ? 1 : kDimmed; }
 
+  // Neighbours in the picture lie far apart in memory, so each strand is fetched ahead, and then its points.
+  void paint_strands(const std::vector<std::int32_t>& ids, Vec origin, Tile& tile) const {
+    constexpr std::size_t kAhead = 6;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (i + 2 * kAhead < ids.size()) {
+        __builtin_prefetch(&scene_.strands[ids[i + 2 * kAhead]]);
+        const Strand& soon = scene_.strands[ids[i + kAhead]];
+        __builtin_prefetch(&scene_.layout.points[soon.first]);
+        __builtin_prefetch(&scene_.layout.points[soon.last]);
+        __builtin_prefetch(&scene_.layout.step[soon.first]);
+        __builtin_prefetch(&detail_.band.edge_look[soon.edge]);
+        __builtin_prefetch(&scene_.graph.tail[soon.edge]);
+        __builtin_prefetch(&scene_.graph.head[soon.edge]);
+      }
+      paint_strand(scene_.strands[ids[i]], origin, tile);
+    }
+  }
+
   void paint_strand(const Strand& strand, Vec origin, Tile& tile) const {
     const EdgeLook& look = scene_.styled.edge_looks[detail_.band.edge_look[strand.edge]];
     if (!look.visible) return;
@@ -200,8 +216,15 @@ class TilePainter {
     const auto point = [&](std::uint32_t at) {
       return (to_vec(scene_.layout.points[at]) - origin) * camera_.scale;
     };
+    // Whether the curve from there keeps within a pixel of its start.
+    const auto is_speck = [&, pixel = 1 / camera_.scale](std::uint32_t at) {
+      const Point* const p = &scene_.layout.points[at];
+      const Box hull = joined(joined(joined(Box{p[0], p[0]}, p[1]), p[2]), p[3]);
+      return std::max(hull.high.x - hull.low.x, hull.high.y - hull.low.y) < pixel;
+    };
     Vec from = point(strand.first);
     for (std::uint32_t at = strand.first + 1; at <= strand.last; ++at) {
+      if ((scene_.layout.step[at] & kStepMask) == kControl && is_speck(at - 1)) at += 2;
       if ((scene_.layout.step[at] & kStepMask) == kControl) {
         const Piece curve{from, point(at), point(at + 1), point(at + 2), kCurve};
         const int parts = curve.parts(0.4);
@@ -249,11 +272,11 @@ void paint_backdrop(const Scene& scene, const Camera& camera, const Rect& area_p
                     Backdrop& out) {
   out.width = static_cast<int>(std::lround(area_px.width()));
   out.height = static_cast<int>(std::lround(area_px.height()));
-  out.pixels.resize(static_cast<std::size_t>(out.width) * out.height);
+  resize_on_all_threads(out.pixels, static_cast<std::size_t>(out.width) * out.height);
   out.world = {camera.to_world(area_px.low), camera.to_world(area_px.high)};
   const TilePainter painter(scene, camera, lit);
   const int columns = (out.width + kTile - 1) / kTile, rows = (out.height + kTile - 1) / kTile;
-  tbb::parallel_for(0, columns * rows, [&](int index) {
+  for_each_task(columns * rows, [&](int index) {
     const int left = index % columns * kTile, top = index / columns * kTile;
     Tile tile(scene.styled.theme.background);
     painter.paint(area_px.low + to_vec({left, top}), tile);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <numeric>
+
+#include "core/buckets.h"
+#include "core/layout/boxes.h"
 
 namespace opweave {
 namespace {
@@ -18,59 +20,46 @@ std::uint32_t spread(std::uint32_t bits) {
   return (bits | bits << 1) & 0x55555555;
 }
 
-Box joined(const Box& a, const Box& b) {
-  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y)},
-          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
-}
-
-// Each entry is a 22-bit key (size class, then Morton code) above an id.
-std::vector<std::uint64_t> keyed(const std::vector<Box>& boxes) {
-  const Rect all = to_rect(std::accumulate(boxes.begin(), boxes.end(), boxes[0], joined));
+// Per box: 22 bits, its size class and then its Morton code.
+Array<std::uint32_t> keys_of(const std::vector<Box>& boxes) {
+  const auto count = static_cast<int>(boxes.size());
+  const Rect all = to_rect(reduce(
+      count, boxes[0], [&](int id) { return boxes[id]; },
+      [](const Box& a, const Box& b) { return joined(a, b); }));
   const double cells = ((1 << kPlaceBits) - 1) / std::max({all.width(), all.height(), 1.0});
   const auto size_class = [&](double extent) {
     return std::min<std::uint32_t>(std::bit_width(static_cast<std::uint32_t>(extent * cells / 2)) / 2, 3);
   };
-  std::vector<std::uint64_t> entries(boxes.size());
-  for (std::size_t id = 0; id < boxes.size(); ++id) {
+  return tabulate(count, [&](int id) {
     const Rect box = to_rect(boxes[id]);
     const Vec cell = (box.centre() - all.low) * cells;
-    const std::uint64_t key = (size_class(box.width()) << 2 | size_class(box.height())) << 2 * kPlaceBits |
-                              spread(static_cast<std::uint32_t>(cell.y)) << 1 |
-                              spread(static_cast<std::uint32_t>(cell.x));
-    entries[id] = key << 32 | id;
-  }
-  return entries;
-}
-
-void radix_sort(std::vector<std::uint64_t>& entries) {
-  std::vector<std::uint64_t> sorted(entries.size());
-  for (const int shift : {32, 32 + kDigitBits}) {
-    const auto digit = [shift](std::uint64_t entry) { return entry >> shift & ((1 << kDigitBits) - 1); };
-    std::vector<std::uint32_t> next(1 << kDigitBits);
-    for (const std::uint64_t entry : entries) ++next[digit(entry)];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const std::uint64_t entry : entries) sorted[next[digit(entry)]++] = entry;
-    entries.swap(sorted);
-  }
+    return (size_class(box.width()) << 2 | size_class(box.height())) << 2 * kPlaceBits |
+           spread(static_cast<std::uint32_t>(cell.y)) << 1 | spread(static_cast<std::uint32_t>(cell.x));
+  });
 }
 
 }  // namespace
 
 BoxIndex::BoxIndex(const std::vector<Box>& boxes) {
   if (boxes.empty()) return;
-  std::vector<std::uint64_t> entries = keyed(boxes);
-  radix_sort(entries);
-  ids_.resize(boxes.size());
-  levels_.emplace_back(boxes.size());
-  for (std::size_t at = 0; at < boxes.size(); ++at) {
-    ids_[at] = static_cast<std::int32_t>(entries[at] & 0xffffffff);
-    levels_[0][at] = boxes[ids_[at]];
-  }
+  const auto count = static_cast<int>(boxes.size());
+  const Array<std::uint32_t> keys = keys_of(boxes);
+  constexpr int kDigits = 1 << kDigitBits;
+  const Buckets by_low(kDigits, count, [&](int id) { return keys[id] % kDigits; });
+  const Buckets by_high(kDigits, count, [&](int at) { return keys[by_low.members()[at]] / kDigits; });
+  resize_on_all_threads(ids_, count);
+  resize_on_all_threads(levels_.emplace_back(), count);
+  for_each_index(count,
+                 [&](int at) { levels_[0][at] = boxes[ids_[at] = by_low.members()[by_high.members()[at]]]; });
   while (levels_.back().size() > kFanOut) {
     const std::vector<Box>& below = levels_.back();
     std::vector<Box> above((below.size() + kFanOut - 1) / kFanOut);
-    for (std::size_t at = 0; at < below.size(); ++at)
-      above[at / kFanOut] = at % kFanOut == 0 ? below[at] : joined(above[at / kFanOut], below[at]);
+    for_each_index(static_cast<int>(above.size()), [&](std::size_t parent) {
+      Box hull = below[parent * kFanOut];
+      for (std::size_t at = parent * kFanOut + 1; at < std::min((parent + 1) * kFanOut, below.size()); ++at)
+        hull = joined(hull, below[at]);
+      above[parent] = hull;
+    });
     levels_.push_back(std::move(above));
   }
 }

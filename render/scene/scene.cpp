@@ -1,9 +1,9 @@
 #include "render/scene/scene.h"
 
-#include <tbb/parallel_invoke.h>
-
 #include <algorithm>
 
+#include "core/layout/boxes.h"
+#include "core/parallel.h"
 #include "render/scene/path.h"
 
 namespace opweave {
@@ -13,43 +13,37 @@ constexpr double kMargin = 0.11 * kInch, kPickPx = 5, kBundledOpacity = 0.5;
 // A longer step is a strand of its own, so that the box round a strand is mostly ink.
 constexpr Length kLongStep = 4 * kInch;
 
-Box box_around(Point centre, Size size) {
-  return {{centre.x - size.width / 2, centre.y - size.height / 2},
-          {centre.x + size.width / 2, centre.y + size.height / 2}};
-}
-
-void extend(Box& box, Point point) {
-  box = {{std::min(box.low.x, point.x), std::min(box.low.y, point.y)},
-         {std::max(box.high.x, point.x), std::max(box.high.y, point.y)}};
+void add_strands(const Layout& layout, EdgeId e, std::vector<Strand>& strands) {
+  bool open = false;
+  for (std::uint32_t from = layout.first_point[e], to = 0; from + 1 < layout.first_point[e + 1]; from = to) {
+    to = from + ((layout.step[from + 1] & kStepMask) == kControl ? 3 : 1);
+    if ((layout.step[to] & kShared) != 0 || (layout.step[to] & kStepMask) == kJump) {
+      open = false;
+      continue;
+    }
+    const Point a = layout.points[from], b = layout.points[to];
+    const bool is_long = std::abs(a.x - b.x) > kLongStep || std::abs(a.y - b.y) > kLongStep;
+    const bool is_last = to + 1 == layout.first_point[e + 1];
+    if (!open || (is_long && !is_last)) strands.push_back({e, from, to});
+    strands.back().last = to;
+    // The last step stays with the one before it, since an arrowhead may reach into that.
+    open = !is_long || to + 2 == layout.first_point[e + 1];
+  }
 }
 
 void index_strands(Scene& scene) {
   const Layout& layout = scene.layout;
+  const Array<Strand> strands = collect<Strand>(
+      scene.graph.edge_count(), [&](EdgeId e, std::vector<Strand>& part) { add_strands(layout, e, part); });
+  scene.strands.assign(strands.begin(), strands.end());
   std::vector<Box> boxes;
-  boxes.reserve(layout.first_point.size() * 3 / 2);
-  scene.strands.reserve(boxes.capacity());
-  for (EdgeId e = 0; e < scene.graph.edge_count(); ++e) {
-    bool open = false;
-    for (std::uint32_t from = layout.first_point[e], to = 0; from + 1 < layout.first_point[e + 1];
-         from = to) {
-      to = from + ((layout.step[from + 1] & kStepMask) == kControl ? 3 : 1);
-      if ((layout.step[to] & kShared) != 0 || (layout.step[to] & kStepMask) == kJump) {
-        open = false;
-        continue;
-      }
-      const Point a = layout.points[from], b = layout.points[to];
-      const bool is_long = std::abs(a.x - b.x) > kLongStep || std::abs(a.y - b.y) > kLongStep;
-      const bool is_last = to + 1 == layout.first_point[e + 1];
-      if (!open || (is_long && !is_last)) {
-        scene.strands.push_back({e, from, to});
-        boxes.push_back({a, a});
-      }
-      scene.strands.back().last = to;
-      for (std::uint32_t at = from + 1; at <= to; ++at) extend(boxes.back(), layout.points[at]);
-      // The last step stays with the one before it, since an arrowhead may reach into that.
-      open = !is_long || to + 2 == layout.first_point[e + 1];
-    }
-  }
+  resize_on_all_threads(boxes, strands.size());
+  for_each_index(static_cast<int>(strands.size()), [&](int id) {
+    Box hull{layout.points[strands[id].first], layout.points[strands[id].first]};
+    for (std::uint32_t at = strands[id].first + 1; at <= strands[id].last; ++at)
+      hull = joined(hull, layout.points[at]);
+    boxes[id] = hull;
+  });
   scene.strand_index = BoxIndex(boxes);
 }
 
@@ -157,17 +151,9 @@ double distance_to_rect(Vec point, const Rect& rect) {
 Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
     : graph(graph), styled(styled), layout(layout) {
   if (layout.bundled) edge_opacity = kBundledOpacity;
-  const auto strands = [&] { index_strands(*this); };
-  const auto others = [&] {
-    index_nodes(*this);
-    index_the_rest(*this);
-  };
-  if (graph.edge_count() > 10'000) {
-    tbb::parallel_invoke(strands, others);
-  } else {
-    strands();
-    others();
-  }
+  concurrently(
+      graph.edge_count(), [&] { index_strands(*this); }, [&] { index_nodes(*this); },
+      [&] { index_the_rest(*this); });
 
   bounds = {{0, 0}, {1.0 * layout.extent.width, 1.0 * layout.extent.height}};
   index_side_labels(*this);

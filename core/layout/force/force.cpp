@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/layout/boxes.h"
 #include "core/layout/force/backends.h"
 #include "core/layout/force/overlaps.h"
 
@@ -160,11 +161,9 @@ std::vector<Point> pack(const LayoutInput& input, const std::vector<Component>& 
   for (const Component& component : components) {
     Box box{component.centre.front(), component.centre.front()};
     for (std::size_t v = 0; v < component.nodes.size(); ++v) {
-      const Point p = component.centre[v];
-      const Length x = (component.room[v].width + input.node_gap) / 2,
-                   y = (component.room[v].height + input.node_gap) / 2;
-      box = {{std::min(box.low.x, p.x - x), std::min(box.low.y, p.y - y)},
-             {std::max(box.high.x, p.x + x), std::max(box.high.y, p.y + y)}};
+      const Size room = component.room[v];
+      box = joined(
+          box, box_around(component.centre[v], {room.width + input.node_gap, room.height + input.node_gap}));
     }
     low.push_back(box.low);
     extent.push_back({to_length(1.0 + box.high.x - box.low.x), to_length(1.0 + box.high.y - box.low.y)});

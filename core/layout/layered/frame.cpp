@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/layout/boxes.h"
+
 namespace opweave::layered {
 namespace {
 
@@ -199,10 +201,8 @@ void describe(const LayoutInput& input, const Chart& chart, const Frame& frame, 
   }
   layout.connectors = chart.connectors;
   for (int i = 0; i < count_of(layout.connectors); ++i) {
-    const Point p = centre[chart.first_connector + i];
-    const Size size = upright(chart.blocks[chart.first_connector + i].size, input.direction);
-    layout.connectors[i].box = {{p.x - size.width / 2, p.y - size.height / 2},
-                                {p.x + size.width / 2, p.y + size.height / 2}};
+    const int b = chart.first_connector + i;
+    layout.connectors[i].box = box_around(centre[b], upright(chart.blocks[b].size, input.direction));
   }
   layout.label_centre.resize(chart.label_block.size());
   for (EdgeId e = 0; e < count_of(chart.label_block); ++e) {

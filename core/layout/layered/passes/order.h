@@ -11,10 +11,16 @@
 
 namespace opweave::layered {
 
-// A team of one.
+// A *crew* is the threads that work on one strip. They share out its layers in sifting, counting and
+// splicing. A sweep takes one layer at a time, so it is left to the crew's *team*, which shares out the
+// items. This is a crew and a team of one.
 struct Solo {
   static constexpr int kSize = 1;
 
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int size() const { return kSize; }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE const Solo* team() const {
+    return this;
+  }  // Null for one who is not in it.
   [[nodiscard]] OPWEAVE_HOST_DEVICE int member() const { return 0; }
   OPWEAVE_HOST_DEVICE void wait() const {}
   [[nodiscard]] OPWEAVE_HOST_DEVICE bool any(bool mine) const { return mine; }
@@ -37,16 +43,16 @@ struct CostedOrder {
 };
 
 // Takes over the stretches of `offer` that are cheaper. `agree` has a place for each layer of the strip.
-template <class Team>
-OPWEAVE_HOST_DEVICE void splice(const Team& team, const Grid& grid, Strip strip, const CostedOrder& offer,
+template <class Crew>
+OPWEAVE_HOST_DEVICE void splice(const Crew& crew, const Grid& grid, Strip strip, const CostedOrder& offer,
                                 const CostedOrder& best, Window<bool> agree) {
-  for (int l = strip.first + team.member(); l <= strip.last; l += Team::kSize) {
+  for (int l = strip.first + crew.member(); l <= strip.last; l += crew.size()) {
     int slot = grid.first_item[l];
     while (slot < grid.first_item[l + 1] && offer.item_in[slot] == best.item_in[slot]) ++slot;
     agree[l] = slot == grid.first_item[l + 1];
   }
-  team.wait();
-  for (int first = strip.first + team.member(); first <= strip.last; first += Team::kSize) {
+  crew.wait();
+  for (int first = strip.first + crew.member(); first <= strip.last; first += crew.size()) {
     if (agree[first] || (first > strip.first && !agree[first - 1])) continue;
     int end = first + 1;
     while (end <= strip.last && !agree[end]) ++end;
@@ -58,7 +64,7 @@ OPWEAVE_HOST_DEVICE void splice(const Team& team, const Grid& grid, Strip strip,
     for (int slot = grid.first_item[first]; slot < grid.first_item[end]; ++slot)
       best.item_in[slot] = offer.item_in[slot];
   }
-  team.wait();
+  crew.wait();
 }
 
 // Moves each node of a layer to the cheapest slot that it can reach. Lanes and borders stay in order.
@@ -137,49 +143,58 @@ struct OrderStrip {
 
   OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const { run(Solo{}, task, scratch); }
 
-  template <class Team>
-  OPWEAVE_HOST_DEVICE void run(const Team& team, int task, Scratch scratch) const {
+  template <class Crew>
+  OPWEAVE_HOST_DEVICE void run(const Crew& crew, int task, Scratch scratch) const {
     const int start = starts > 1 ? task : 0;
     const Strip strip = strips[task - start];
     const Memory memory = carve(scratch);
     const int first = grid.first_item[strip.first];
     const Order order{{memory.item_in, first}, {memory.slot_of, first}};
     const CostedOrder kept = best_of(start), trial{order.item_in, {memory.cost, strip.first}};
-    for (int slot = first + team.member(); slot < grid.first_item[strip.last + 1]; slot += Team::kSize)
+    for (int slot = first + crew.member(); slot < grid.first_item[strip.last + 1]; slot += crew.size())
       order.slot_of[order.item_in[slot] = kept.item_in[slot]] = slot;
-    team.wait();
-    if (round == 0) count(team, strip, order, memory, kept.cost);
+    crew.wait();
+    if (round == 0) count(crew, strip, order, memory, kept.cost);
 
     const int top = strip.first + strip.first_fixed, bottom = strip.last - strip.last_fixed;
     for (int pass = 0; pass < sweeps; ++pass) {
       const bool shuffles = (start > 1 || seed != 0) && round == 0 && pass % 4 == 0;
       const SweepStyle style{(start & 2) == 0, shuffles ? scramble(seed, start * sweeps + pass) | 1U : 0,
                              folded, folded || !whole};
-      if ((pass + start + round * sweeps) % 2 == 0) {
-        for (int l = most(bottom, strip.first) - !strip.last_fixed; l >= top; --l)
-          LayerSweep<Team>(team, grid, order, memory.sweep, l, kBelow).run(style, l > strip.first);
-      } else {
-        for (int l = strip.first + 1; l <= bottom; ++l)
-          LayerSweep<Team>(team, grid, order, memory.sweep, l, kAbove).run(style, l < strip.last);
-      }
+      if (const auto* team = crew.team())
+        sweep(*team, strip, order, memory.sweep, style, (pass + start + round * sweeps) % 2 == 0);
+      crew.wait();
       // A large graph's first sweep only prepares for the next.
       if (!whole && pass == 0 && sweeps > 1) continue;
       for (int turn = 0; turn < (whole ? 4 : 2); ++turn) {
-        for (int l = top + turn % 2 + 2 * team.member(); l <= bottom; l += 2 * Team::kSize)
+        for (int l = top + turn % 2 + 2 * crew.member(); l <= bottom; l += 2 * crew.size())
           sift(grid, order, l, patience);
-        team.wait();
+        crew.wait();
       }
-      count(team, strip, order, memory, trial.cost);
-      splice(team, grid, strip, trial, kept, {memory.agree, strip.first});
+      count(crew, strip, order, memory, trial.cost);
+      splice(crew, grid, strip, trial, kept, {memory.agree, strip.first});
     }
   }
 
   template <class Team>
-  OPWEAVE_HOST_DEVICE void count(const Team& team, Strip strip, const Order& order, const Memory& memory,
+  OPWEAVE_HOST_DEVICE void sweep(const Team& team, Strip strip, const Order& order,
+                                 const SweepScratch& scratch, const SweepStyle& style, bool upwards) const {
+    const int top = strip.first + strip.first_fixed, bottom = strip.last - strip.last_fixed;
+    if (upwards) {
+      for (int l = most(bottom, strip.first) - !strip.last_fixed; l >= top; --l)
+        LayerSweep<Team>(team, grid, order, scratch, l, kBelow).run(style, l > strip.first);
+    } else {
+      for (int l = strip.first + 1; l <= bottom; ++l)
+        LayerSweep<Team>(team, grid, order, scratch, l, kAbove).run(style, l < strip.last);
+    }
+  }
+
+  template <class Crew>
+  OPWEAVE_HOST_DEVICE void count(const Crew& crew, Strip strip, const Order& order, const Memory& memory,
                                  Window<std::int64_t> gap_cost) const {
     const int first = grid.first_item[strip.first], first_link = grid.first_link(strip.first);
     const Window<int> lower{memory.counters[0], first}, upper{memory.counters[1], first};
-    for (int l = strip.first + team.member(); l < strip.last; l += Team::kSize) {
+    for (int l = strip.first + crew.member(); l < strip.last; l += crew.size()) {
       gap_cost[l] = kCrossingCost *
                     count_crossings(grid, order, l, lower, memory.sorted + grid.first_link(l) - first_link);
       gap_cost[l] +=
@@ -188,7 +203,7 @@ struct OrderStrip {
       if (starts > 1)
         gap_cost[l] = gap_cost[l] * kSlantPerDisorder + measure_slant(grid, order, l, upper, lower);
     }
-    team.wait();
+    crew.wait();
   }
 };
 
@@ -202,11 +217,11 @@ struct MergeStarts {
 
   OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const { run(Solo{}, task, scratch); }
 
-  template <class Team>
-  OPWEAVE_HOST_DEVICE void run(const Team& team, int /*task*/, Scratch scratch) const {
+  template <class Crew>
+  OPWEAVE_HOST_DEVICE void run(const Crew& crew, int /*task*/, Scratch scratch) const {
     const Window<bool> agree{carve(scratch), 0};
     for (int start = 1; start < ordering.starts; ++start)
-      splice(team, ordering.grid, ordering.strips[0], ordering.best_of(start), ordering.best_of(0), agree);
+      splice(crew, ordering.grid, ordering.strips[0], ordering.best_of(start), ordering.best_of(0), agree);
   }
 };
 

@@ -89,10 +89,10 @@ class Passes {
         chart_.is_small};
     for (const std::vector<Strip>& strips : work.rounds) {
       ordering.strips = machine_.share(strips);
-      machine_.for_each_team(count_of(strips) * work.starts, ordering);
+      machine_.for_each_crew(count_of(strips) * work.starts, ordering);
       ++ordering.round;
     }
-    if (work.starts > 1) machine_.for_each_team(1, MergeStarts{ordering});
+    if (work.starts > 1) machine_.for_each_crew(1, MergeStarts{ordering});
     machine_.for_each(items_, InvertOrder{item_in_, slot_of_});
   }
 
