@@ -30,14 +30,8 @@ class CpuMachine {
 
   template <class Functor>
   static void for_each(int count, const Functor& functor) {
-    Chunks{count, grain_for(count)}.for_each([&](int /*chunk*/, int first, int end) {
-      // Nothing that a copy writes can alias its fields, so they stay in registers.
-      const Functor own = functor;
-      for (int i = first; i < end; ++i) {
-        if constexpr (requires { own.prefetch(i); }) own.prefetch(std::min(i + kLookAhead, end - 1));
-        own(i);
-      }
-    });
+    Chunks{count, grain_for(count)}.for_each(
+        [&](int /*chunk*/, int first, int end) { run(functor, first, end); });
   }
 
   template <class Functor>
@@ -64,6 +58,15 @@ class CpuMachine {
   }
 
  private:
+  // Nothing that an inlined copy writes can alias its fields, so they stay in registers.
+  template <class Functor>
+  [[gnu::flatten]] static void run(const Functor functor, int first, int end) {
+    for (int i = first; i < end; ++i) {
+      if constexpr (requires { functor.prefetch(i); }) functor.prefetch(std::min(i + kLookAhead, end - 1));
+      functor(i);
+    }
+  }
+
   // A pass does much more for each element than a simple loop.
   static int grain_for(int count) { return count < 512 ? 512 : std::clamp(count / 64, 128, kGrain / 2); }
 

@@ -46,7 +46,8 @@ struct Sketch {
   std::uint32_t used = 0, start = 0;
 
   // Counts `first_point` from the sketch's start.
-  void draw(const DrawEdge& drawing, EdgeId first, EdgeId end, std::vector<std::uint32_t>& first_point) {
+  [[gnu::flatten]] void draw(const DrawEdge drawing, EdgeId first, EdgeId end,
+                             std::vector<std::uint32_t>& first_point) {
     constexpr std::size_t kUsualPoints = 12;
     std::uint32_t drawn = 0;
     for (EdgeId e = first; e < end;) {
