@@ -5,6 +5,7 @@ A "parse time" is what Graphviz's `gc -n` takes to read a graph's DOT twin, in t
 """
 
 import argparse
+import itertools
 import json
 import os
 import random
@@ -89,8 +90,16 @@ class Bench:
         for _ in range(self.runs):
             wall = self.seconds([self.program, *arguments, "--stats", path], runs=1)
             stats = json.loads(path.read_text())
-            samples.append({**stats["seconds"], "wall": wall, "bytes": stats["peak_rss_bytes"]})
+            others = {
+                "wall": wall,
+                "bytes": stats["peak_rss_bytes"],
+                "serial": stats["layout_serial_seconds"],
+            }
+            samples.append(stats["seconds"] | others)
         return {key: statistics.median(sample[key] for sample in samples) for key in samples[0]}
+
+    def layout_stats(self, graph: Path, *flags: str) -> dict[str, float]:
+        return self.stats(graph, "-Tplain", "-o", os.devnull, "--backend", "cpu", *flags)
 
     def info(self, *arguments: str | Path) -> Any:  # noqa: ANN401
         return json.loads(output_of([self.program, *arguments, "--info"]))
@@ -114,8 +123,13 @@ def drawing(bench: Bench) -> Iterator[Target]:
     stats = bench.stats(
         model, "--render", bench.scratch / "out.png", "--size", "3840x2160", "--backend", "cpu"
     )
-    yield Target("lstm3000_grad to a 4K PNG", stats["wall"] / bench.parse_time, 3, "parse times")
-    yield Target("lstm3000_grad to a 4K PNG, memory", stats["bytes"] / 1e9, 1.5, "GB")
+    yield Target("lstm3000_grad to a 4K PNG", stats["wall"] / bench.parse_time, 1, "parse times")
+    yield Target(
+        "lstm3000_grad to a 4K PNG, memory",
+        stats["bytes"] / bench.info(model)["ops_total"],
+        2000,
+        "bytes an op",
+    )
     small = bench.scratch / "small.dot"
     small.write_text("digraph { a -> {b c} -> d -> {e f g} -> h -> i -> j; a -> j }")
     ours, theirs = (
@@ -173,25 +187,59 @@ def viewer(bench: Bench) -> Iterator[Target]:
     yield Target("lstm3000_grad, opening its .opw", opened / made, 0.2, "of importing and laying it out")
 
 
-def layouts(bench: Bench) -> Iterator[Target]:
+def layered(bench: Bench) -> Iterator[Target]:
+    def rate(graph: Path) -> float:
+        return float(bench.info(graph)["ops_total"] / bench.layout_stats(graph)["layout"])
+
+    model = bench.shared / "corpus/large/lstm3000_grad.jaxpr.zst"
+    for name, graph in (("lstm3000_grad", model), ("its twin", bench.twin)):
+        seconds = bench.layout_stats(graph)["layout"]
+        yield Target(f"layered layout of {name}", seconds / bench.parse_time, 0.25, "parse times")
+    one, two = (bench.layout_stats(model, "--threads", count) for count in ("1", "2"))
+    yield Target("two threads", one["layout"] / two["layout"], 1.6, "times as fast as one", at_least=True)
+    yield Target("the serial share", one["serial"] / one["layout"], 0.1, "of the one-thread time")
+    best = rate(model)
+    for path in sorted(set((bench.shared / "corpus/large").iterdir()) - {model}):
+        share = rate(path) / best
+        yield Target(path.name.split(".")[0], share, 0.5, "of lstm3000_grad's ops a second", at_least=True)
+
+
+def scaling(bench: Bench) -> Iterator[Target]:
+    command: Command = [
+        bench.program,
+        "bench",
+        "--sizes",
+        "5k,50k,500k,5M",
+        "--backend",
+        "cpu",
+        "--json",
+        "-",
+    ]
+    results = json.loads(output_of([*command, "--runs", str(bench.runs)]))["results"]
+    for small, large in itertools.pairwise(results):
+        if small["graph"] == large["graph"]:
+            ratio = large["seconds"]["median"] / small["seconds"]["median"]
+            yield Target(
+                f"{large['graph']}, from {small['ops']:,} to {large['ops']:,} ops", ratio, 12, "times"
+            )
+
+
+def force(bench: Bench) -> Iterator[Target]:
     smaller = bench.unpacked("topology/lstm256_grad_jaxpr.dot.zst")
-
-    def stats(graph: Path, *flags: str) -> dict[str, float]:
-        return bench.stats(graph, "-Tplain", "-o", bench.scratch / "out.plain", "--backend", "cpu", *flags)
-
-    layered = stats(bench.twin)["layout"]
-    yield Target("layered layout of lstm3000_grad", layered / bench.parse_time, 0.5, "parse times")
-    yield Target("  against lstm256_grad", layered / stats(smaller)["layout"], 15, "times")
-    force = stats(bench.twin, "--layout", "force", "-Goverlap=true")
-    less = stats(smaller, "--layout", "force", "-Goverlap=true")
+    flags = ("--layout", "force", "-Goverlap=true")
+    more, less = bench.layout_stats(bench.twin, *flags), bench.layout_stats(smaller, *flags)
     ratio = bench.info(bench.twin)["nodes"] / bench.info(smaller)["nodes"]
     yield Target(
-        "force layout, 10 times the nodes", force["layout"] / less["layout"] * 10 / ratio, 13, "times"
+        "force layout, 10 times the nodes", more["layout"] / less["layout"] * 10 / ratio, 13, "times"
     )
     extra_nodes = bench.info(bench.twin)["nodes"] * (1 - 1 / ratio)
-    yield Target("force layout, memory", (force["bytes"] - less["bytes"]) / extra_nodes, 1000, "bytes a node")
-    bundled = stats(bench.twin, "--layout", "force", "-Goverlap=true", "--bundle")
-    yield Target("bundling lstm3000_grad", bundled["bundle"] / force["layout"], 1, "force layouts")
+    yield Target("force layout, memory", (more["bytes"] - less["bytes"]) / extra_nodes, 1000, "bytes a node")
+    bundled = bench.layout_stats(bench.twin, *flags, "--bundle")
+    yield Target("bundling lstm3000_grad", bundled["bundle"] / more["layout"], 1, "force layouts")
+    theirs = bench.seconds(["sfdp", "-q", "-Goverlap=true", "-Tplain", smaller], runs=1)
+    yield Target(
+        "force layout of lstm256_grad", theirs / less["wall"], 50, "times sfdp's speed", at_least=True
+    )
 
 
 def simulated_cuda(bench: Bench) -> Iterator[Target]:
@@ -219,7 +267,9 @@ def simulated_cuda(bench: Bench) -> Iterator[Target]:
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
     "drawing": drawing,
-    "layouts": layouts,
+    "layered": layered,
+    "scaling": scaling,
+    "force": force,
     "import": importing,
     "structure": structure,
     "viewer": viewer,

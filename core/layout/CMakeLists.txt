@@ -10,6 +10,8 @@ target_link_libraries(opweave_layout PUBLIC opweave_core PRIVATE TBB::tbb)
 # Unfused arithmetic gives the same bits on every back end.
 target_compile_options(opweave_layout PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -fopenmp-simd> $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+# Lets loops with comparisons be vectorised. It changes no value.
+set_source_files_properties(force/cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 if(NOT OPWEAVE_CUDA)
   target_sources(opweave_layout PRIVATE no_cuda.cpp)
 endif()

@@ -50,7 +50,45 @@ void repel_tile(const Repulsion& repulsion, int tile) {
     repulsion.push[node_of(repulsion.sorted[first + lane])] = {lanes.push_x[lane], lanes.push_y[lane]};
 }
 
+constexpr int kMovedTogether = 256;
+
+// The twin of Move::operator(), with a lane for each node.
+[[gnu::flatten]] OPWEAVE_SIMD_CLONES void move_together(const Move move, int first, int count) {
+  alignas(64) float x[kMovedTogether], y[kMovedTogether], guide_x[kMovedTogether], guide_y[kMovedTogether];
+  for (int i = 0; i < count; ++i) {
+    x[i] = move.position[first + i].x;
+    y[i] = move.position[first + i].y;
+    guide_x[i] = guide_y[i] = 0;
+  }
+  const float hop_length = move.hop_length;
+  for (int k = 0; k < move.network.landmark_count; ++k) {
+    const Vector landmark = move.position[move.network.landmarks[k]];
+    const float* const hops = move.network.hops_to(k) + first;
+#pragma omp simd
+    for (int i = 0; i < count; ++i) {
+      const Vector guide = guidance({x[i] - landmark.x, y[i] - landmark.y}, hops[i] * hop_length);
+      guide_x[i] += guide.x;
+      guide_y[i] += guide.y;
+    }
+  }
+  for (int i = 0; i < count; ++i) move.step_with(first + i, {guide_x[i], guide_y[i]});
+}
+
+[[gnu::flatten]] OPWEAVE_SIMD_CLONES void key_together(const KeyOnCurve keying, int first, int end) {
+#pragma omp simd
+  for (int v = first; v < end; ++v) keying(v);
+}
+
 }  // namespace
+
+void key_nodes(CpuMachine& /*machine*/, int nodes, const KeyOnCurve& keying) {
+  Chunks{nodes}.for_each([&](int /*chunk*/, int first, int end) { key_together(keying, first, end); });
+}
+
+void move_nodes(CpuMachine& /*machine*/, const Move& move) {
+  Chunks{move.network.size, kMovedTogether}.for_each(
+      [&](int /*chunk*/, int first, int end) { move_together(move, first, end - first); });
+}
 
 void repel(CpuMachine& /*machine*/, const Repulsion& repulsion) {
   constexpr int kTilesInTask = 4;

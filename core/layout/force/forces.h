@@ -15,7 +15,23 @@ namespace opweave::force {
 OPWEAVE_HOST_DEVICE inline float bond_stiffness(float length) { return length + 8 / (1 + length * length); }
 inline constexpr float kLandmarkStiffness = 0.2F;  // All of them together, against a typical bond.
 
+// What some of a node's bonds do to it.
+struct Pull {
+  Vector force{0, 0};
+  float stiffness = 0, inward = 0, lengths = 0, weights = 0;
+
+  OPWEAVE_HOST_DEVICE Pull operator+(const Pull& other) const {
+    return {force + other.force, stiffness + other.stiffness, inward + other.inward, lengths + other.lengths,
+            weights + other.weights};
+  }
+};
+
+// All bonds are cut into *sheaves* of this many. A sheaf that belongs to one node is summed by a thread of
+// its own, so that no step waits for one thread to go through a hub.
+inline constexpr int kSheaf = 16;
+
 struct NetworkView {
+  int size;
   const int* first_bond;
   const Bond* bonds;
   const float* mass;
@@ -23,9 +39,56 @@ struct NetworkView {
   int landmark_count;
   const int* landmarks;
   const float* hops;
+  Vector flow;
+  Pull* sheaves;  // PullSheaf fills them.
 
   [[nodiscard]] OPWEAVE_HOST_DEVICE bool is_pinned(int v) const { return pins != nullptr && pins[v].holds; }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE const float* hops_to(int landmark) const {
+    return hops + std::int64_t{landmark} * size;
+  }
+
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_of(const Bond& bond, Vector at, const Vector* position) const {
+    const Vector apart = position[bond.other] - at;
+    const float length = apart.length(), firmness = bond_stiffness(length);
+    return {(apart * bond.weight - flow * (bond.onward * length)) * firmness,
+            bond.weight * (firmness + length), bond.weight * firmness * length * length / 2,
+            bond.weight * length, bond.weight};
+  }
+
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_on(int v, const Vector* position) const {
+    const Vector at = position[v];
+    Pull sum;
+    for (int b = first_bond[v], end = first_bond[v + 1]; b < end;) {
+      const bool is_sheaf = b + kSheaf <= end && b % kSheaf == 0;
+      sum = sum + (is_sheaf ? sheaves[b / kSheaf] : pull_of(bonds[b], at, position));
+      b += is_sheaf ? kSheaf : 1;
+    }
+    return sum;
+  }
 };
+
+struct Sheaf {
+  int number, node;
+};
+
+struct PullSheaf {
+  NetworkView network;
+  const Sheaf* list;
+  const Vector* position;
+
+  OPWEAVE_HOST_DEVICE void operator()(int i) const {
+    const Vector at = position[list[i].node];
+    Pull sum;
+    for (int k = 0; k < kSheaf; ++k)
+      sum = sum + network.pull_of(network.bonds[list[i].number * kSheaf + k], at, position);
+    network.sheaves[list[i].number] = sum;
+  }
+};
+
+// How a landmark moves a node that is `apart` from it, and should be `distance` away if that is positive.
+OPWEAVE_HOST_DEVICE inline Vector guidance(Vector apart, float distance) {
+  return apart * ((distance / (apart.length() + 1e-12F) - 1) * static_cast<float>(distance > 0));
+}
 
 // Starts each node near its cluster, on the side of its neighbours.
 struct Scatter {
@@ -87,17 +150,10 @@ struct Summarise {
 
   OPWEAVE_HOST_DEVICE Summary operator()(int v) const {
     const Vector at = position[v];
-    float inward = 0, lengths = 0, weights = FLT_MIN;
-    for (int b = network.first_bond[v]; b < network.first_bond[v + 1]; ++b) {
-      const Bond& bond = network.bonds[b];
-      const float length = (position[bond.other] - at).length();
-      inward += bond.weight * bond_stiffness(length) * length * length / 2;
-      lengths += bond.weight * length;
-      weights += bond.weight;
-    }
+    const Pull pull = network.pull_on(v, position);
     float drawn = 0, hops = 0;
     for (int k = 0; k < network.landmark_count; ++k) {
-      const float far = network.hops[std::int64_t{v} * network.landmark_count + k];
+      const float far = network.hops_to(k)[v];
       if (far <= 0) continue;
       drawn += (at - position[network.landmarks[k]]).length();
       hops += far;
@@ -105,10 +161,10 @@ struct Summarise {
     const float outward = push == nullptr ? 0 : push[v].dot(at - centre) * network.mass[v];
     return {at,
             at,
-            Summary::fixed(inward),
+            Summary::fixed(pull.inward),
             Summary::fixed(outward),
             Summary::fixed(velocity[v].length()),
-            Summary::fixed(lengths / weights),
+            Summary::fixed(pull.lengths / (pull.weights + FLT_MIN)),
             Summary::fixed(drawn * network.mass[v] / 32),
             Summary::fixed(hops * network.mass[v] / 32)};
   }
@@ -119,7 +175,6 @@ struct Move {
   NetworkView network;
   const Vector *position, *push;
   Vector *velocity, *moved;
-  Vector flow;
   float longest_step;
   float hop_length;  // What an edge on the way to a landmark should measure.
   float landmark_stiffness;
@@ -127,26 +182,21 @@ struct Move {
   static constexpr float kMomentum = 0.8F, kRate = 0.6F;
 
   OPWEAVE_HOST_DEVICE void operator()(int v) const {
+    const Vector at = position[v];
+    Vector guide{0, 0};
+    for (int k = 0; k < network.landmark_count; ++k)
+      guide = guide + guidance(at - position[network.landmarks[k]], network.hops_to(k)[v] * hop_length);
+    step_with(v, guide);
+  }
+
+  // `guide` is the sum of the landmarks' guidance.
+  OPWEAVE_HOST_DEVICE void step_with(int v, Vector guide) const {
     const Vector at = moved[v] = position[v];
     if (network.is_pinned(v)) return;
-    Vector force = push[v] * network.mass[v];
-    float stiffness = landmark_stiffness * network.mass[v];
-    for (int b = network.first_bond[v]; b < network.first_bond[v + 1]; ++b) {
-      const Bond& bond = network.bonds[b];
-      const Vector apart = position[bond.other] - at;
-      const float length = apart.length(), firmness = bond_stiffness(length);
-      force = force + (apart * bond.weight - flow * (bond.onward * length)) * firmness;
-      stiffness += bond.weight * (firmness + length);
-    }
-    Vector guide{0, 0};
-    for (int k = 0; k < network.landmark_count; ++k) {
-      const float far = network.hops[std::int64_t{v} * network.landmark_count + k];
-      const Vector apart = at - position[network.landmarks[k]];
-      if (const float length = apart.length(); length > 0 && far > 0)
-        guide = guide + apart * (far * hop_length / length - 1);
-    }
-    force =
-        force + guide * (landmark_stiffness * network.mass[v] / static_cast<float>(network.landmark_count));
+    const Pull pull = network.pull_on(v, position);
+    const float held = landmark_stiffness * network.mass[v], stiffness = held + pull.stiffness;
+    const Vector force =
+        push[v] * network.mass[v] + pull.force + guide * (held / static_cast<float>(network.landmark_count));
     Vector step = velocity[v] * kMomentum + force * (kRate / stiffness);
     if (const float length = step.length(); length > longest_step) step = step * (longest_step / length);
     velocity[v] = step;

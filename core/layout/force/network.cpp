@@ -88,7 +88,6 @@ Network contract(const Network& fine, int clusters) {
   coarse.pins.resize(fine.pins.empty() ? 0 : clusters);
   const std::size_t landmarks = fine.landmarks.size();
   for (const int v : fine.landmarks) coarse.landmarks.push_back(fine.parent[v]);
-  coarse.hops.resize(clusters * landmarks);
   Builder builder(coarse, clusters);
   for (int c = 0; c < clusters; ++c) {
     float mass = 0;
@@ -98,11 +97,17 @@ Network contract(const Network& fine, int clusters) {
         builder.add({fine.parent[bond.other], bond.weight, bond.onward});
       if (!fine.pins.empty() && fine.pins[v].holds) coarse.pins[c] = fine.pins[v];
     }
-    for (const int v : members[c])
-      for (std::size_t k = 0; k < landmarks; ++k)
-        coarse.hops[c * landmarks + k] += fine.hops[v * landmarks + k] * (fine.mass[v] / mass);
     builder.end_node(mass);
   }
+  resize_on_all_threads(coarse.hops, clusters * landmarks);
+  for_each_index(
+      count_of(fine.landmarks),
+      [&](std::size_t k) {
+        for (int v = 0; v < fine.size(); ++v)
+          coarse.hops[k * clusters + fine.parent[v]] +=
+              fine.hops[k * fine.size() + v] * (fine.mass[v] / coarse.mass[fine.parent[v]]);
+      },
+      coarse_grain(fine.size()));
   return coarse;
 }
 
@@ -134,28 +139,25 @@ void add_landmarks(Network& network) {
     const std::int64_t first = std::int64_t{nodes} * k / count, end = std::int64_t{nodes} * (k + 1) / count;
     network.landmarks.push_back(static_cast<int>(first + scramble(0, k) % (end - first)));
   }
-  std::vector<std::vector<int>> hops(count);
+  resize_on_all_threads(network.hops, std::size_t{1} * nodes * count);
   for_each_task(count, [&](int k) {
-    hops[k].assign(nodes, kNone);
+    std::vector<int> hops(nodes, kNone);
     std::vector<int> queue{network.landmarks[k]};
-    hops[k][queue.front()] = 0;
+    hops[queue.front()] = 0;
     for (std::size_t i = 0; i < queue.size(); ++i) {
       for (const Bond& bond : network.bonds_of(queue[i])) {
-        if (hops[k][bond.other] != kNone) continue;
-        hops[k][bond.other] = hops[k][queue[i]] + 1;
+        if (hops[bond.other] != kNone) continue;
+        hops[bond.other] = hops[queue[i]] + 1;
         queue.push_back(bond.other);
       }
     }
     // Held at its true distance, a thin tail would dwarf the body of a network that has hubs.
     double sum = 0;
-    for (const int v : queue) sum += hops[k][v];
+    for (const int v : queue) sum += hops[v];
     const int furthest = static_cast<int>(kFurthestHops * sum / count_of(queue)) + 2;
-    for (const int v : queue) hops[k][v] = std::min(hops[k][v], furthest);
+    for (const int v : queue) hops[v] = std::min(hops[v], furthest);
+    std::ranges::copy(hops, network.hops.begin() + std::int64_t{k} * nodes);
   });
-  network.hops.resize(std::size_t{1} * nodes * count);
-  for (int v = 0; v < nodes; ++v)
-    for (int k = 0; k < count; ++k)
-      network.hops[std::size_t{1} * v * count + k] = static_cast<float>(hops[k][v]);
 }
 
 std::vector<Network> coarsen(Network finest, std::uint32_t seed) {

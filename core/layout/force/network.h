@@ -27,7 +27,7 @@ struct Network {
   std::vector<float> mass;
   std::vector<Pin> pins;  // Per node, or empty.
   std::vector<int> landmarks;
-  std::vector<float> hops;  // Per node and landmark: the edges between them; negative if none lead there.
+  std::vector<float> hops;  // Per landmark and node: the edges between them; negative if none lead there.
   std::vector<int> parent;  // Per node: its node in the next coarser network, if there is one.
 
   [[nodiscard]] int size() const { return count_of(mass); }

@@ -108,9 +108,12 @@ struct KeyOnCurve {
 
   OPWEAVE_HOST_DEVICE void operator()(int v) const {
     const Vector p = (position[v] - low) * scale;
-    auto x = static_cast<std::uint32_t>(limit(p.x, 0.0F, 65535.0F)),
-         y = static_cast<std::uint32_t>(limit(p.y, 0.0F, 65535.0F));
-    std::uint64_t place = 0;
+    auto x = static_cast<std::uint32_t>(static_cast<int>(limit(p.x, 0.0F, 65535.0F))),
+         y = static_cast<std::uint32_t>(static_cast<int>(limit(p.y, 0.0F, 65535.0F)));
+    std::uint32_t place = 0;
+#ifndef __CUDACC__
+#pragma GCC unroll 16
+#endif
     for (int bit = 15; bit >= 0; --bit) {
       const std::uint32_t right = x >> bit & 1U, up = y >> bit & 1U;
       place = place << 2U | (3 * right ^ up);
@@ -119,7 +122,7 @@ struct KeyOnCurve {
       x ^= flip ^ swap;
       y ^= flip ^ swap;
     }
-    key[v] = place << 32U | static_cast<std::uint32_t>(v);
+    key[v] = std::uint64_t{place} << 32U | static_cast<std::uint32_t>(v);
   }
 };
 

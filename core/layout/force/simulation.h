@@ -14,6 +14,17 @@
 
 namespace opweave::force {
 
+// The CPU has its own of these two, which fill its SIMD lanes.
+template <class Machine>
+void key_nodes(Machine& machine, int nodes, const KeyOnCurve& keying) {
+  machine.for_each(nodes, keying);
+}
+
+template <class Machine>
+void move_nodes(Machine& machine, const Move& move) {
+  machine.for_each(move.network.size, move);
+}
+
 template <class Machine>
 class Repeller {
  public:
@@ -26,7 +37,7 @@ class Repeller {
   // The order only affects speed and error, and serves for some steps.
   void sort(const Vector* position, int nodes, const Summary& bounds) {
     const float side = std::max({bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y, FLT_EPSILON});
-    machine_.for_each(nodes, KeyOnCurve{position, bounds.low, 65535 / side, sorted_});
+    key_nodes(machine_, nodes, KeyOnCurve{position, bounds.low, 65535 / side, sorted_});
     machine_.sort(sorted_, nodes);
   }
 
@@ -55,7 +66,8 @@ class Simulation {
         position_(vectors()),
         spare_(vectors()),
         velocity_(vectors()),
-        push_(vectors()) {}
+        push_(vectors()),
+        sheaves_(machine.template make<Pull>(job.levels.front().bonds.size() / kSheaf)) {}
 
   std::vector<Vector> run() {
     for (level_ = count_of(job_.levels) - 1; level_ >= 0; --level_) {
@@ -81,11 +93,21 @@ class Simulation {
   void begin_level() {
     const Network& network = job_.levels[level_];
     nodes_ = network.size();
-    network_ = {
-        machine_.share(network.first_bond), machine_.share(network.bonds),
-        machine_.share(network.mass),       network.pins.empty() ? nullptr : machine_.share(network.pins),
-        count_of(network.landmarks),        machine_.share(network.landmarks),
-        machine_.share(network.hops)};
+    sheaf_list_ = collect<Sheaf>(nodes_, [&](int v, std::vector<Sheaf>& list) {
+      for (int s = (network.first_bond[v] + kSheaf - 1) / kSheaf; s < network.first_bond[v + 1] / kSheaf; ++s)
+        list.push_back({s, v});
+    });
+    shared_sheaf_list_ = machine_.share(sheaf_list_);
+    network_ = {nodes_,
+                machine_.share(network.first_bond),
+                machine_.share(network.bonds),
+                machine_.share(network.mass),
+                network.pins.empty() ? nullptr : machine_.share(network.pins),
+                count_of(network.landmarks),
+                machine_.share(network.landmarks),
+                machine_.share(network.hops),
+                job_.flow,
+                sheaves_};
     const bool is_coarsest = network.parent.empty();
     const float jitter =
         is_coarsest ? std::sqrt(static_cast<float>(job_.levels.front().size())) : bond_length_ * kJitter;
@@ -100,9 +122,15 @@ class Simulation {
     return std::clamp(10'000 * scale / nodes_, scale, kMostRounds * scale / 4);
   }
 
+  // After every change of the positions.
+  void pull_sheaves() {
+    machine_.for_each(count_of(sheaf_list_), PullSheaf{network_, shared_sheaf_list_, position_});
+  }
+
   void settle() {
     const double share = 1.0 * nodes_ / job_.levels.front().size();
     const auto mean_mass = static_cast<float>(1 / share);
+    pull_sheaves();
     Summary summary = machine_.reduce(nodes_, Summarise{network_, position_, velocity_, nullptr, {}});
     for (int round = 0, last = rounds() - 1; round <= last; ++round) {
       const float heat = 1 - static_cast<float>(round) / static_cast<float>(last + 1);
@@ -111,11 +139,11 @@ class Simulation {
         // Round hubs, one step carries a node past many others, and tiles that have spread are slow.
         if (step == 0 || nodes_ > kSortEveryStep) repeller_.sort(position_, nodes_, summary);
         repeller_.push(position_, network_.mass, nodes_, mean_mass, push_);
-        machine_.for_each(
-            nodes_,
-            Move{network_, position_, push_, velocity_, spare_, job_.flow, bond_length_ * kLongestStep * heat,
-                 ratio(summary.drawn, summary.hops + 1), kLandmarkStiffness * bond_stiffness(bond_length_)});
+        move_nodes(machine_, Move{network_, position_, push_, velocity_, spare_,
+                                  bond_length_ * kLongestStep * heat, ratio(summary.drawn, summary.hops + 1),
+                                  kLandmarkStiffness * bond_stiffness(bond_length_)});
         std::swap(position_, spare_);
+        pull_sheaves();
       }
       const Vector centre = (summary.low + summary.high) * 0.5F;
       summary = machine_.reduce(nodes_, Summarise{network_, position_, velocity_, push_, centre});
@@ -132,6 +160,7 @@ class Simulation {
     const float factor =
         std::sqrt(std::sqrt(std::clamp(ratio(summary.outward, summary.inward), 0.1F, 10.0F)));
     machine_.for_each(nodes_, Rescale{position_, centre, factor});
+    pull_sheaves();
     summary.drawn = static_cast<std::int64_t>(static_cast<double>(summary.drawn) * factor);
     summary.low = (summary.low - centre) * factor;
     summary.high = (summary.high - centre) * factor;
@@ -143,6 +172,9 @@ class Simulation {
   const Job& job_;
   Repeller<Machine> repeller_;
   Vector *position_, *spare_, *velocity_, *push_;
+  Pull* sheaves_;
+  Array<Sheaf> sheaf_list_;
+  const Sheaf* shared_sheaf_list_ = nullptr;
   NetworkView network_{};
   int level_ = 0, nodes_ = 0;
   float bond_length_ = 1;

@@ -92,6 +92,22 @@ Survey survey_layers(const LayoutInput& input, const Degrees& degrees, const Lay
   return survey;
 }
 
+ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering)
+    : survey_(survey_layers(input, degrees, layering)), widest_in_run_(survey_.width.size() / kRun + 1) {
+  for (std::size_t l = 0; l < survey_.width.size(); ++l)
+    widest_in_run_[l / kRun] = std::max(widest_in_run_[l / kRun], survey_.width[l]);
+}
+
+double ColumnPlanner::widest(int first, int end) const {
+  double width = 0;
+  while (first < end) {
+    const bool is_run = first % kRun == 0 && first + kRun <= end;
+    width = std::max(width, is_run ? widest_in_run_[first / kRun] : survey_.width[first]);
+    first += is_run ? kRun : 1;
+  }
+  return width;
+}
+
 int ColumnPlanner::layer_at(double depth) const {
   return std::min(static_cast<int>(std::ranges::lower_bound(survey_.depth, depth) - survey_.depth.begin()),
                   count_of(survey_.width));
@@ -102,9 +118,7 @@ ColumnPlanner::Extent ColumnPlanner::predict(int count) const {
   double width = 0;
   for (int c = 0, first = 0, end = 0; c < count; ++c, first = end) {
     end = layer_at(height * (c + 1));
-    if (first < end)
-      width += *std::max_element(survey_.width.begin() + first, survey_.width.begin() + end) * kLooseness +
-               kGutter;
+    if (first < end) width += widest(first, end) * kLooseness + kGutter;
   }
   return {width * correction_.width, (height + (count > 1 ? 2 * kInch : 0)) * correction_.height};
 }

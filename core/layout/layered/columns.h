@@ -19,8 +19,7 @@ Survey survey_layers(const LayoutInput& input, const Degrees& degrees, const Lay
 // Predicts a wrapped drawing's size from its layers alone.
 class ColumnPlanner {
  public:
-  ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering)
-      : survey_(survey_layers(input, degrees, layering)) {}
+  ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering);
 
   // The number of columns that shows the nodes largest. Under Choice::kAuto it is 1 unless the drawing
   // is long and wrapping gains much.
@@ -39,8 +38,11 @@ class ColumnPlanner {
   };
   [[nodiscard]] Extent predict(int count) const;
   [[nodiscard]] int layer_at(double depth) const;
+  [[nodiscard]] double widest(int first, int end) const;
 
+  static constexpr int kRun = 64;
   Survey survey_;
+  std::vector<double> widest_in_run_;  // Per kRun layers.
   Extent correction_{1, 1};
 };
 
