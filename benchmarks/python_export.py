@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 
 import opweave
@@ -129,6 +130,7 @@ CASES = {
 
 
 def measure(name: str, ops: int) -> None:
+    warnings.simplefilter("ignore")
     make = CASES[name]()
     opweave.draw(make(1))
     start = time.process_time()

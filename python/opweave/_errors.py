@@ -3,6 +3,9 @@
 import inspect
 import warnings
 
+# The last two lie between ours where a function is decorated.
+_OUR_FRAMES = ("opweave", "contextlib", "functools")
+
 
 class Error(Exception):
     """The base of opweave's exceptions."""
@@ -37,6 +40,6 @@ class OpweaveWarning(UserWarning):
 def warn(message: str) -> None:
     """Blames the line that called into the package."""
     level, frame = 1, inspect.currentframe()
-    while frame is not None and frame.f_globals.get("__package__") in ("opweave", "opweave._torch"):
+    while frame is not None and str(frame.f_globals.get("__name__")).partition(".")[0] in _OUR_FRAMES:
         level, frame = level + 1, frame.f_back
     warnings.warn(message, OpweaveWarning, stacklevel=level)

@@ -114,6 +114,7 @@ def layout(
     if extra := sorted(options.keys() & (Options.__optional_keys__ - LayoutOptions.__optional_keys__)):
         raise UsageError(f"{extra[0]} has no effect on a bare layout; use opweave.draw")
     command = command_for(options)
+    command.check_backend()
     index_of = None
     if is_networkx(graph):
         if node_count is not None:

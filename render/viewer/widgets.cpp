@@ -7,7 +7,7 @@
 namespace opweave {
 namespace {
 
-constexpr std::size_t kLongestRow = 120, kLongestParagraph = 2000;
+constexpr std::size_t kLongestRow = 120, kLongestParagraph = 100'000;
 
 // One line, with its middle left out if it is wider than `width`.
 std::string fitted_text(std::string_view text, float width) {
@@ -18,6 +18,18 @@ std::string fitted_text(std::string_view text, float width) {
        limit > 2 && ImGui::CalcTextSize(shown.c_str()).x > width; limit -= 1 + limit / 16)
     shown = shortened(line, limit - 1);
   return shown;
+}
+
+// ImGui makes vertices for all of a wrapped text once any of it is in view, and has room for only 65,536.
+// So a long text is drawn in pieces, which end at a line's or a word's end where there is one.
+std::size_t piece_length(std::string_view text) {
+  constexpr std::size_t kLongestPiece = 2000;
+  if (text.size() <= kLongestPiece) return text.size();
+  for (const char gap : {'\n', ' '})
+    if (const std::size_t at = text.rfind(gap, kLongestPiece); at != std::string_view::npos) return at + 1;
+  std::size_t length = kLongestPiece;
+  while (length > kLongestPiece - 3 && (text[length] & 0xC0) == 0x80) --length;
+  return length;
 }
 
 }  // namespace
@@ -35,7 +47,17 @@ void dim_text(std::string_view text) {
 void paragraph(std::string_view text, ImVec4 color) {
   ImGui::PushStyleColor(ImGuiCol_Text, color);
   ImGui::PushTextWrapPos(0);
-  plain_text(cut_short(text, kLongestParagraph));
+  ImGui::BeginGroup();
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
+  const std::string shown = cut_short(text, kLongestParagraph);
+  std::string_view rest = shown;
+  do {
+    const std::size_t length = piece_length(rest);
+    plain_text(rest.substr(0, length));
+    rest.remove_prefix(length);
+  } while (!rest.empty());
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
   ImGui::PopTextWrapPos();
   ImGui::PopStyleColor();
 }

@@ -35,7 +35,7 @@ def assert_shows(viewer, title):
         deadline = time.monotonic() + 60
         while subprocess.run(["xdotool", "search", "--name", title], capture_output=True).returncode:
             assert not viewer.wait(0.1) and time.monotonic() < deadline
-        assert viewer.is_open
+        assert not viewer.wait(0.5) and viewer.is_open
     finally:
         viewer.close()
     assert not viewer.is_open
@@ -46,6 +46,12 @@ def test_view_returns_while_the_window_is_open(desktop):
     graph = opweave.GraphBuilder("my net")
     graph.add_node("relu", [graph.add_node("input", name="x")])
     assert_shows(opweave.draw(graph, data={"x": 1}, style="dark").view(), "^my_net - opweave")
+
+
+def test_the_inspector_survives_a_very_long_text(desktop):
+    graph = opweave.GraphBuilder("long", attrs={"words": "some words " * 9000, "word": "漢" * 30_000})
+    graph.add_node("relu")
+    assert_shows(opweave.draw(graph).view(), "^long - opweave")
 
 
 def test_a_finished_layout_is_handed_over(desktop):
