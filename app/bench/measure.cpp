@@ -9,8 +9,10 @@ namespace opweave {
 
 void measure_layout(const LayoutInput& input, const LayoutOptions& options, int runs, bool scored,
                     Measurement& measurement) {
-  const bool peak_is_ours = reset_peak_rss();
+  bool peak_is_ours = false;
   const auto run = [&] {
+    // This also gives freed memory back, so each run pays for its pages as a command does.
+    peak_is_ours = reset_peak_rss();
     const Timer timer;
     const Layout layout = lay_out(input, options);
     LayoutTimes sample{timer.seconds(), 0, 0, layout.report.passes, {}};

@@ -4,8 +4,8 @@
 //   T* make<T>(count)                 uninitialised memory
 //   const T* share(vector)            the vector's contents, where the passes can read them
 //   T* lend(vector)                   room for a result; fetch(vector, pointer) then fills the vector
-//   for_each(count, functor)          functor(i), and on the CPU functor.prefetch(i) before it, if there is
-//   one for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
+//   for_each(count, functor)          functor(i); the CPU first calls functor.prefetch(i), if it exists
+//   for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
 //   for_each_crew(count, task)        the same, but it may call task.run(crew, i, scratch)
 //   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter
 //   exclusive_scan(pointer, count)    which only the device needs
