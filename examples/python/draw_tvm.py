@@ -1,4 +1,7 @@
-"""A Relax module, and what a pass does to it. Writes tvm.png and tvm_pass.png; --view opens the timeline."""
+"""A Relax module, and what a pass does to it. Writes tvm.png and tvm_pass.png; --view opens the timeline.
+
+It needs TVM 0.26 or later, for `relax.TensorType`.
+"""
 
 import sys
 

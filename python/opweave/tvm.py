@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from opweave import _engine, _tasks
 from opweave._drawing import Drawing, Source
-from opweave._options import Options, command_for
-from opweave._relax import export_relax
+from opweave._errors import InputError
+from opweave._options import Options
 from opweave._timeline import Timeline
+from opweave._tvm.relax import RelaxExporter, is_relax
+from opweave._tvm.relay import RelayExporter, is_relay
 from opweave._viewer import Viewer
 from opweave._walk import is_a
 
@@ -17,9 +19,6 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 __all__ = ["PassRecorder", "graph", "record_passes"]
-
-# Relax's functions by name, or Relay's text.
-_Snapshot = dict[str, Any] | str
 
 
 def graph(module: Any, /, **options: Unpack[Options]) -> Drawing:
@@ -52,14 +51,27 @@ def _recorder_class() -> Any:
 
     class Recorder:
         def __init__(self) -> None:
-            self.steps: list[tuple[str, _Snapshot]] = []
+            self.steps: list[tuple[str, dict[str, Any]]] = []
+            self._running: list[str] = []
+
+        def enter_pass_ctx(self) -> None:
+            self._running.clear()  # A pass that raised has never ended.
 
         def run_before_pass(self, module: Any, info: Any) -> None:
-            if not self.steps:
-                self.steps.append(("input", _snapshot(module)))
+            # A pass may change the IR and then run another, which is not to be credited with that change.
+            if not self.steps or _identities(self.steps[-1][1]) != _identities(_snapshot(module)):
+                self._record(self._running[-1] if self._running else "input", module)
+            self._running.append(str(info.name))
 
         def run_after_pass(self, module: Any, info: Any) -> None:
-            self.steps.append((str(info.name), _snapshot(module)))
+            del self._running[-1:]
+            self._record(str(info.name), module)
+
+        def _record(self, name: str, module: Any) -> None:
+            snapshot = _snapshot(module)
+            # A build also runs passes on modules of kernels alone, which have no graph.
+            if any(is_relay(function) or is_relax(function) for function in snapshot.values()):
+                self.steps.append((name, snapshot))
 
         def timeline(self, *, changed_only: bool = False, **options: Unpack[Options]) -> Timeline:
             steps: list[tuple[str, Drawing]] = []
@@ -78,26 +90,21 @@ def _recorder_class() -> Any:
     return pass_instrument(Recorder)
 
 
-def _snapshot(module: Any) -> _Snapshot:
-    """A pass may change a module in place, but never a function that is held elsewhere."""
+def _snapshot(module: Any) -> dict[str, Any]:
+    """The functions by name. A pass may change a module in place, but never a function held elsewhere."""
     if not is_a(module, "tvm", "IRModule"):
-        if not _is_relay(module):
-            return {"main": module}
-        from tvm import IRModule
-
-        module = IRModule.from_expr(module)
-    functions = {str(var.name_hint): function for var, function in module.functions.items()}
-    if any(map(_is_relay, functions.values())):
-        # Relay left TVM in 0.20 and its text no longer changes, so the engine's reader for that text serves.
-        return str(module.astext(show_meta_data=False))
-    return dict(sorted(functions.items()))
+        return {"main": module.astuple() if is_a(module, "tvm", "TupleWrapper") else module}
+    return dict(sorted({str(var.name_hint): function for var, function in module.functions.items()}.items()))
 
 
-def _is_relay(expr: Any) -> bool:
-    return type(expr).__module__.startswith("tvm.relay")
+def _identities(functions: Mapping[str, Any]) -> dict[str, int]:
+    return {name: hash(function) for name, function in functions.items()}
 
 
-def _export(snapshot: _Snapshot) -> Source:
-    if isinstance(snapshot, str):
-        return Source(_tasks.run(_engine.read_bytes, command_for({}), snapshot.encode(), "<relay>"), "tvm")
-    return Source(export_relax(snapshot), "tvm")
+def _export(functions: Mapping[str, Any]) -> Source:
+    if relay := {name: function for name, function in functions.items() if is_relay(function)}:
+        return Source(RelayExporter("relay", relay).export(), "tvm")
+    if relax := {name: function for name, function in functions.items() if is_relax(function)}:
+        return Source(RelaxExporter("relax", relax).export(), "tvm")
+    found = ", ".join(sorted({type(function).__name__ for function in functions.values()})) or "nothing"
+    raise InputError(f"expected functions or expressions of Relax or Relay, but found {found}")

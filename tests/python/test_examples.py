@@ -10,7 +10,8 @@ PACKAGES = {"build_graph": "opweave", "draw_trace": "opto"}
 
 @pytest.mark.parametrize("script", sorted(EXAMPLES.glob("python/*.py")), ids=lambda path: path.stem)
 def test_an_example_writes_its_pictures(script, monkeypatch):
-    package = pytest.importorskip(PACKAGES.get(script.stem, script.stem.removeprefix("draw_")))
+    name = PACKAGES.get(script.stem, script.stem.removeprefix("draw_"))
+    package = pytest.importorskip(name, minversion="0.26" if name == "tvm" else None)
     if package.__name__ == "nnabla":
         package.clear_parameters()
     monkeypatch.setattr(sys, "argv", [str(script)])

@@ -92,6 +92,15 @@ def test_the_instrument_records_a_timeline():
     assert (steps[0]["removed"], steps[0]["added"], steps[1]["changed"] > 0) == (1, 0, True)
 
 
+def test_passes_over_kernels_alone_are_no_steps():
+    recorder, module = opweave.tvm.record_passes(), relax.transform.LegalizeOps()(build())
+    kernels = tvm.IRModule({var: f for var, f in module.functions.items() if var.name_hint != "main"})
+    with tvm.transform.PassContext(instruments=[recorder]):
+        for target in (kernels, module):
+            relax.transform.AnnotateTIROpPattern()(target)
+    assert recorder.timeline().names == ("input", "AnnotateTIROpPattern")
+
+
 def test_a_module_without_functions_is_refused():
     with pytest.raises(opweave.InputError, match="found nothing"):
         opweave.draw(tvm.IRModule())
