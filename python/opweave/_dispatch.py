@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from opweave._drawing import Drawing, Source
 from opweave._errors import InputError, UsageError
 from opweave._networkx import export_networkx, is_networkx
 from opweave._options import Options, command_for, encode
-from opweave._walk import is_a, postorder
+from opweave._walk import is_a, leaves
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -41,7 +41,7 @@ def draw(obj_or_path: Any, *args: Any, **options: Unpack[Options]) -> Drawing:
 
     It takes a path; the bytes of a file; a `GraphBuilder`; a graph of NetworkX, graphviz or pydot; anything
     that an adapter takes; or a drawing, which is drawn again with these options added to its own. `args` are
-    the example inputs of a module or function.
+    the example inputs of a module or function, and an adapter's own keywords are passed on to it.
     """
     source = obj_or_path
     if (adapter := _adapter_for(source, args, options.get("kwargs"))) is not None:
@@ -69,7 +69,9 @@ def diff(old: Any, new: Any, **options: Unpack[Options]) -> Drawing:
 
 
 def _adapter_for(source: Any, args: tuple[Any, ...], kwargs: object) -> Callable[..., Drawing] | None:
-    sample = source[0] if isinstance(source, list | tuple) and source else source
+    sample = source
+    if isinstance(source, list | tuple | dict):
+        sample = next((item for item in leaves(source) if item is not None), None)
     for package, adapter in _ADAPTERS.items():
         if is_a(sample, package):
             return adapter
@@ -77,16 +79,10 @@ def _adapter_for(source: Any, args: tuple[Any, ...], kwargs: object) -> Callable
         return torch.graph  # An autograd node, whose class names no module.
     if not callable(source):
         return None
-    inputs = [item for item, _ in postorder([args, kwargs], _members)]
+    inputs = leaves([args, kwargs])
     if any(is_a(item, "torch") for item in inputs) or ("torch" in sys.modules and "jax" not in sys.modules):
         return torch.graph
     return jax.graph
-
-
-def _members(value: object) -> list[Any]:
-    if isinstance(value, Mapping):
-        return list(value.values())
-    return list(value) if isinstance(value, list | tuple) else []
 
 
 def _refuse_reading_options(options: Options) -> None:

@@ -135,6 +135,11 @@ def _edge_array(edges: Any) -> NDArray[Any]:
         array = np.asarray(list(edges) if isinstance(edges, Iterator | Set) else edges)
     except ValueError as error:
         raise InputError(f"edges: expected pairs of node numbers: {error}") from None
+    if array.ndim == 0:
+        raise TypeError(
+            f"expected edges or a NetworkX graph, not {type(edges).__name__}; for anything else,"
+            " use opweave.draw(...).layout"
+        )
     if array.size == 0:
         return np.empty((0, 2), np.int32)
     if array.ndim != 2 or array.shape[1] != 2:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 import os
 import re
@@ -64,6 +65,10 @@ def arguments_for(options: Mapping[str, Any]) -> list[str]:
             raise UsageError(f"{name} is no option; use the drawing's {_METHODS[name]}")
         if name in _COMMAND_ONLY:
             raise UsageError(f"{name} is an option of the command line only")
+        if name not in Options.__optional_keys__:
+            close = difflib.get_close_matches(name, Options.__optional_keys__, 1, 0.7)
+            advice = "help(opweave.Options) lists them, and a model's own keywords go in kwargs={...}"
+            raise UsageError(f"unknown option {name}; {f'did you mean {close[0]}?' if close else advice}")
         if value is not None:
             arguments += _flags(name, value)
     return arguments
@@ -86,7 +91,7 @@ def _flags(name: str, value: object) -> list[str]:
             raise UsageError(f"{name} must map attributes' names to their values")
         return [f"{flag}{key}={setting}" for key, setting in value.items()]
     if isinstance(value, bool):
-        if name not in ("fold", "wrap") and name in Options.__optional_keys__:
+        if name not in ("fold", "wrap"):
             raise UsageError(f"{name} needs a value, not {value}")
         return [f"{flag}={'on' if value else 'off'}"]
     if name == "size" and isinstance(value, tuple | list):

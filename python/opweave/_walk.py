@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar
@@ -41,6 +41,17 @@ def postorder(
             pending = stack[-1][2] if stack else outermost
 
 
+def leaves(value: object) -> list[object]:
+    """What lies within any nesting of lists, tuples and mappings."""
+
+    def members(item: object) -> list[object]:
+        if isinstance(item, Mapping):
+            return list(item.values())
+        return list(item) if isinstance(item, list | tuple) else []
+
+    return [item for item, _ in postorder([value], members) if not isinstance(item, Mapping | list | tuple)]
+
+
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """An export makes no cycles, and each full collection would visit the user's whole graph again."""
@@ -61,11 +72,14 @@ def is_a(value: object, package: str, class_name: str | None = None) -> bool:
     )
 
 
-def attribute_text(value: object) -> str:
-    """Without addresses, which would make every run's graph differ."""
+def without_addresses(value: object) -> str:
+    """Its `str()`, less the addresses that would make every run's graph differ. A text stays as it is."""
     text = str(value)
-    if " at 0x" in text:
-        text = _ADDRESS.sub("", text)
+    return _ADDRESS.sub("", text) if " at 0x" in text and not isinstance(value, str) else text
+
+
+def attribute_text(value: object) -> str:
+    text = without_addresses(value)
     return text if len(text) <= _LONGEST_ATTRIBUTE else text[: _LONGEST_ATTRIBUTE - 1] + "…"
 
 

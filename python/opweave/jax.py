@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from opweave import _engine, _tasks
 from opweave._drawing import Drawing, Source
+from opweave._errors import UsageError
 from opweave._options import Options, command_for
 from opweave._walk import attribute_text, collector_paused, is_a, tuple_type
 
@@ -34,6 +35,8 @@ def graph(
 ) -> Drawing:
     """The graph of `fun(*args, **kwargs)`, which is traced and not run. Name stacks become groups.
 
+    Of `kwargs`, only those that hold arrays become inputs. Others, such as `train=True`, are static.
+
     `fun` may also be a jaxpr, or a traced, lowered, compiled or exported function, without arguments.
     """
     command = command_for(options)
@@ -51,34 +54,67 @@ def graph(
         raise TypeError(f"expected a function, a jaxpr or a lowered function, not {type(fun).__name__}")
     import jax
 
-    traced = jax.make_jaxpr(fun, static_argnums=static_argnums)(*args, **(kwargs or {}))
+    arrays = {name: value for name, value in (kwargs or {}).items() if _holds_arrays(value)}
+    static = {name: value for name, value in (kwargs or {}).items() if name not in arrays}
+    trace = jax.make_jaxpr(
+        partial(fun, **static) if static else fun, static_argnums=_static_positions(fun, args, static_argnums)
+    )
+    traced = trace(*args, **arrays)
     return Drawing(_export(_jaxpr_of(traced), getattr(fun, "__name__", "")), options)
 
 
 def grad_graph(
-    fun: Callable[..., Any], *args: Any, kwargs: Mapping[str, Any] | None = None, **options: Unpack[Options]
+    fun: Callable[..., Any],
+    *args: Any,
+    kwargs: Mapping[str, Any] | None = None,
+    static_argnums: int | Sequence[int] = (),
+    **options: Unpack[Options],
 ) -> Drawing:
     """The backward graph of `jax.vjp(fun, *args)`. Nothing is run.
 
     Its inputs are the cotangents of the results, its constants are what the forward pass saved, and its
-    outputs are the gradients of `args`. For both passes, give `graph` the function `jax.value_and_grad(fun)`.
+    outputs are the gradients of the `args` that are not static. For both passes, give `graph` the function
+    `jax.value_and_grad(fun)`.
     """
     import jax
     import numpy as np
 
     command_for(options)
+    if not callable(fun):
+        raise TypeError(f"expected a function, not {type(fun).__name__}")
+    static = _static_positions(fun, args, static_argnums)
     traced = []
+
+    def forward(*primals: Any) -> Any:
+        rest = iter(primals)
+        return fun(*(arg if at in static else next(rest) for at, arg in enumerate(args)), **(kwargs or {}))
 
     def cotangent(result: Any) -> Any:
         is_inexact = jax.dtypes.issubdtype(jax.numpy.result_type(result), np.inexact)
         return result if is_inexact else jax.ShapeDtypeStruct(np.shape(result), jax.dtypes.float0)
 
     def trace_backward(*primals: Any) -> None:
-        results, backward = jax.vjp(partial(fun, **(kwargs or {})), *primals)
+        results, backward = jax.vjp(forward, *primals)
         traced.append(jax.make_jaxpr(backward)(jax.tree_util.tree_map(cotangent, results)))
 
-    jax.eval_shape(trace_backward, *args)
+    jax.eval_shape(trace_backward, *(arg for at, arg in enumerate(args) if at not in static))
     return Drawing(_export(_jaxpr_of(traced[0]), f"vjp of {getattr(fun, '__name__', 'a function')}"), options)
+
+
+def _holds_arrays(value: Any) -> bool:
+    import jax
+
+    found = jax.tree_util.tree_leaves(value)
+    return any(hasattr(leaf, "shape") and not isinstance(leaf, type) for leaf in found)
+
+
+def _static_positions(fun: Any, args: Sequence[Any], given: int | Sequence[int]) -> tuple[int, ...]:
+    """Those given, and those that a jitted function declares."""
+    given = [given] if isinstance(given, int) else given
+    if wrong := [at for at in given if not -len(args) <= at < len(args)]:
+        raise UsageError(f"static_argnums has {wrong[0]}, but there are {len(args)} arguments")
+    declared = getattr(getattr(fun, "_jit_info", None), "static_argnums", ())
+    return tuple(sorted({at % len(args) for at in (*given, *declared) if -len(args) <= at < len(args)}))
 
 
 def _module_text(stage: Any) -> str | None:
@@ -268,13 +304,7 @@ def _literal_text(value: Any) -> str:
     if getattr(value, "ndim", 0) > 0:
         return str(value.tolist())
     number = value.item() if hasattr(value, "item") else value
-    return (
-        str(float(f"{number:.7g}"))
-        if isinstance(number, float)
-        else f"{number:d}"
-        if type(number) is int
-        else str(number)
-    )
+    return str(float(f"{number:.7g}") if isinstance(number, float) else number)
 
 
 def _split_outside_brackets(path: str) -> list[str]:

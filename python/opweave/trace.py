@@ -11,7 +11,7 @@ from opweave import _engine
 from opweave._drawing import Drawing, Source
 from opweave._errors import UsageError
 from opweave._options import Options
-from opweave._walk import collector_paused, is_a, postorder
+from opweave._walk import collector_paused, is_a, postorder, without_addresses
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -187,7 +187,7 @@ class _Exporter:
     def _attrs(self, node: Any) -> dict[str, str]:
         # Within a traced function, reading `data` would count as a use of the node.
         data = node._data
-        whole = str(data)
+        whole = without_addresses(data)
         shown = str(data["content"]) if isinstance(data, dict) and "content" in data else whole
         label = f"{node.name}\n{self._cut(node.description)}\n{self._cut(shown)}"
         attrs = {"description": node.description, "data": whole, "label": label}

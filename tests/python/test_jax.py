@@ -140,6 +140,18 @@ def test_static_and_keyword_arguments():
     assert ops(opweave.jax.graph(power, X, 3, static_argnums=1, kwargs={"scale": X})) == {"mul": 3}
 
 
+def test_flags_are_static():
+    def layer(x, mode, train=False):
+        return lax.sin(x) if train and mode == "wave" else lax.cos(x)
+
+    flags = {"kwargs": {"train": True}}
+    assert ops(opweave.jax.graph(layer, X, "wave", static_argnums=-1, **flags)) == {"sin": 1}
+    assert "sin" in ops(opweave.draw(jax.jit(layer, static_argnames=("mode", "train")), X, "wave", **flags))
+    assert ops(opweave.jax.grad_graph(layer, X, "wave", static_argnums=1, **flags)) == {"mul": 1}
+    with pytest.raises(opweave.UsageError, match="static_argnums"):
+        opweave.jax.graph(layer, X, static_argnums=1)
+
+
 def test_a_deep_chain_is_one_repeat():
     drawing = opweave.draw(lambda x: [x := lax.sin(x) for _ in range(DEEP)][-1], X)
     assert [repeat["count"] for repeat in drawing.info["repeats"]] == [DEEP]

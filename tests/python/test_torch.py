@@ -22,8 +22,14 @@ class Block(nn.Module):
 
 
 class Branching(Block):
+    def __init__(self):
+        super().__init__()
+        self.history = []
+
     def forward(self, x):
         self.last = x.mul_(2)
+        self.history.append(x)
+        self.register_buffer("cache", x.detach())
         return super().forward(nn.functional.dropout(x)) if x.sum() > 0 else x
 
 
@@ -73,7 +79,7 @@ def test_the_branches_of_cond_are_opened():
     assert {("x", "sin"), ("x", "cos")} <= set(named_edges(opweave.draw(choose, X)))
 
 
-def test_what_cannot_be_exported_is_run_and_left_as_it_was():
+def test_what_cannot_be_exported_is_run_and_left_as_it_was(capsys):
     model, x = Branching(), X.clone()
     state, random = copy.deepcopy(model.state_dict()), torch.get_rng_state()
     with pytest.warns(opweave.OpweaveWarning, match="torch.export failed"):
@@ -82,7 +88,16 @@ def test_what_cannot_be_exported_is_run_and_left_as_it_was():
         named_edges(drawing)
     )
     torch.testing.assert_close((model.state_dict(), x, torch.get_rng_state()), (state, X, random))
-    assert not hasattr(model, "last")
+    assert not hasattr(model, "last") and model.history == []
+    assert "def forward" not in capsys.readouterr().err
+
+
+def test_a_lone_tuple_is_the_inputs_if_there_is_room_for_them():
+    def inputs(drawing):
+        return [node.name for node in drawing.nodes if node.kind == "input"]
+
+    assert inputs(opweave.draw(nn.Bilinear(4, 4, 2), (X, X + 1))) == ["input1", "input2"]
+    assert inputs(opweave.draw(lambda pair: pair[0] * pair[1], (X, X + 1))) == ["pair_0", "pair_1"]
 
 
 def test_a_lazy_module_stays_lazy():
@@ -108,6 +123,13 @@ def test_an_autograd_graph_is_that_of_torchviz(model):
         assert_same_graph(drawing, lambda node: "()" if node.kind == "output" else node.op, expected)
     assert {node.name: node.group for node in drawing.nodes}["1.linear.weight"] == ("1", "linear")
     assert all(weight.grad is None for weight in model.parameters())
+
+
+def test_the_autograd_graph_of_a_nested_output(model):
+    output = {"cache": None, "best": [model(X).max(1)]}
+    nodes = opweave.draw(output, params=model).nodes
+    assert [node.type for node in nodes if node.kind == "output"] == ["f32[3]"]
+    assert {node.name for node in nodes if node.kind == "parameter"} == set(dict(model.named_parameters()))
 
 
 def test_a_deep_autograd_graph():

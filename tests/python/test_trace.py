@@ -56,6 +56,11 @@ def test_the_look():
     assert drawing.nodes[0].attrs["data"] == text.data
 
 
+def test_addresses_are_left_out_of_objects_but_not_of_text():
+    for data, shown in ((object(), "<object object>"), ("fault at 0x10", "fault at 0x10")):
+        assert opweave.draw(trace.node(data)).nodes[0].attrs["data"] == shown
+
+
 def test_a_lone_root():
     root = trace.node(1, name="alone")
     assert [node.name for node in opweave.draw(root).nodes] == [root.name]

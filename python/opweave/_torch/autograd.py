@@ -10,7 +10,7 @@ import torch
 from opweave import _engine
 from opweave._errors import InputError, warn
 from opweave._torch.common import type_of
-from opweave._walk import collector_paused
+from opweave._walk import collector_paused, leaves
 
 # What these make of a weight is still that weight.
 _WEIGHT_VIEWS = ("TBackward", "Transpose", "Permute", "View", "Expand", "Unsqueeze", "ToCopy")
@@ -19,12 +19,7 @@ _DEEPEST_SAFE_GRAPH = 20_000
 
 @collector_paused()
 def export_autograd(tensors: Any, params: Any) -> _engine.Content:
-    outputs = list(tensors) if isinstance(tensors, list | tuple) else [tensors]
-    for output in outputs:
-        if not (isinstance(output, torch.Tensor) or hasattr(output, "next_functions")):
-            raise TypeError(f"expected a tensor, a grad_fn or a list of them, not {type(output).__name__}")
-        if isinstance(output, torch.Tensor) and not output.requires_grad:
-            raise InputError("the tensor has no autograd graph; compute it from one that requires a gradient")
+    outputs = _outputs(tensors)
     names = _names(params)
     ends = [_last_function(output) for output in outputs]
     functions, operands, index_of = _walk([function for function, _ in ends])
@@ -47,6 +42,19 @@ def export_autograd(tensors: Any, params: Any) -> _engine.Content:
     return writer.finish(body)
 
 
+def _outputs(tensors: Any) -> list[Any]:
+    """A model's output may hold indices, caches and None beside what has a graph."""
+    found: list[Any] = [
+        x for x in leaves(tensors) if isinstance(x, torch.Tensor) or hasattr(x, "next_functions")
+    ]
+    if not found:
+        raise TypeError(f"expected a tensor, a grad_fn or a collection of them, not {type(tensors).__name__}")
+    outputs = [x for x in found if not isinstance(x, torch.Tensor) or x.requires_grad]
+    if not outputs:
+        raise InputError("the tensor has no autograd graph; compute it from one that requires a gradient")
+    return outputs
+
+
 def _warn_if_freeing_recurses(count: int) -> None:
     if count > _DEEPEST_SAFE_GRAPH and "2.12" <= torch.__version__ < "2.16":
         warn(
@@ -60,7 +68,10 @@ def _names(params: Any) -> dict[int, str]:
         return {}
     if isinstance(params, torch.nn.Module):
         params = params.named_parameters()
-    return {id(tensor): str(name) for name, tensor in dict(params).items()}
+    pairs = list(params.items() if isinstance(params, Mapping) else params)
+    if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
+        raise TypeError("params must be a module, or names with their tensors, such as named_parameters()")
+    return {id(tensor): str(name) for name, tensor in pairs}
 
 
 def _last_function(output: Any) -> tuple[Any, int]:

@@ -104,7 +104,7 @@ class _Exporter:
             operands[0] |= node.args[1] << _engine.RESULT_SHIFT
         if node.op == "call_module":
             attrs["module"] = node.target
-            if isinstance(held := _held(node), torch.fx.GraphModule):
+            if isinstance(getattr(held := _held(node), "graph", None), torch.fx.Graph):
                 bodies.append((node.target, held.graph))
         if source_line := self._source(node.meta.get("stack_trace")):
             attrs["source"] = source_line

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -30,11 +31,15 @@ def copies(*inputs: Any) -> Any:
 
 @contextmanager
 def state_put_back(module: Any) -> Iterator[None]:
-    saved = [(vars(inner), dict(vars(inner))) for inner in module.modules()]
+    """Restores the random state, each module's attributes, and the lists, dicts and sets among those."""
+    saved: list[tuple[Any, Any]] = []
+    for inner in module.modules():
+        held = [value for value in vars(inner).values() if type(value) in (list, dict, OrderedDict, set)]
+        saved += [(container, container.copy()) for container in (vars(inner), *held)]
     try:
         with torch.random.fork_rng(range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []):
             yield
     finally:
-        for attributes, before in saved:
-            attributes.clear()
-            attributes.update(before)
+        for container, before in saved:
+            container.clear()
+            (container.extend if type(container) is list else container.update)(before)
