@@ -10,7 +10,7 @@ namespace opweave::dot {
 namespace {
 
 std::string first_html_line(std::string_view label) {
-  constexpr std::array<std::pair<std::string_view, char>, 5> kEntities{
+  static constexpr std::array<std::pair<std::string_view, char>, 5> kEntities{
       {{"&amp;", '&'}, {"&lt;", '<'}, {"&gt;", '>'}, {"&quot;", '"'}, {"&nbsp;", ' '}}};
   std::string line;
   bool has_text = false;

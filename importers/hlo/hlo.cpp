@@ -15,16 +15,16 @@ constexpr CharSet kName = kWord.with(".-");
 constexpr std::size_t kLongestValue = 1024;
 
 bool names_computations(std::string_view key) {
-  constexpr std::array<std::string_view, 10> kKeys{"to_apply",
-                                                   "calls",
-                                                   "body",
-                                                   "condition",
-                                                   "select",
-                                                   "scatter",
-                                                   "true_computation",
-                                                   "false_computation",
-                                                   "branch_computations",
-                                                   "called_computations"};
+  static constexpr std::array<std::string_view, 10> kKeys{"to_apply",
+                                                          "calls",
+                                                          "body",
+                                                          "condition",
+                                                          "select",
+                                                          "scatter",
+                                                          "true_computation",
+                                                          "false_computation",
+                                                          "branch_computations",
+                                                          "called_computations"};
   return std::ranges::count(kKeys, key) > 0;
 }
 

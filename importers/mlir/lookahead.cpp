@@ -14,8 +14,8 @@ bool is_named(std::string_view op, std::string_view name) {
 
 bool starts_op(std::string_view text) {
   static constexpr CharSet kResults = kValueName.with("%:, ");
-  constexpr std::array<std::string_view, 7> kWithoutDialect{"return", "call",  "call_indirect", "module",
-                                                            "func",   "yield", "constant"};
+  static constexpr std::array<std::string_view, 7> kWithoutDialect{
+      "return", "call", "call_indirect", "module", "func", "yield", "constant"};
   Scanner in({"", text}, {});
   if (in.peek() == '%') return !in.take(kResults).empty() && in.peek() == '=';
   if (in.take('"')) return !in.take(kValueName).empty() && in.take('"') && in.peek() == '(';

@@ -52,7 +52,7 @@ constexpr std::size_t kShownElements = 16;
 constexpr std::size_t kMaxRank = 1000;
 
 std::string element_name(std::int64_t data_type) {
-  constexpr std::array<std::string_view, 27> kNames{
+  static constexpr std::array<std::string_view, 27> kNames{
       "?",          "f32",    "u8",         "i8",  "u16", "i16",    "i32",    "i64",  "string",
       "bool",       "f16",    "f64",        "u32", "u64", "c64",    "c128",   "bf16", "f8e4m3fn",
       "f8e4m3fnuz", "f8e5m2", "f8e5m2fnuz", "u4",  "i4",  "f4e2m1", "f8e8m0", "u2",   "i2"};

@@ -17,8 +17,8 @@ std::string_view number_of(const Message& field) {
 
 // `half_val` holds bit patterns, and the complex lists hold pairs, so those tensors show only their type.
 bool is_listed_element(const Message& field) {
-  constexpr std::array<std::string_view, 7> kNames{"float_val", "double_val", "int_val",   "int64_val",
-                                                   "bool_val",  "uint32_val", "uint64_val"};
+  static constexpr std::array<std::string_view, 7> kNames{"float_val", "double_val", "int_val",   "int64_val",
+                                                          "bool_val",  "uint32_val", "uint64_val"};
   return std::ranges::count(kNames, field.name) > 0;
 }
 
@@ -42,7 +42,7 @@ void append_item(const Message& item, std::string& out) {
 
 void append_element_type(const Message& data_type, std::string& out) {
   // In the order of types.proto, where a reference to each is 100 further on.
-  constexpr auto kTypes = std::to_array<std::pair<std::string_view, std::string_view>>({
+  static constexpr auto kTypes = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"DT_INVALID", ""},
       {"DT_FLOAT", "f32"},
       {"DT_DOUBLE", "f64"},
