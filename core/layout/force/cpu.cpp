@@ -5,10 +5,12 @@
 #include "core/layout/force/simulation.h"
 
 // The loader picks the widest version that the processor has. All give the same bits.
-#if defined(__x86_64__) && defined(__gnu_linux__)
+#if !defined(__x86_64__) || !defined(__gnu_linux__)
+#define OPWEAVE_SIMD_CLONES [[gnu::flatten]]
+#elif defined(__clang__)  // It refuses to flatten a function that has clones.
 #define OPWEAVE_SIMD_CLONES __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
-#define OPWEAVE_SIMD_CLONES
+#define OPWEAVE_SIMD_CLONES __attribute__((flatten, target_clones("avx512f", "avx2", "default")))
 #endif
 
 namespace opweave::force {
@@ -53,7 +55,7 @@ void repel_tile(const Repulsion& repulsion, int tile) {
 constexpr int kMovedTogether = 256;
 
 // The twin of Move::operator(), with a lane for each node.
-[[gnu::flatten]] OPWEAVE_SIMD_CLONES void move_together(const Move move, int first, int count) {
+OPWEAVE_SIMD_CLONES void move_together(const Move move, int first, int count) {
   alignas(64) float x[kMovedTogether], y[kMovedTogether], guide_x[kMovedTogether], guide_y[kMovedTogether];
   for (int i = 0; i < count; ++i) {
     x[i] = move.position[first + i].x;
@@ -74,7 +76,7 @@ constexpr int kMovedTogether = 256;
   for (int i = 0; i < count; ++i) move.step_with(first + i, {guide_x[i], guide_y[i]});
 }
 
-[[gnu::flatten]] OPWEAVE_SIMD_CLONES void key_together(const KeyOnCurve keying, int first, int end) {
+OPWEAVE_SIMD_CLONES void key_together(const KeyOnCurve keying, int first, int end) {
 #pragma omp simd
   for (int v = first; v < end; ++v) keying(v);
 }
