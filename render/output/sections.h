@@ -47,6 +47,11 @@ class SectionReader {
     elements.resize(size / sizeof(typename Container::value_type));
     if (size > 0) unpack(name, found->second, elements.data());
   }
+  [[nodiscard]] std::vector<std::string_view> names() const {
+    std::vector<std::string_view> all;
+    for (const auto& entry : sections_) all.push_back(entry.first);
+    return all;
+  }
   // Throws InputError unless `holds`.
   void require(bool holds, std::string_view section) const;
 

@@ -12,7 +12,12 @@
 #include "core/views/roll.h"
 #include "importers/load.h"
 #include "importers/text/strings.h"
+#include "render/output/graphviz.h"
 #include "render/output/opw.h"
+#include "render/output/plain.h"
+#include "render/output/sections.h"
+#include "render/output/vector.h"
+#include "tests/support/files.h"
 
 namespace opweave::testing {
 namespace {
@@ -52,6 +57,43 @@ void study(const Graph& graph) {
           "the diff lost a node");
 }
 
+// A checksum and compression hide an .opw file's columns from a fuzzer, so here its bytes are edits to the
+// columns of a valid file.
+std::string edited_opw(std::string_view edits) {
+  static const std::string original = read_file(source_path("tests/render/fixtures/residual_v1.opw"));
+  const SectionReader reader(original, "original", kOpwVersion);
+  std::vector<std::pair<std::string_view, std::string>> sections;
+  for (const std::string_view name : reader.names())
+    reader.read(name, sections.emplace_back(name, "").second);
+  constexpr std::size_t kEditBytes = 8;  // Section, kind, place (2), value (4).
+  for (; edits.size() >= kEditBytes; edits.remove_prefix(kEditBytes)) {
+    const auto byte = [&](int at) { return static_cast<unsigned char>(edits[at]); };
+    std::string& content = sections[byte(0) % sections.size()].second;
+    const std::size_t place = (byte(2) + 256 * byte(3)) % (content.size() + 1), word = place / 4 * 4;
+    const std::string_view value = edits.substr(4, 4);
+    if (byte(1) % 4 == 0) content.replace(word, 4, value);
+    if (byte(1) % 4 == 1) content.replace(place, 1, value.substr(0, 1));
+    if (byte(1) % 4 == 2) content.insert(word, value);
+    if (byte(1) % 4 == 3) content.resize(word);
+  }
+  SectionWriter writer;
+  for (const auto& [name, content] : sections) writer.add(name, content);
+  std::string bytes;
+  writer.finish(kOpwVersion, [&](std::string_view part) { bytes += part; });
+  return bytes;
+}
+
+void draw(const SavedDrawing& saved) {
+  static Fonts fonts;
+  Styled styled = style_graph(saved.graph, fonts, {parse_styles(saved.styles), &saved.data});
+  styled.size = saved.size;
+  const Scene scene(saved.graph, styled, saved.layout);
+  const Sink nowhere = [](std::string_view) {};
+  write_svg(scene, fonts, {}, nowhere);
+  write_json(scene, fonts, nowhere);
+  write_plain(saved.graph, styled, saved.layout, nowhere);
+}
+
 }  // namespace
 
 void fuzz(std::string_view target, std::string_view bytes) {
@@ -60,7 +102,9 @@ void fuzz(std::string_view target, std::string_view bytes) {
       const Graph graph = load_bytes(bytes, "in");
       if (graph.node_count() <= kMostNodesToStudy) target == "graph" ? study(graph) : style(graph);
     } else if (target == "opw") {
-      style(read_opw(bytes, "in").graph);
+      draw(read_opw(bytes, "in"));
+    } else if (target == "columns") {
+      draw(read_opw(edited_opw(bytes), "in"));
     } else if (target == "query") {
       NodeFields fields(small_graph());
       require(std::ssize(select_nodes(parse_query(bytes), fields)) == small_graph().node_count(),
