@@ -1,6 +1,6 @@
 # The data reader is compiled again here, so that a fuzzer needs no layout.
 add_library(opweave_fuzz_targets STATIC targets.cpp ../../app/csv.cpp ../../app/data_file.cpp)
-target_link_libraries(opweave_fuzz_targets PUBLIC opweave_importers opweave_render opweave_structure)
+target_link_libraries(opweave_fuzz_targets PUBLIC opweave_importers opweave_render opweave_structure opweave_test_support)
 
 opweave_add_test(opweave_fuzz_tests SOURCES replay_test.cpp LIBRARIES opweave_fuzz_targets)
 
@@ -8,7 +8,4 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(opweave_fuzzer fuzzer.cpp)
   target_link_libraries(opweave_fuzzer PRIVATE opweave_fuzz_targets)
   target_link_options(opweave_fuzzer PRIVATE -fsanitize=fuzzer)
-  # RapidJSON's stack adds to a null pointer before its first allocation.
-  set_source_files_properties(../../importers/json/document.cpp TARGET_DIRECTORY opweave_importers
-                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
