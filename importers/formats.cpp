@@ -36,14 +36,12 @@ void apply_defaults(Graph& graph, const LoadOptions& options) {
   if (options.warn && !(options.node_defaults.empty() && options.edge_defaults.empty()))
     options.warn("-N and -E apply only to DOT; use --style for " + graph.format);
   if (options.graph_defaults.empty()) return;
-  const std::span<const Attr> own = graph.attrs(graph.graph_attrs);
-  std::vector<Attr> attrs(own.begin(), own.end());
-  for (auto setting = options.graph_defaults.rbegin(); setting != options.graph_defaults.rend(); ++setting) {
-    const Attr attr{graph.strings.intern(setting->key), graph.strings.intern(setting->value)};
-    if (std::ranges::count(attrs, attr.key, &Attr::key) == 0) attrs.push_back(attr);
-  }
+  std::vector<Attr> attrs;
+  attrs.reserve(options.graph_defaults.size());
+  for (const Setting& setting : options.graph_defaults)
+    attrs.push_back({graph.strings.intern(setting.key), graph.strings.intern(setting.value)});
   GraphBuilder lists(graph);
-  graph.graph_attrs = lists.add_attrs(attrs);
+  graph.graph_attrs = lists.merge_attrs(graph.graph_attrs, attrs);
   graph.first_attr = std::move(lists.graph().first_attr);
   graph.attr_pool = std::move(lists.graph().attr_pool);
 }

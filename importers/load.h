@@ -17,7 +17,8 @@ struct Setting {
 };
 
 struct LoadOptions {
-  // Graphviz's -G, -N and -E: attributes that hold wherever the input sets no other value.
+  // Graphviz's -G, -N and -E: they replace the outermost graph's attributes and defaults, and yield to those
+  // of a subgraph, a node or an edge.
   std::vector<Setting> graph_defaults, node_defaults, edge_defaults;
   // Told about input that was read, but perhaps not as its author meant. May be empty.
   std::function<void(const std::string& message)> warn;

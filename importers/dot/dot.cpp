@@ -18,8 +18,8 @@ namespace {
 class Parser {
  public:
   Parser(Lexer& lexer, const LoadOptions& options) : lexer_(lexer), token_(lexer.token()) {
-    subgraphs_[kRoot].attrs = list_of(options.graph_defaults);
-    scope_ = {kRoot, list_of(options.node_defaults), list_of(options.edge_defaults)};
+    subgraphs_[kRoot].attrs = given_graph_attrs_ = list_of(options.graph_defaults);
+    scope_ = given_ = {kRoot, list_of(options.node_defaults), list_of(options.edge_defaults)};
   }
 
   // `bytes` is about how much text the graph has, if that is known.
@@ -160,6 +160,11 @@ class Parser {
       set(kind == TokenKind::kNode ? scope_.node_defaults : scope_.edge_defaults);
       set(kind == TokenKind::kNode ? subgraph.own_node_defaults : subgraph.own_edge_defaults);
     }
+    if (scope_.subgraph != kRoot) return;
+    // As in Graphviz, the command line wins over the statements of the outermost graph.
+    subgraph.attrs = merged(subgraph.attrs, given_graph_attrs_);
+    scope_ = {kRoot, merged(scope_.node_defaults, given_.node_defaults),
+              merged(scope_.edge_defaults, given_.edge_defaults)};
   }
 
   Attr parse_value(StringId key) {
@@ -355,6 +360,8 @@ class Parser {
   Graph& graph_ = builder_.graph();
   Subgraphs subgraphs_;
   Scope scope_;
+  Scope given_;  // By -N and -E.
+  AttrListId given_graph_attrs_ = 0;
   bool strict_ = false;
   int depth_ = 0;
   std::vector<NodeId> node_of_name_;

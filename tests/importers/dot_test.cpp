@@ -53,14 +53,18 @@ TEST(Dot, ListsThatBeginAlikeAreToldApart) {
   EXPECT_EQ(attr_of(graph, "e", "w"), "");
 }
 
-TEST(Dot, CommandLineDefaultsYieldToTheFile) {
+TEST(Dot, TheCommandLineWinsOverTheOutermostStatementsOnly) {
   LoadOptions options;
   options.graph_defaults = {{"rankdir", "LR"}, {"ranksep", "2"}};
   options.node_defaults = {{"shape", "box"}};
-  const Graph graph = load_bytes("digraph { ranksep=1; a; b [shape=oval] }", "in", options);
+  const Graph graph = load_bytes(
+      "digraph { ranksep=1; node [shape=egg color=red]; a; b [shape=oval]; { node [shape=house]; c } }", "in",
+      options);
   EXPECT_EQ(graph.attr(graph.graph_attrs, "rankdir"), "LR");
-  EXPECT_EQ(graph.attr(graph.graph_attrs, "ranksep"), "1");
+  EXPECT_EQ(graph.attr(graph.graph_attrs, "ranksep"), "2");
   EXPECT_EQ(attr_of(graph, "a", "shape"), "box");
+  EXPECT_EQ(attr_of(graph, "a", "color"), "red");
+  EXPECT_EQ(attr_of(graph, "c", "shape"), "house");
   EXPECT_EQ(attr_of(graph, "b", "shape"), "oval");
 }
 
