@@ -178,8 +178,16 @@ class Parser {
     }
   }
 
+  // A few values have spaces: `mesh['x'=4] {'x'}`, `s32[] 3`.
+  std::string_view take_value() {
+    static constexpr CharSet kEnd = kSpace.with(","), kGoesOn = kDigit.with("{(-");
+    const std::size_t start = in_.offset();
+    do in_.take_until(kEnd);
+    while (kGoesOn(in_.peek(1)) && in_.take(' '));
+    return in_.since(start);
+  }
+
   void parse_attribute(BodyId body) {
-    static constexpr CharSet kEnd = kSpace.with(",");
     Instruction& it = instruction_;
     const std::string_view key = in_.expect_word("an attribute", kName);
     in_.expect('=');
@@ -190,7 +198,7 @@ class Parser {
       parse_operands(body, '}', builder_.add_attrs({{builder_.attr("control", "true")}}));
       return in_.expect('}');
     }
-    const std::string_view value = in_.take_until(kEnd);
+    const std::string_view value = take_value();
     if (key != "metadata") return it.attrs.push_back(builder_.attr(key, first_bytes(value, kLongestValue)));
     Origin& origin = origins_[std::hash<std::string_view>{}(value) % origins_.size()];
     if (origin.metadata != value) origin = read_origin(value);

@@ -39,7 +39,8 @@ bool is_module(std::string_view op) { return is_named(op, "module"); }
 bool is_function(std::string_view op) { return is_named(op, "func"); }
 
 bool is_terminator(std::string_view op) {
-  return is_named(op, "return") || is_named(op, "yield") || op == "scf.condition";
+  return is_named(op, "return") || is_named(op, "yield") || op == "scf.condition" ||
+         op == "tf_executor.fetch";
 }
 
 }  // namespace opweave::mlir

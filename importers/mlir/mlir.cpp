@@ -213,6 +213,9 @@ class Parser {
         add_argument(region.body, mention, true);
         use.operand_of_argument.push_back(position);
       }
+      // Shardy's regions take their op's operands in order.
+      if (op.name.ends_with("_computation") && op.arguments.size() == op.operands.size())
+        use.operand_of_argument = positions(0, std::ssize(op.operands));
     } else if (op.name.ends_with("while")) {
       use.passing = Passing::kIfCountsMatch;
       use.operand_of_argument = positions(0, std::ssize(op.operands));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "importers/text/strings.h"
 #include "importers/tvm/module.h"
@@ -10,7 +11,7 @@ namespace {
 
 constexpr CharSet kDottedName = kWord.with(".");
 constexpr CharSet kComma(","), kBeforeItem("( "), kAfterType("=\n");
-constexpr CharSet kLineEnd("\n#");
+constexpr CharSet kLineEnd("\n#"), kAfterItem("\n#,:");
 
 // Reads the functions under @R.function, and steps over everything else, such as kernels.
 class RelaxParser {
@@ -44,6 +45,12 @@ class RelaxParser {
     const BodyId body = module_.program.add_body();
     const std::string_view name = in_.expect_word("a function's name");
     const BodyId outer = module_.enter(body);
+    if (in_.take('[')) {
+      for (; !in_.accept(']'); in_.take(',')) {
+        sizes_.insert(in_.expect_word("a symbolic size or ']'"));
+        in_.take_until(kComma);
+      }
+    }
     in_.expect('(');
     while (!in_.accept(')')) {
       const std::string_view parameter = in_.expect_word("a parameter or ')'");
@@ -91,10 +98,17 @@ class RelaxParser {
     const bool assigns = in_.accept('=');
     if (!assigns) in_.seek(start);
     in_.next();
-    for (const std::string_view no_op : {"T.", "Module", "R.output", "R.func_attr"})
+    if (in_.accept_word("Module", kDottedName)) return std::nullopt;
+    if (assigns && in_.rest().starts_with("T.")) sizes_.insert(binding.name);
+    for (const std::string_view no_op : {"T.", "R.output", "R.func_attr"})
       if (in_.rest().starts_with(no_op)) return in_.take_until(kLineEnd), std::nullopt;
     if (!assigns) binding.name = {};
     binding.value = parse_value();
+    if (in_.peek() != ',') return binding;
+    // A tuple that is bound has no parentheses.
+    Call tuple{"tuple", {{binding.value}}};
+    while (in_.take(',')) tuple.operands.push_back({parse_value()});
+    binding.value = module_.add_call(std::move(tuple));
     return binding;
   }
 
@@ -141,9 +155,9 @@ class RelaxParser {
       return module_.add_constant(text.substr(0, text.rfind(',')), NodeKind::kConstant);
     }
     if (in_.peek() != '(') {
-      if (word.find('.') != std::string_view::npos || word == "True" || word == "False")
-        return module_.add_constant(word, NodeKind::kConstant);
-      return module_.variable(word);
+      if (names_data(word)) return module_.variable(word);
+      in_.take_until(kAfterItem);
+      return module_.add_constant(trim(in_.since(start)), NodeKind::kConstant);
     }
     Call call{word.substr(word.starts_with("R.") ? 2 : 0)};
     parse_arguments(call);
@@ -152,15 +166,20 @@ class RelaxParser {
                : module_.add_global_call(word.substr(word.rfind('.') + 1), std::move(call));
   }
 
+  // Whether `word` is a variable, or ought to be one.
+  bool names_data(std::string_view word) {
+    if (word.empty() || !kLetter(word[0]) || word.find('.') != std::string_view::npos) return false;
+    return module_.find(word).op != kNone ||
+           (word != "None" && word != "True" && word != "False" && !sizes_.contains(word));
+  }
+
   // Whether the argument that comes next is data, and not a setting such as a shape or a name.
   bool data_follows() {
     const std::size_t start = in_.offset();
     in_.take(kBeforeItem);
     const std::string_view word = in_.take(kDottedName);
     const bool is_data = word == "metadata" || word == "R.const" || module_.find(word).op != kNone;
-    const bool is_unknown_name = !word.empty() && kLetter(word[0]) &&
-                                 word.find('.') == std::string_view::npos && word != "None" &&
-                                 word != "True" && word != "False" && in_.since(start) == word;
+    const bool is_unknown_name = in_.since(start) == word && names_data(word);
     in_.seek(start);
     return is_data || is_unknown_name;
   }
@@ -189,6 +208,7 @@ class RelaxParser {
 
   Scanner& in_;
   Module module_;
+  std::set<std::string_view> sizes_;  // Symbolic ones, which are no nodes.
   int depth_ = 0;
 };
 

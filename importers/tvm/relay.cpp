@@ -77,14 +77,24 @@ class RelayParser {
   bool accept(char c) { return next() == c && in_.take(c); }
   void expect(char c) { next(), in_.expect(c); }
 
+  // Variables keep the names of the model that they came from: %fc.0.weight, %net/input:0, %onnx::Conv_1.
+  bool take_name_separator() {
+    const char c = in_.peek(), after = in_.peek(1);
+    if (c == ':' && after == ':') return in_.advance(2), true;
+    return (c == '.' || (c == ':' && kDigit(after)) || ((c == '/' || c == '-') && kWord(after))) &&
+           in_.take(c);
+  }
+
   std::string_view local_name() {
     expect('%');
     const std::size_t start = in_.offset() - 1;
     in_.expect_word("a variable's name");
-    // Importers leave dots in names, but a dot and a digit is a projection, unless a name goes on from there.
+    // A dot and a digit is a projection, unless a name goes on from there.
     std::size_t end = in_.offset();
-    for (int parts = 0; parts < kMostNameParts && in_.take('.'); ++parts) {
-      const bool is_index = !in_.take(kDigit).empty() && !kLetter(in_.peek());
+    for (int parts = 0; parts < kMostNameParts; ++parts) {
+      const bool has_dot = in_.peek() == '.';
+      if (!take_name_separator()) break;
+      const bool is_index = has_dot && !in_.take(kDigit).empty() && !kLetter(in_.peek());
       in_.take(kWord);
       if (!is_index || in_.peek() == ':' || module_.find(in_.since(start)).op != kNone) end = in_.offset();
     }
@@ -142,10 +152,11 @@ class RelayParser {
   bool parse_binding() {
     const std::size_t start = in_.offset();
     const bool is_let = in_.accept_word("let");
-    if (next() != '%') return in_.seek(start), false;
+    if (!is_let && next() != '%') return false;
     const std::string_view name = local_name();
     const std::string_view type = is_let ? parse_type(CharSet("=/")) : "";
-    if (!accept('=')) return in_.seek(start), false;
+    if (!is_let && next() != '=') return in_.seek(start), false;
+    expect('=');
     if (next(), in_.accept_word("fn")) {
       parse_function(local_functions_[name] = module_.program.add_body());
     } else if (const Term term = parse_expression(); term.function != kNone) {
@@ -178,6 +189,10 @@ class RelayParser {
         in_.advance();
         term = {module_.add_call(
             {"projection", {{value_of(term)}}, {module_.builder.attr("index", in_.take(kDigit))}})};
+      } else if (in_.take('^')) {
+        term = {module_.add_call({"ref_read", {{value_of(term)}}})};
+      } else if (c == ':' && in_.accept(":=")) {
+        term = {module_.add_call({"ref_write", {{value_of(term)}, {parse_value()}}})};
       } else {
         return term;
       }
@@ -202,6 +217,7 @@ class RelayParser {
     }
     const std::string_view word = in_.expect_word("an expression", kOpName);
     if (word == "if" || word == "match") return {parse_branches(word)};
+    if (word == "let") return in_.seek(start), parse_lets();
     if (word == "fn") {
       const BodyId body = module_.program.add_body();
       parse_function(body);
@@ -216,7 +232,7 @@ class RelayParser {
   Term parse_tuple() {
     Call tuple{"tuple"};
     while (!accept(')')) {
-      const Term item = next() == 'l' && in_.rest().starts_with("let ") ? parse_lets() : parse_expression();
+      const Term item = parse_expression();
       if (tuple.operands.empty() && accept(')')) return item;
       tuple.operands.push_back({value_of(item)});
       if (next() != ')') expect(',');

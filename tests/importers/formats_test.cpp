@@ -61,6 +61,17 @@ TEST(Mlir, BranchesFeedTheArgumentsOfTheirBlocks) {
   EXPECT_THAT(edges_of(graph), ElementsAre("%a>", ">%i", ">%i", "%i>%n", "%a>%n", "%n>"));
 }
 
+TEST(Mlir, AShardedComputationTakesItsOperands) {
+  const Graph graph = parse(R"(func.func @f(%a: f32) -> f32 {
+    %r = sdy.manual_computation(%a) in_shardings=[<@m, [{"x"}]>] manual_axes={"x"} (%b: f32) {
+      %n = stablehlo.negate %b : f32
+      sdy.return %n : f32
+    } : (f32) -> f32
+    return %r : f32
+  })");
+  EXPECT_THAT(edges_of(graph), ElementsAre("%a>%b", "%b>%n", "%n>%r", "%r>%r"));
+}
+
 TEST(Hlo, ReadsFusionsReducersAndSources) {
   const Graph graph = parse(sample("fusion.hlo"));
   EXPECT_THAT(edges_of(graph), ElementsAre("x>total", "zero>total", "x>f", "total>f", "f>f"));
@@ -73,6 +84,36 @@ TEST(Hlo, ReadsFusionsReducersAndSources) {
   EXPECT_EQ(graph.ops_total, 9);
 }
 
+TEST(Hlo, ReadsValuesThatHoldSpaces) {
+  const Graph graph = parse(
+      "ENTRY e {\n a = f32[] custom-call(), literal=s32[] -3\n"
+      " b = f32[] all-reduce(a), replica_groups=mesh['x'=4] {'x'}, channel_id=1 }");
+  EXPECT_EQ(attr_of(graph, "a", "literal"), "s32[] -3");
+  EXPECT_EQ(attr_of(graph, "b", "replica_groups"), "mesh['x'=4] {'x'}");
+}
+
+TEST(Relay, ReadsAModelsOwnNamesAndALetWithinALet) {
+  const Graph graph = parse(R"(def @main(%net/in-1:0: int32, %onnx::W_1:int32) {
+    let %a = let %b = add(%net/in-1:0, %onnx::W_1);
+    negative(%b);
+    %a.0
+  })");
+  EXPECT_THAT(edges_of(graph), ElementsAre("%net/in-1:0>%b", "%onnx::W_1>%b", "%b>%a", "%a>", ">"));
+  EXPECT_THAT(error_of("def @main(%x) { add(let, %x) }"), StartsWith("in:1:24: expected '%'"));
+}
+
+TEST(Relax, SymbolicSizesAreSettings) {
+  const Graph graph = parse(R"(@R.function
+def main[n, k: T.int64](x: R.Tensor((n, 8), dtype="float32")):
+  m = T.int64()
+  y = R.call_packed("f", x, n * 2, m)
+  s: R.Prim = k + 1
+  return y)");
+  EXPECT_THAT(edges_of(graph), ElementsAre("x>y", "y>y"));
+  EXPECT_EQ(attr_of(graph, "y", "argument2"), "n * 2");
+  EXPECT_EQ(attr_of(graph, "k + 1", "value"), "k + 1");
+}
+
 TEST(Relay, ReadsProjectionsFunctionsLetAndIf) {
   const Graph graph = parse(sample("branch.relay"));
   std::vector<std::string_view> ops;
@@ -82,6 +123,17 @@ TEST(Relay, ReadsProjectionsFunctionsLetAndIf) {
   EXPECT_EQ(edges_of(graph)[0], "%fc.0.weight>%0");
   EXPECT_EQ(type_of(graph, "%1"), "f32[2]");
   EXPECT_EQ(groups_of_node(graph, "%3"), "if/else");
+}
+
+TEST(Relay, ReadsReferences) {
+  const Graph graph = parse("def @main(%x) {\n let %r = ref(%x);\n let %w = (%r := %x);\n %0 = %r^;\n %0\n}");
+  EXPECT_THAT(edges_of(graph), ElementsAre("%x>%r", "%r>%w", "%x>%w", "%r>%0", "%0>%0"));
+}
+
+TEST(Relax, ReadsABareTupleAndACallThroughTheModule) {
+  const Graph graph =
+      parse("@R.function\ndef main(x):\n  a = Module.f(x)\n  t: R.Tuple = a, x\n  return t\n");
+  EXPECT_THAT(edges_of(graph), ElementsAre("x>a", "a>t", "x>t", "t>t"));
 }
 
 TEST(Relax, ReadsBindingsKernelCallsAndIf) {
