@@ -1,7 +1,7 @@
-// A counting sort in two steps. Chunks of the numbers are dealt into bins by the high bits of their bucket,
-// and then each bin, which fits into the cache, is sorted by the low bits.
+// Counting sorts on all threads.
 #include "core/buckets.h"
 
+#include <array>
 #include <numeric>
 
 namespace opweave {
@@ -23,6 +23,8 @@ void sort_bin(int count, const NumberAt& number_at, const int* bucket_of, int lo
 
 }  // namespace
 
+// Chunks of the numbers are dealt into bins by the high bits of their bucket, and then each bin, which fits
+// into the cache, is sorted by the low bits.
 void Buckets::sort(int bucket_count, const Array<int>& bucket_of) {
   const auto count = static_cast<int>(bucket_of.size());
   first_.resize(bucket_count + 1);
@@ -65,6 +67,27 @@ void Buckets::sort(int bucket_count, const Array<int>& bucket_of) {
         bin << shift, std::min((bin + 1) << shift, bucket_count), first_in_bin[bin], first_.data(),
         members_.data());
   });
+}
+
+const std::uint64_t* sort_by_high_half(std::uint64_t* keys, std::uint64_t* spare, int count) {
+  constexpr unsigned kDigitBits = 8, kDigits = 1U << kDigitBits;
+  const Chunks chunks{count, std::max(2 * kGrain, count / kMostChunks + 1)};
+  std::vector<std::array<int, kDigits>> places(chunks.count());
+  for (unsigned shift = 32; shift < 64; shift += kDigitBits, std::swap(keys, spare)) {
+    chunks.for_each([&places, keys, shift](int chunk, int first, int end) {
+      std::array<int, kDigits> seen{};
+      for (int i = first; i < end; ++i) ++seen[(keys[i] >> shift) % kDigits];
+      places[chunk] = seen;
+    });
+    int sum = 0;
+    for (unsigned digit = 0; digit < kDigits; ++digit)
+      for (auto& place : places) sum += std::exchange(place[digit], sum);
+    chunks.for_each([&places, keys, spare, shift](int chunk, int first, int end) {
+      std::array<int, kDigits> place = places[chunk];
+      for (int i = first; i < end; ++i) spare[place[(keys[i] >> shift) % kDigits]++] = keys[i];
+    });
+  }
+  return keys;
 }
 
 }  // namespace opweave

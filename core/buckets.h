@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "core/ids.h"
@@ -28,5 +29,9 @@ class Buckets {
 
   Array<int> first_, members_;
 };
+
+// A stable sort by the high 32 bits. `spare` has room for as many keys. Returns the one that holds the
+// result.
+const std::uint64_t* sort_by_high_half(std::uint64_t* keys, std::uint64_t* spare, int count);
 
 }  // namespace opweave

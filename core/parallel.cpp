@@ -1,7 +1,6 @@
 #include "core/parallel.h"
 
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_sort.h>
 #include <tbb/task_arena.h>
 
 #include <chrono>
@@ -39,8 +38,6 @@ void fault_in(void* memory, std::size_t bytes) {
       static_cast<int>(bytes / kPage), [&](int page) { static_cast<char*>(memory)[page * kPage] = 0; },
       kPagesInTask);
 }
-
-void sort_keys(std::uint64_t* keys, int count) { tbb::parallel_sort(keys, keys + count); }
 
 int worker_count() { return tbb::this_task_arena::max_concurrency(); }
 

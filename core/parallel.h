@@ -198,8 +198,6 @@ Array<int> select(int count, const Test& test) {
   });
 }
 
-void sort_keys(std::uint64_t* keys, int count);
-
 // Changes that several threads may make to one number, with the same outcome in any order.
 namespace shared {
 

@@ -5,11 +5,11 @@
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/scan.h>
-#include <thrust/sort.h>
 #include <thrust/system_error.h>
 #include <thrust/transform_reduce.h>
 
 #include <algorithm>
+#include <cub/device/device_radix_sort.cuh>
 #include <vector>
 
 #include "core/error.h"
@@ -84,8 +84,14 @@ class CudaMachine {
     return sum;
   }
   template <class Key>
-  void sort(Key* keys, int count) {
-    with_thrust([&](auto policy) { thrust::sort(policy, keys, keys + count); });
+  const Key* sort(Key* keys, Key* spare, int count) {
+    cub::DoubleBuffer<Key> buffers(keys, spare);
+    std::size_t bytes = 0;
+    device::check(cub::DeviceRadixSort::SortKeys(nullptr, bytes, buffers, count, 32, 64));
+    temporaries_used_ = 0;
+    device::check(
+        cub::DeviceRadixSort::SortKeys(Allocator{this}.allocate(bytes), bytes, buffers, count, 32, 64));
+    return buffers.Current();
   }
   void exclusive_scan(std::uint32_t* values, int count) {
     with_thrust([&](auto policy) { thrust::exclusive_scan(policy, values, values + count, values); });

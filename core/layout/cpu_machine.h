@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/buckets.h"
 #include "core/layout/portable.h"
 #include "core/parallel.h"
 
@@ -39,7 +40,9 @@ class CpuMachine {
     return sum_of(count, functor, grain_for(count));
   }
 
-  static void sort(std::uint64_t* keys, int count) { sort_keys(keys, count); }
+  static const std::uint64_t* sort(std::uint64_t* keys, std::uint64_t* spare, int count) {
+    return sort_by_high_half(keys, spare, count);
+  }
 
   template <class Task>
   static void for_each_task(int count, const Task& task) {

@@ -119,9 +119,14 @@ class Bundles {
   double side_ = 1;
 };
 
+struct Paths {
+  std::vector<Point> points;
+  std::vector<std::uint8_t> step;
+};
+
 class PathWriter {
  public:
-  PathWriter(const LayoutInput& input, const Layout& old, Layout& paths)
+  PathWriter(const LayoutInput& input, const Layout& old, Paths& paths)
       : input_(input), old_(old), paths_(paths) {}
 
   void copy(EdgeId e) {
@@ -189,7 +194,7 @@ class PathWriter {
 
   const LayoutInput& input_;
   const Layout& old_;
-  Layout& paths_;
+  Paths& paths_;
 };
 
 }  // namespace
@@ -199,25 +204,39 @@ void draw_free_edges(const LayoutInput& input, double bundling, BackendChoice& b
   layout.label_centre.resize(input.label_size.size());
   const Bundles bundles(input, layout, bundling, backend);
   const std::vector<Twin> twins = find_twins(input);
-  Layout paths;
-  PathWriter writer(input, layout, paths);
-  std::vector<Place> via;
-  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
-    if (layout.first_point[e] < layout.first_point[e + 1]) {
-      writer.copy(e);
-    } else {
-      via.clear();
-      bundles.course(e, via);
-      const Place middle = input.tail[e] == input.head[e]
-                               ? writer.loop(e, twins[e])
-                               : writer.join(e, twins[e], via, bundles.sample_count() <= kMostCurvedSamples);
-      if (!layout.label_centre.empty()) layout.label_centre[e] = middle.rounded();
+  const Chunks chunks{count_of(input.tail)};
+  std::vector<Paths> parts(chunks.count());
+  Array<std::uint32_t> end_in_part(chunks.items);
+  chunks.for_each([&](int chunk, EdgeId first, EdgeId end) {
+    Paths paths;
+    PathWriter writer(input, layout, paths);
+    std::vector<Place> via;
+    for (EdgeId e = first; e < end; ++e) {
+      if (layout.first_point[e] < layout.first_point[e + 1]) {
+        writer.copy(e);
+      } else {
+        via.clear();
+        bundles.course(e, via);
+        const Place middle =
+            input.tail[e] == input.head[e]
+                ? writer.loop(e, twins[e])
+                : writer.join(e, twins[e], via, bundles.sample_count() <= kMostCurvedSamples);
+        if (!layout.label_centre.empty()) layout.label_centre[e] = middle.rounded();
+      }
+      end_in_part[e] = paths.points.size();
     }
-    paths.first_point.push_back(static_cast<std::uint32_t>(paths.points.size()));
-  }
-  layout.first_point = std::move(paths.first_point);
-  layout.points = std::move(paths.points);
-  layout.step = std::move(paths.step);
+    parts[chunk] = std::move(paths);
+  });
+
+  std::vector<std::uint32_t> start{0};
+  for (const Paths& part : parts) start.push_back(start.back() + part.points.size());
+  resize_on_all_threads(layout.points, start.back());
+  resize_on_all_threads(layout.step, start.back());
+  chunks.for_each([&](int chunk, EdgeId first, EdgeId end) {
+    std::ranges::copy(parts[chunk].points, layout.points.begin() + start[chunk]);
+    std::ranges::copy(parts[chunk].step, layout.step.begin() + start[chunk]);
+    for (EdgeId e = first; e < end; ++e) layout.first_point[e + 1] = start[chunk] + end_in_part[e];
+  });
   layout.bundled = bundles.sample_count() > 0;
 }
 

@@ -9,7 +9,7 @@
 //   for_each_crew(count, task)        the same, but it may call task.run(crew, i, scratch)
 //   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter
 //   exclusive_scan(pointer, count)    which only the device needs
-//   sort(keys, count)                 of distinct 64-bit keys
+//   sort(keys, spare, count)          as sort_by_high_half in core/buckets.h
 //   finish()                          waits
 #pragma once
 

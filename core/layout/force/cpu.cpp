@@ -1,4 +1,4 @@
-// The force layout on the host's threads. Its repulsion is the twin of the kernel in cuda/force.cu.
+// The force layout on the host's threads. Its hot passes are SIMD twins of those that the device runs.
 #include <utility>
 
 #include "core/layout/cpu_machine.h"
@@ -52,28 +52,64 @@ void repel_tile(const Repulsion& repulsion, int tile) {
     repulsion.push[node_of(repulsion.sorted[first + lane])] = {lanes.push_x[lane], lanes.push_y[lane]};
 }
 
-constexpr int kMovedTogether = 256;
+constexpr int kTogether = 256;
 
-// The twin of Move::operator(), with a lane for each node.
-OPWEAVE_SIMD_CLONES void move_together(const Move move, int first, int count) {
-  alignas(64) float x[kMovedTogether], y[kMovedTogether], guide_x[kMovedTogether], guide_y[kMovedTogether];
+// Sums term(apart, hops) over the landmarks, with a lane for each node, and calls finish(node, sum).
+template <class Term, class Finish>
+[[gnu::always_inline]] inline void sum_over_landmarks(const NetworkView& network, const Vector* position,
+                                                      int first, int count, Term term, Finish finish) {
+  alignas(64) float x[kTogether], y[kTogether], sum_x[kTogether], sum_y[kTogether];
   for (int i = 0; i < count; ++i) {
-    x[i] = move.position[first + i].x;
-    y[i] = move.position[first + i].y;
-    guide_x[i] = guide_y[i] = 0;
+    x[i] = position[first + i].x;
+    y[i] = position[first + i].y;
+    sum_x[i] = sum_y[i] = 0;
   }
-  const float hop_length = move.hop_length;
-  for (int k = 0; k < move.network.landmark_count; ++k) {
-    const Vector landmark = move.position[move.network.landmarks[k]];
-    const float* const hops = move.network.hops_to(k) + first;
+  for (int k = 0; k < network.landmark_count; ++k) {
+    const Vector landmark = position[network.landmarks[k]];
+    const float* const hops = network.hops_to(k) + first;
 #pragma omp simd
     for (int i = 0; i < count; ++i) {
-      const Vector guide = guidance({x[i] - landmark.x, y[i] - landmark.y}, hops[i] * hop_length);
-      guide_x[i] += guide.x;
-      guide_y[i] += guide.y;
+      const Vector value = term(Vector{x[i] - landmark.x, y[i] - landmark.y}, hops[i]);
+      sum_x[i] += value.x;
+      sum_y[i] += value.y;
     }
   }
-  for (int i = 0; i < count; ++i) move.step_with(first + i, {guide_x[i], guide_y[i]});
+  for (int i = 0; i < count; ++i) finish(first + i, Vector{sum_x[i], sum_y[i]});
+}
+
+OPWEAVE_SIMD_CLONES void move_together(const Move move, int first, int count) {
+  sum_over_landmarks(
+      move.network, move.position, first, count,
+      [hop_length = move.hop_length](Vector apart, float hops) { return guidance(apart, hops * hop_length); },
+      [&](int v, Vector guide) { move.step_with(v, guide); });
+}
+
+OPWEAVE_SIMD_CLONES Summary summarise_together(const Summarise summing, int first, int count) {
+  Summary sum;
+  sum_over_landmarks(
+      summing.network, summing.position, first, count,
+      [](Vector apart, float hops) { return Summarise::survey(apart, hops); },
+      [&](int v, Vector distances) { sum = sum + summing.sum_with(v, distances); });
+  return sum;
+}
+
+// A lane for each bond. The sum keeps its order.
+OPWEAVE_SIMD_CLONES void pull_together(const PullSheaf pulling, int first, int end) {
+  for (const auto [number, node] : std::span(pulling.list + first, pulling.list + end)) {
+    const Bond* const bonds = pulling.network.bonds + std::ptrdiff_t{number} * kSheaf;
+    alignas(64) float x[kSheaf], y[kSheaf], length[kSheaf], firmness[kSheaf];
+    for (int k = 0; k < kSheaf; ++k) {
+      const Vector apart = pulling.position[bonds[k].other] - pulling.position[node];
+      x[k] = apart.x;
+      y[k] = apart.y;
+    }
+#pragma omp simd
+    for (int k = 0; k < kSheaf; ++k) firmness[k] = bond_stiffness(length[k] = Vector{x[k], y[k]}.length());
+    Pull sum;
+    for (int k = 0; k < kSheaf; ++k)
+      sum = sum + pulling.network.pull_of(bonds[k], {x[k], y[k]}, length[k], firmness[k]);
+    pulling.network.sheaves[number] = sum;
+  }
 }
 
 OPWEAVE_SIMD_CLONES void key_together(const KeyOnCurve keying, int first, int end) {
@@ -88,8 +124,23 @@ void key_nodes(CpuMachine& /*machine*/, int nodes, const KeyOnCurve& keying) {
 }
 
 void move_nodes(CpuMachine& /*machine*/, const Move& move) {
-  Chunks{move.network.size, kMovedTogether}.for_each(
+  Chunks{move.network.size, kTogether}.for_each(
       [&](int /*chunk*/, int first, int end) { move_together(move, first, end - first); });
+}
+
+void pull_sheaves(CpuMachine& /*machine*/, int count, const PullSheaf& pulling) {
+  Chunks{count, kTogether}.for_each(
+      [&](int /*chunk*/, int first, int end) { pull_together(pulling, first, end); });
+}
+
+Summary summarise(CpuMachine& /*machine*/, const Summarise& summing) {
+  const int nodes = summing.network.size;
+  return sum_of(
+      Chunks{nodes, kTogether}.count(),
+      [&](int chunk) {
+        return summarise_together(summing, chunk * kTogether, std::min(kTogether, nodes - chunk * kTogether));
+      },
+      1);
 }
 
 void repel(CpuMachine& /*machine*/, const Repulsion& repulsion) {

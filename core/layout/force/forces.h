@@ -49,7 +49,11 @@ struct NetworkView {
 
   [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_of(const Bond& bond, Vector at, const Vector* position) const {
     const Vector apart = position[bond.other] - at;
-    const float length = apart.length(), firmness = bond_stiffness(length);
+    const float length = apart.length();
+    return pull_of(bond, apart, length, bond_stiffness(length));
+  }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_of(const Bond& bond, Vector apart, float length,
+                                                 float firmness) const {
     return {(apart * bond.weight - flow * (bond.onward * length)) * firmness,
             bond.weight * (firmness + length), bond.weight * firmness * length * length / 2,
             bond.weight * length, bond.weight};
@@ -149,15 +153,21 @@ struct Summarise {
   Vector centre;
 
   OPWEAVE_HOST_DEVICE Summary operator()(int v) const {
+    Vector distances{0, 0};
+    for (int k = 0; k < network.landmark_count; ++k)
+      distances = distances + survey(position[v] - position[network.landmarks[k]], network.hops_to(k)[v]);
+    return sum_with(v, distances);
+  }
+
+  // A landmark's distance in the drawing and in the graph, if it has one there.
+  OPWEAVE_HOST_DEVICE static Vector survey(Vector apart, float hops) {
+    return Vector{apart.length(), hops} * static_cast<float>(hops > 0);
+  }
+
+  // `distances` is the sum of the landmarks' surveys.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Summary sum_with(int v, Vector distances) const {
     const Vector at = position[v];
     const Pull pull = network.pull_on(v, position);
-    float drawn = 0, hops = 0;
-    for (int k = 0; k < network.landmark_count; ++k) {
-      const float far = network.hops_to(k)[v];
-      if (far <= 0) continue;
-      drawn += (at - position[network.landmarks[k]]).length();
-      hops += far;
-    }
     const float outward = push == nullptr ? 0 : push[v].dot(at - centre) * network.mass[v];
     return {at,
             at,
@@ -165,8 +175,8 @@ struct Summarise {
             Summary::fixed(outward),
             Summary::fixed(velocity[v].length()),
             Summary::fixed(pull.lengths / (pull.weights + FLT_MIN)),
-            Summary::fixed(drawn * network.mass[v] / 32),
-            Summary::fixed(hops * network.mass[v] / 32)};
+            Summary::fixed(distances.x * network.mass[v] / 32),
+            Summary::fixed(distances.y * network.mass[v] / 32)};
   }
 };
 

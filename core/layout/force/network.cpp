@@ -1,7 +1,6 @@
 #include "core/layout/force/network.h"
 
 #include <algorithm>
-
 #include <cmath>
 
 namespace opweave::force {
@@ -14,31 +13,39 @@ constexpr float kWeakBond = 0.2F;
 // Above this degree a hub's bonds weaken, with the eighth root: more than that distorts distances.
 constexpr float kPlainDegree = 256;
 
-// Adds nodes to a network one by one, summing each one's bonds to the same neighbour.
-class Builder {
- public:
-  Builder(Network& network, int nodes) : network_(network), bond_to_(nodes, kNone) {}
-
-  void add(Bond bond) {
-    if (bond.other == network_.size()) return;
-    int& at = bond_to_[bond.other];
-    if (at < network_.first_bond.back()) {
-      at = count_of(network_.bonds);
-      network_.bonds.push_back(bond);
-    } else {
-      network_.bonds[at].weight += bond.weight;
-      network_.bonds[at].onward += bond.onward;
+// Gives each of the network's nodes the bonds that list(v, add) adds, summing those to the same neighbour.
+template <class List>
+void add_bonds(Network& network, const List& list) {
+  const Chunks chunks{network.size()};
+  std::vector<std::vector<Bond>> parts(chunks.count());
+  // Per thread and neighbour: where in a part it was seen last.
+  std::vector<std::vector<std::uint32_t>> seen(chunks.count() > 1 ? worker_count() : 1);
+  network.first_bond.resize(network.size() + 1);
+  chunks.for_each([&](int chunk, int first, int end) {
+    std::vector<std::uint32_t>& bond_to = seen[chunks.count() > 1 ? worker_index() : 0];
+    bond_to.resize(network.size());
+    std::vector<Bond> bonds;
+    for (int v = first; v < end; ++v) {
+      list(v, [&, own = bonds.size()](Bond bond) {
+        if (bond.other == v) return;
+        std::uint32_t& at = bond_to[bond.other];
+        if (at >= own && at < bonds.size() && bonds[at].other == bond.other) {
+          bonds[at].weight += bond.weight;
+          bonds[at].onward += bond.onward;
+        } else {
+          at = count_of(bonds);
+          bonds.push_back(bond);
+        }
+      });
+      network.first_bond[v + 1] = count_of(bonds);
     }
-  }
-  void end_node(float mass) {
-    network_.mass.push_back(mass);
-    network_.first_bond.push_back(count_of(network_.bonds));
-  }
-
- private:
-  Network& network_;
-  std::vector<int> bond_to_;
-};
+    parts[chunk] = std::move(bonds);
+  });
+  for (int chunk = 0, before = 0; chunk < chunks.count(); before += count_of(parts[chunk++]))
+    for (int v = chunk * kGrain; v < std::min(network.size(), (chunk + 1) * kGrain); ++v)
+      network.first_bond[v + 1] += before;
+  network.bonds = concatenate(parts);
+}
 
 // Pairs nodes along their firmest bonds. Those left over pair up with others that have the same firmest
 // neighbour, which is what shrinks a star. Returns the number of clusters.
@@ -88,17 +95,14 @@ Network contract(const Network& fine, int clusters) {
   coarse.pins.resize(fine.pins.empty() ? 0 : clusters);
   const std::size_t landmarks = fine.landmarks.size();
   for (const int v : fine.landmarks) coarse.landmarks.push_back(fine.parent[v]);
-  Builder builder(coarse, clusters);
-  for (int c = 0; c < clusters; ++c) {
-    float mass = 0;
+  coarse.mass.resize(clusters);
+  add_bonds(coarse, [&](int c, auto add) {
     for (const int v : members[c]) {
-      mass += fine.mass[v];
-      for (const Bond& bond : fine.bonds_of(v))
-        builder.add({fine.parent[bond.other], bond.weight, bond.onward});
+      coarse.mass[c] += fine.mass[v];
+      for (const Bond& bond : fine.bonds_of(v)) add({fine.parent[bond.other], bond.weight, bond.onward});
       if (!fine.pins.empty() && fine.pins[v].holds) coarse.pins[c] = fine.pins[v];
     }
-    builder.end_node(mass);
-  }
+  });
   resize_on_all_threads(coarse.hops, clusters * landmarks);
   for_each_index(
       count_of(fine.landmarks),
@@ -117,18 +121,16 @@ Network make_network(int nodes, const std::vector<Arc>& arcs) {
   const Buckets ends(nodes, 2 * count_of(arcs),
                      [&](int i) { return i % 2 == 0 ? arcs[i / 2].tail : arcs[i / 2].head; });
   Network network;
-  network.bonds.reserve(2 * arcs.size());
-  Builder builder(network, nodes);
-  for (int v = 0; v < nodes; ++v) {
+  network.mass.assign(nodes, 1);
+  add_bonds(network, [&](int v, auto add) {
     for (const int i : ends[v]) {
       const Arc& arc = arcs[i / 2];
       const auto degree = static_cast<float>(std::max(ends[arc.tail].size(), ends[arc.head].size()));
       const float weight =
           arc.weight * (degree <= kPlainDegree ? 1 : std::sqrt(std::sqrt(std::sqrt(kPlainDegree / degree))));
-      builder.add({arc.tail + arc.head - v, weight, i % 2 == 0 ? weight : -weight});
+      add({arc.tail + arc.head - v, weight, i % 2 == 0 ? weight : -weight});
     }
-    builder.end_node(1);
-  }
+  });
   return network;
 }
 

@@ -23,7 +23,7 @@ struct Pin {
 
 struct Network {
   std::vector<int> first_bond{0};  // Per node, and one more.
-  std::vector<Bond> bonds;
+  Array<Bond> bonds;
   std::vector<float> mass;
   std::vector<Pin> pins;  // Per node, or empty.
   std::vector<int> landmarks;

@@ -87,9 +87,9 @@ double roomy_scale(const std::vector<Vector>& position, const std::vector<Size>&
   const auto [left, right] = std::ranges::minmax(position, {}, &Vector::x);
   const auto [top, bottom] = std::ranges::minmax(position, {}, &Vector::y);
   const float side = std::max({right.x - left.x, bottom.y - top.y, 1e-6F});
-  std::vector<std::uint64_t> keys(nodes);
-  for (int v = 0; v < nodes; ++v) KeyOnCurve{position.data(), {left.x, top.y}, 65535 / side, keys.data()}(v);
-  sort_keys(keys.data(), nodes);
+  Array<std::uint64_t> unsorted(nodes), spare(nodes);
+  for_each_index(nodes, KeyOnCurve{position.data(), {left.x, top.y}, 65535 / side, unsorted.data()});
+  const std::uint64_t* const keys = sort_by_high_half(unsorted.data(), spare.data(), nodes);
 
   std::vector<float> needed(nodes);
   for (int i = 0; i < nodes; ++i) {

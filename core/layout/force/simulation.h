@@ -14,7 +14,7 @@
 
 namespace opweave::force {
 
-// The CPU has its own of these two, which fill its SIMD lanes.
+// The CPU has its own of these, which fill its SIMD lanes.
 template <class Machine>
 void key_nodes(Machine& machine, int nodes, const KeyOnCurve& keying) {
   machine.for_each(nodes, keying);
@@ -26,10 +26,22 @@ void move_nodes(Machine& machine, const Move& move) {
 }
 
 template <class Machine>
+void pull_sheaves(Machine& machine, int count, const PullSheaf& pulling) {
+  machine.for_each(count, pulling);
+}
+
+template <class Machine>
+Summary summarise(Machine& machine, const Summarise& summing) {
+  return machine.reduce(summing.network.size, summing);
+}
+
+template <class Machine>
 class Repeller {
  public:
   Repeller(Machine& machine, int most_nodes)
-      : machine_(machine), sorted_(machine.template make<std::uint64_t>(most_nodes)) {
+      : machine_(machine),
+        keys_(machine.template make<std::uint64_t>(most_nodes)),
+        spare_(machine.template make<std::uint64_t>(most_nodes)) {
     const Tree largest = Tree::shaped_for(most_nodes);
     cells_ = machine.template make<Cell>(largest.first[largest.tiers]);
   }
@@ -37,8 +49,8 @@ class Repeller {
   // The order only affects speed and error, and serves for some steps.
   void sort(const Vector* position, int nodes, const Summary& bounds) {
     const float side = std::max({bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y, FLT_EPSILON});
-    key_nodes(machine_, nodes, KeyOnCurve{position, bounds.low, 65535 / side, sorted_});
-    machine_.sort(sorted_, nodes);
+    key_nodes(machine_, nodes, KeyOnCurve{position, bounds.low, 65535 / side, keys_});
+    sorted_ = machine_.sort(keys_, spare_, nodes);
   }
 
   void push(const Vector* position, const float* mass, int nodes, float softness, Vector* push) {
@@ -52,7 +64,8 @@ class Repeller {
 
  private:
   Machine& machine_;
-  std::uint64_t* sorted_;
+  std::uint64_t *keys_, *spare_;
+  const std::uint64_t* sorted_ = nullptr;
   Cell* cells_;
 };
 
@@ -123,15 +136,15 @@ class Simulation {
   }
 
   // After every change of the positions.
-  void pull_sheaves() {
-    machine_.for_each(count_of(sheaf_list_), PullSheaf{network_, shared_sheaf_list_, position_});
+  void renew_sheaves() {
+    pull_sheaves(machine_, count_of(sheaf_list_), PullSheaf{network_, shared_sheaf_list_, position_});
   }
 
   void settle() {
     const double share = 1.0 * nodes_ / job_.levels.front().size();
     const auto mean_mass = static_cast<float>(1 / share);
-    pull_sheaves();
-    Summary summary = machine_.reduce(nodes_, Summarise{network_, position_, velocity_, nullptr, {}});
+    renew_sheaves();
+    Summary summary = summarise(machine_, Summarise{network_, position_, velocity_, nullptr, {}});
     for (int round = 0, last = rounds() - 1; round <= last; ++round) {
       const float heat = 1 - static_cast<float>(round) / static_cast<float>(last + 1);
       bond_length_ = std::max(ratio(summary.bond_length, nodes_) / Summary::kUnit, 0.01F);
@@ -143,10 +156,10 @@ class Simulation {
                                   bond_length_ * kLongestStep * heat, ratio(summary.drawn, summary.hops + 1),
                                   kLandmarkStiffness * bond_stiffness(bond_length_)});
         std::swap(position_, spare_);
-        pull_sheaves();
+        renew_sheaves();
       }
       const Vector centre = (summary.low + summary.high) * 0.5F;
-      summary = machine_.reduce(nodes_, Summarise{network_, position_, velocity_, push_, centre});
+      summary = summarise(machine_, Summarise{network_, position_, velocity_, push_, centre});
       if (job_.progress) job_.progress(share * (1 - heat / 2));
       if (job_.watch) job_.watch(level_, positions());
       if (round == last || ratio(summary.travel, summary.bond_length + 1) < kAtRest) break;
@@ -160,7 +173,7 @@ class Simulation {
     const float factor =
         std::sqrt(std::sqrt(std::clamp(ratio(summary.outward, summary.inward), 0.1F, 10.0F)));
     machine_.for_each(nodes_, Rescale{position_, centre, factor});
-    pull_sheaves();
+    renew_sheaves();
     summary.drawn = static_cast<std::int64_t>(static_cast<double>(summary.drawn) * factor);
     summary.low = (summary.low - centre) * factor;
     summary.high = (summary.high - centre) * factor;
