@@ -63,6 +63,19 @@ TEST(Parallel, PassesOnWhatATaskThrows) {
   EXPECT_THROW(for_each_task(100, task), std::range_error);
 }
 
+TEST(Buckets, KeysSortStablyByTheirHighHalf) {
+  for (const int count : kCounts) {
+    std::mt19937_64 random(count);
+    std::vector<std::uint64_t> keys(count), spare(count);
+    // Two bits in each high byte leave many ties.
+    for (std::uint64_t& key : keys) key = random() & 0x81'81'81'81'ff'ff'ff'ffULL;
+    std::vector<std::uint64_t> expected = keys;
+    std::ranges::stable_sort(expected, {}, [](std::uint64_t key) { return key >> 32U; });
+    const std::uint64_t* const sorted = sort_by_high_half(keys.data(), spare.data(), count);
+    EXPECT_TRUE(std::ranges::equal(std::span(sorted, count), expected)) << count;
+  }
+}
+
 TEST(Buckets, SortStablyAndLeaveOutWhatHasNone) {
   for (const int count : kCounts) {
     for (const int bucket_count : {1, 700, 1024, 1025, 300'000}) {
