@@ -29,6 +29,13 @@ TEST_F(ForceOnCuda, Placement) {
     EXPECT_TRUE(matches_cpu(input, options));
 }
 
+TEST_F(ForceOnCuda, MoreNodesThanOneBlockSorts) {
+  LayoutOptions options;
+  options.method = Method::kForce;
+  options.effort = Effort::kFast;
+  EXPECT_TRUE(matches_cpu(mesh(75), options));
+}
+
 TEST_F(ForceOnCuda, Bundling) {
   LayoutOptions options;
   options.keep_positions = true;
