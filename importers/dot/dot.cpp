@@ -323,7 +323,10 @@ class Parser {
     for (std::size_t side = first_side; side + 2 < side_starts_.size(); ++side) {
       const std::size_t tails = side_starts_[side], heads = side_starts_[side + 1],
                         end = side_starts_[side + 2];
-      check_edge_count(graph_.edge_count() + static_cast<std::int64_t>((heads - tails) * (end - heads)));
+      const auto count = static_cast<std::int64_t>((heads - tails) * (end - heads));
+      check_edge_count(graph_.edge_count() + count);
+      // Edges between subgraphs multiply. Columns that doubled their way to the limit would need over 4 GB.
+      if (count > 1 && graph_.edge_count() + count > kMaxEdges / 8) builder_.reserve(0, kMaxEdges);
       for (std::size_t t = tails; t < heads; ++t)
         for (std::size_t h = heads; h < end; ++h) connect(ends_[t], ends_[h], attrs, key);
     }
