@@ -174,11 +174,11 @@ class CommandParser {
                         command_.reply = graphviz_version_line(engine_);
                         command_.replies_on_stderr = true;
                       }});
-    flags_.push_back({"-G", "NAME=VALUE", "a default graph attribute",
+    flags_.push_back({"-G", "NAME=VALUE", "set a graph attribute",
                       [&](auto text) { load.graph_defaults.push_back(setting(text)); }});
-    flags_.push_back({"-N", "NAME=VALUE", "a default node attribute",
+    flags_.push_back({"-N", "NAME=VALUE", "set the nodes' default",
                       [&](auto text) { load.node_defaults.push_back(setting(text)); }});
-    flags_.push_back({"-E", "NAME=VALUE", "a default edge attribute",
+    flags_.push_back({"-E", "NAME=VALUE", "set the edges' default",
                       [&](auto text) { load.edge_defaults.push_back(setting(text)); }});
   }
 
