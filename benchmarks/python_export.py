@@ -6,7 +6,6 @@ in a process of its own. It exits 1 if an export is slower than its framework or
 """
 
 import argparse
-import importlib.util
 import json
 import os
 import subprocess
@@ -20,6 +19,8 @@ import opweave
 
 # Ten times the ops may cost this many times the time, as caches run out.
 MOST_GROWTH = 13
+# The exit code of a run whose framework is not installed.
+ABSENT = 3
 # Each case does its imports, and returns what makes the live object. All are recurrent cells of three ops.
 Maker = Callable[[int], object]
 
@@ -102,15 +103,48 @@ def textgrad_variable() -> Maker:
 
 def tvm_relax() -> Maker:
     from tvm import relax
+    from tvm.relax import TensorType
 
     def make(steps: int) -> object:
         builder = relax.BlockBuilder()
-        h, w = (relax.Var(name, relax.TensorType((8, 8), "float32")) for name in "hw")
+        h, w = (relax.Var(name, TensorType((8, 8), "float32")) for name in "hw")
         with builder.function("main", [h, w]):
             for _ in range(steps):
                 h = builder.emit(relax.op.tanh(relax.op.add(relax.op.matmul(h, w), h)))
             builder.emit_func_output(h)
         return builder.get()
+
+    return make
+
+
+def tvm_relay() -> Maker:
+    from tvm import relay
+
+    def make(steps: int) -> object:
+        h, w = (relay.var(name, shape=(8, 8)) for name in "hw")
+        for _ in range(steps):
+            h = relay.tanh(relay.nn.dense(h, w) + h)
+        return h
+
+    return make
+
+
+def onnx_model() -> Maker:
+    from onnx import TensorProto, helper
+
+    def make(steps: int) -> object:
+        nodes = []
+        for step in range(steps):
+            nodes += [
+                helper.make_node("MatMul", [f"h{step}", "w"], [f"product{step}"]),
+                helper.make_node("Add", [f"product{step}", f"h{step}"], [f"sum{step}"]),
+                helper.make_node("Tanh", [f"sum{step}"], [f"h{step + 1}"]),
+            ]
+        ends = [
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, (8, 8))
+            for name in ("h0", "w", f"h{steps}")
+        ]
+        return helper.make_model(helper.make_graph(nodes, "cell", ends[:2], ends[2:]))
 
     return make
 
@@ -125,13 +159,18 @@ CASES = {
         opto_node,
         textgrad_variable,
         tvm_relax,
+        tvm_relay,
+        onnx_model,
     )
 }
 
 
 def measure(name: str, ops: int) -> None:
     warnings.simplefilter("ignore")
-    make = CASES[name]()
+    try:
+        make = CASES[name]()
+    except ImportError:
+        sys.exit(ABSENT)
     opweave.draw(make(1))
     start = time.process_time()
     live = make(ops // 3)
@@ -168,10 +207,13 @@ def main() -> int:
     missed = False
     print(f"{'case':20}{'framework':>11}{'export':>10}{'share':>8}{'growth from a tenth':>21}")
     for name in args.cases or CASES:
-        if importlib.util.find_spec(name.partition("_")[0]) is None:
+        try:
+            _, small = least_seconds(name, args.ops // 10, args.runs)
+        except subprocess.CalledProcessError as error:
+            if error.returncode != ABSENT:
+                raise
             print(f"{name:20}skipped: not installed")
             continue
-        _, small = least_seconds(name, args.ops // 10, args.runs)
         made, exported = least_seconds(name, args.ops, args.runs)
         misses = exported > made or exported > MOST_GROWTH * small
         missed |= misses
