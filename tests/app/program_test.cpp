@@ -213,6 +213,23 @@ TEST(Program, KeepsGivenPositions) {
   EXPECT_THAT(run("opweave examples/pipeline.dot -n -Tplain").err, HasSubstr("'shards' has no usable pos"));
 }
 
+TEST(Program, DrawsExtremeShapesWholeWithinThePage) {
+  // Prints the nodes, the edges, and the points of edges that lie off the page.
+  const auto counts = [](const std::string& statements) {
+    return output_of("(echo 'digraph {'; " + statements +
+                     "; echo '}') | opweave - --backend cpu -Tplain | awk '" + R"(
+      $1 == "graph" { w = $3; h = $4 }
+      $1 == "node" { n++ }
+      $1 == "edge" { e++; for (i = 5; i < 5 + 2 * $4; i++) off += $i < 0 || $i > (i % 2 ? w : h) }
+      END { printf "%d %d %d", n, e, off }')");
+  };
+  EXPECT_EQ(counts("seq -s ' -> ' -f %.0f 1000000"), "1000000 999999 0");
+  EXPECT_EQ(counts("seq -f 'hub -> %.0f' 100000"), "100001 100000 0");
+  EXPECT_EQ(counts("seq -f '%.0f -> hub' 100000"), "100001 100000 0");
+  EXPECT_EQ(counts("seq 100000"), "100000 0 0");
+  EXPECT_EQ(counts("true"), "0 0 0");
+}
+
 TEST(AsGraphviz, AnswersTheCallsOfThePythonPackages) {
   output_of("opweave link-graphviz bin && opweave link-graphviz bin && cp examples/pipeline.dot Source");
   EXPECT_THAT(run("bin/dot -V").err,
