@@ -95,6 +95,9 @@ std::string_view name_of(OpClass op_class) { return kClasses[static_cast<std::si
 OpClass classify_op(std::string_view op) {
   constexpr std::size_t kLongestName = 120;
   op = op.substr(0, std::min(op.find_first_of(" \n\\("), kLongestName));
+  // PyTorch's select indexes, where the others' chooses.
+  if (op.find("aten.select") != std::string_view::npos || op.starts_with("SelectBackward"))
+    return OpClass::kMovement;
   std::string word;
   for (std::size_t i = 0; i <= op.size(); ++i) {
     const auto c = static_cast<unsigned char>(i < op.size() ? op[i] : '.');

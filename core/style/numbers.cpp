@@ -21,4 +21,8 @@ std::string with_commas(double number) {
   return digits;
 }
 
+std::string counted(double number, const std::string& noun) {
+  return with_commas(number) + " " + noun + (number == 1 ? "" : "s");
+}
+
 }  // namespace opweave

@@ -53,7 +53,7 @@ void show_groups(const Ui& ui) {
     ImGui::SetCursorPosX(em(0.8F) * static_cast<float>(std::min(rows[at].depth, 12)));
     show_twisty(ui, g, !outline.children[g].empty());
     if (!text_row(g, scene.graph.strings[scene.graph.group_name[g]],
-                  with_commas(totals.ops) + " ops" +
+                  counted(totals.ops, "op") +
                       (totals.parameters > 0 ? ", " + short_number(totals.parameters) + " par." : ""),
                   selected.kind == Item::Kind::kGroupBox && scene.layout.group_boxes[selected.id].group == g))
       return;
@@ -73,7 +73,7 @@ void show_repeats(const Ui& ui) {
   long_list(shown.repeats->list.size(), [&](int at) {
     const Repeat& repeat = shown.repeats->list[at];
     if (text_row(at, (repeat.parent == kNone ? "×" : "   ×") + with_commas(repeat.count),
-                 with_commas(repeat.ops_per_block) + " ops each"))
+                 counted(repeat.ops_per_block, "op") + " each"))
       ui.explorer().visit(shown.node_of_filtered[shown.repeats->block(repeat, 0)[0]]);
   });
   ImGui::PopID();

@@ -68,7 +68,7 @@ void show_totals(const Ui& ui) {
   const Graph& graph = ui.scene().graph;
   const double percent = 100 * ui.workspace.navigator.camera().zoom();
   const std::string text =
-      with_commas(graph.node_count()) + " nodes   " + with_commas(graph.edge_count()) + " edges   " +
+      counted(graph.node_count(), "node") + "   " + counted(graph.edge_count(), "edge") + "   " +
       (percent < 9.95 ? std::to_string(percent + 0.05).substr(0, 3) : with_commas(percent + 0.5)) + "%";
   ImGui::SameLine();
   const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(text.c_str()).x - em(0.5F);

@@ -98,6 +98,8 @@ TEST(Query, ClassifiesOpsAcrossFrameworks) {
   for (const char* op :
        {"Conv", "aten::conv2d", "aten.addmm.default", "stablehlo.dot_general", "MmBackward0"})
     EXPECT_EQ(classify_op(op), OpClass::kLinear) << op;
+  EXPECT_EQ(classify_op("aten.select.int"), OpClass::kMovement);
+  EXPECT_EQ(classify_op("stablehlo.select"), OpClass::kElementwise);
   EXPECT_EQ(classify_op("frobnicate"), OpClass::kOther);
 }
 
