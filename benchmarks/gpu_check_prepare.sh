@@ -19,7 +19,7 @@ libraries=/usr/lib/$(g++ -print-multiarch)
 # The check builds no viewer and no microbenchmarks. The rest are what those packages' headers include.
 mapfile -t packages < <(awk '$1 == "library" && $2 !~ /imgui|glfw|benchmark/ { print $2 }' "$root/packages.txt")
 mapfile -t files < <(dpkg -L "${packages[@]}" | grep -E '^/usr/(include/|lib/.*(\.so|\.a|/cmake/.*)$)' |
-  grep -vE '/lib(harfbuzz|cairo)-')
+  grep -vE '/libharfbuzz-(cairo|gobject|icu)')
 
 copy_library() { [[ -e $kit$libraries/${1##*/} ]] || install -D -m644 "$1" "$kit$libraries/${1##*/}"; }
 

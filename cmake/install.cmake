@@ -31,7 +31,7 @@ foreach(name base core query structure style layout importers render pipeline th
   endif()
 endforeach()
 install(DIRECTORY core render DESTINATION ${headers} COMPONENT library FILES_MATCHING PATTERN "*.h"
-        REGEX "core/layout/(bundling|force|layered)$|core/style/styles$|render/viewer$" EXCLUDE)
+        REGEX "core/layout/(bundling|force|layered)$|core/style/styles$|render/viewer$|render/output/pdf_" EXCLUDE)
 install(FILES importers/load.h DESTINATION ${headers}/importers COMPONENT library)
 install(FILES app/outputs.h app/pipeline.h app/timings.h DESTINATION ${headers}/app COMPONENT library)
 

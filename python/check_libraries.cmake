@@ -8,7 +8,7 @@ endif()
 
 # Each is pkg-config's name for a library, or one of its headers, and then the Debian package.
 set(needs
-  cairo=libcairo2-dev epoxy=libepoxy-dev fmt=libfmt-dev fontconfig=libfontconfig-dev freetype2=libfreetype-dev
+  epoxy=libepoxy-dev fmt=libfmt-dev fontconfig=libfontconfig-dev freetype2=libfreetype-dev
   harfbuzz=libharfbuzz-dev libdeflate=libdeflate-dev libzip=libzip-dev libzstd=libzstd-dev re2=libre2-dev
   tbb=libtbb-dev tomlplusplus=libtomlplusplus-dev zlib=zlib1g-dev
   protozero/pbf_reader.hpp=libprotozero-dev rapidjson/document.h=rapidjson-dev stb/stb_image_write.h=libstb-dev)

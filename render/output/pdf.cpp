@@ -1,152 +1,182 @@
-#include <cairo-ft.h>
-#include <cairo-pdf.h>
-
+// A drawing as one PDF page, written as it is painted. Cairo, which keeps the page and then prints each
+// number with printf, took 55 s for lstm3000_grad.
 #include <array>
 #include <map>
-#include <numbers>
+#include <set>
 
-#include "core/error.h"
+#include "render/output/pdf_font.h"
+#include "render/output/text_buffer.h"
 #include "render/output/vector.h"
-#include "render/owned.h"
 #include "render/text/utf8.h"
 
 namespace opweave {
 namespace {
 
 constexpr double kLongestSide = 14400;
+// How far along its tangents the controls of a quarter circle lie.
+constexpr double kQuarter = 0.5523;
 
+// Control characters are shown as spaces.
+std::uint32_t take_shown(std::string_view& text) {
+  return std::max<std::uint32_t>(take_character(text), ' ');
+}
+
+// The buffer may end a stream after any call, so each call ends with a whole token.
 class PdfCanvas final : public Canvas {
  public:
-  PdfCanvas(cairo_t* cairo, Fonts& fonts) : cairo_(cairo), fonts_(fonts) {}
+  PdfCanvas(TextBuffer& out, Fonts& fonts) : out_(out), fonts_(fonts) {}
 
   void box(const Rect& rect, double radius, Color fill, const Pen& pen) override {
-    if (radius <= 0) cairo_rectangle(cairo_, rect.low.x, rect.low.y, rect.width(), rect.height());
-    const Rect in = rect.grown(-radius);
-    double angle = 0;
-    for (const Vec centre : {in.high, Vec{in.low.x, in.high.y}, in.low, Vec{in.high.x, in.low.y}}) {
-      if (radius > 0) cairo_arc(cairo_, centre.x, centre.y, radius, angle, angle + std::numbers::pi / 2);
-      angle += std::numbers::pi / 2;
-    }
-    cairo_close_path(cairo_);
-    finish(fill, pen);
+    if (radius > 0) return rounded(rect, {radius, radius}, fill, pen);
+    if (!prepare(fill, pen)) return;
+    out_(rect.low.x, ' ', rect.low.y, ' ', rect.width(), ' ', rect.height(), " re ");
+    paint(fill, pen);
   }
   void ellipse(const Rect& rect, Color fill, const Pen& pen) override {
-    if (rect.width() < 1e-6 || rect.height() < 1e-6) return;
-    cairo_save(cairo_);
-    cairo_translate(cairo_, rect.centre().x, rect.centre().y);
-    cairo_scale(cairo_, rect.width() / 2, rect.height() / 2);
-    cairo_arc(cairo_, 0, 0, 1, 0, 2 * std::numbers::pi);
-    cairo_restore(cairo_);
-    finish(fill, pen);
+    rounded(rect, (rect.high - rect.low) * 0.5, fill, pen);
   }
   void polygon(std::span<const Vec> corners, Color fill, const Pen& pen) override {
-    for (const Vec corner : corners) cairo_line_to(cairo_, corner.x, corner.y);
-    cairo_close_path(cairo_);
-    finish(fill, pen);
+    if (corners.empty() || !prepare(fill, pen)) return;
+    for (const Vec& corner : corners) point(corner, &corner == corners.data() ? " m " : " l ");
+    paint(fill, pen);
   }
   void stroke(std::span<const Piece> pieces, const Pen& pen) override {
+    if (!prepare({}, pen)) return;
     const Piece* last = nullptr;
     for (const Piece& piece : pieces) {
       if (piece.step == kJump) continue;
-      if (last == nullptr || !(last->to == piece.from)) cairo_move_to(cairo_, piece.from.x, piece.from.y);
-      if (piece.step == kCurve)
-        cairo_curve_to(cairo_, piece.control1.x, piece.control1.y, piece.control2.x, piece.control2.y,
-                       piece.to.x, piece.to.y);
-      else
-        cairo_line_to(cairo_, piece.to.x, piece.to.y);
+      if (last == nullptr || !(last->to == piece.from)) point(piece.from, " m ");
+      piece.step == kCurve ? curve(piece.control1, piece.control2, piece.to) : point(piece.to, " l ");
       last = &piece;
     }
-    finish({}, pen);
+    if (last != nullptr) out_("S\n");
   }
 
-  // Each stretch in one face is tagged with the text that it stands for, so that it can be found and copied.
   void text(std::string_view text, const Font& font, double size, Vec at, Align align, Color color) override {
     const ShapedText& shaped = fonts_.shape(text, font);
+    if (shaped.glyphs.empty() || !prepare(color, {})) return;
     at.x -= anchor_offset(align, shaped.width_em * size);
-    set_color(color);
-    cairo_set_font_size(cairo_, std::max(size, 1e-3));
-    const std::span<const Glyph> all = shaped.glyphs;
-    for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
-      while (end < all.size() && all[end].face == all[first].face) ++end;
-      std::size_t text_end = text.size();
-      for (const Glyph& later : all.subspan(end)) text_end = std::min<std::size_t>(text_end, later.cluster);
-      show(all.subspan(first, end - first), text.substr(0, text_end), size, at);
+    size = std::max(size, 1e-3);
+    const bool needs_spelling = !use_glyphs(text, shaped.glyphs);
+    if (needs_spelling) {
+      codes_.clear();
+      while (!text.empty()) append_character(codes_, take_shown(text));
+      out_("/Span<</ActualText<FEFF", codes_, ">>>BDC ");
     }
+    out_("BT ");
+    for (std::span<const Glyph> rest = shaped.glyphs; !rest.empty();)
+      rest = rest.subspan(show_run(rest, size, at));
+    out_(needs_spelling ? "ET EMC\n" : "ET\n");
+  }
+
+  // The page's dictionary of them.
+  std::string add_resources(PdfFile& file) const {
+    std::string entries = "<</Font<<";
+    for (const auto& [face, font] : used_fonts_)
+      entries.append("/F").append(std::to_string(face)).append(" ").append(font.add_to(file));
+    entries += ">>/ExtGState<<";
+    for (const auto& [key, alpha] : used_alphas_) {
+      entries.append("/").append(key).append(std::to_string(alpha)).append("<</").append(key).append(" ");
+      append_decimal(entries, alpha / 255.0);
+      entries += ">>";
+    }
+    return entries + ">>>>";
   }
 
  private:
-  void show(std::span<const Glyph> run, std::string_view text, double size, Vec at) {
-    std::vector<cairo_glyph_t> glyphs;
-    std::map<std::size_t, int> glyphs_at_byte;
-    for (const Glyph& glyph : run) {
-      glyphs.push_back({glyph.index, at.x + glyph.x_em * size, at.y + glyph.y_em * size});
-      ++glyphs_at_byte[glyph.cluster];
-    }
-    std::vector<cairo_text_cluster_t> clusters;
-    for (auto cluster = glyphs_at_byte.begin(); cluster != glyphs_at_byte.end(); ++cluster) {
-      const auto next = std::next(cluster);
-      clusters.push_back(
-          {static_cast<int>((next == glyphs_at_byte.end() ? text.size() : next->first) - cluster->first),
-           cluster->second});
-    }
-    text.remove_prefix(glyphs_at_byte.begin()->first);
-    cairo_set_font_face(cairo_, face_of(run[0].face));
-    if (!is_text(text)) return cairo_show_glyphs(cairo_, glyphs.data(), static_cast<int>(glyphs.size()));
-    cairo_show_text_glyphs(cairo_, text.data(), static_cast<int>(text.size()), glyphs.data(),
-                           static_cast<int>(glyphs.size()), clusters.data(),
-                           static_cast<int>(clusters.size()),
-                           run.front().cluster > run.back().cluster ? CAIRO_TEXT_CLUSTER_FLAG_BACKWARD
-                                                                    : cairo_text_cluster_flags_t{});
+  void point(Vec at, std::string_view then) { out_(at.x, ' ', at.y, then); }
+  void curve(Vec control1, Vec control2, Vec to) {
+    point(control1, " ");
+    point(control2, " ");
+    point(to, " c ");
   }
 
-  // Cairo gives up on the whole page if it is handed anything but valid characters.
-  static bool is_text(std::string_view text) {
-    while (!text.empty())
-      if (const std::uint32_t code = take_character(text); code == 0 || code == kBadCharacter) return false;
+  void rounded(const Rect& rect, Vec radius, Color fill, const Pen& pen) {
+    if (rect.width() < 1e-6 || rect.height() < 1e-6 || !prepare(fill, pen)) return;
+    const std::array corners{rect.high, Vec{rect.low.x, rect.high.y}, rect.low, Vec{rect.high.x, rect.low.y}};
+    // From each corner along the side that leads to it.
+    const std::array back{Vec{0, -radius.y}, Vec{radius.x, 0}, Vec{0, radius.y}, Vec{-radius.x, 0}};
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      const Vec before = back[i], after = back[(i + 1) % 4] * -1;
+      point(corners[i] + before, i == 0 ? " m " : " l ");
+      curve(corners[i] + before * (1 - kQuarter), corners[i] + after * (1 - kQuarter), corners[i] + after);
+    }
+    paint(fill, pen);
+  }
+
+  void set_color(Color color, Color& current, std::string_view setter, std::string_view alpha_key) {
+    if (color.r != current.r || color.g != current.g || color.b != current.b)
+      out_(color.r / 255.0, ' ', color.g / 255.0, ' ', color.b / 255.0, setter);
+    if (color.a != current.a) {
+      used_alphas_.emplace(alpha_key, color.a);
+      out_('/', alpha_key, int{color.a}, " gs ");
+    }
+    current = color;
+  }
+
+  // Returns whether anything would show.
+  bool prepare(Color fill, const Pen& pen) {
+    if (fill.a > 0) set_color(fill, fill_, " rg ", "ca");
+    if (!pen.draws()) return fill.a > 0;
+    set_color(pen.color, pen_.color, " RG ", "CA");
+    if (pen.width != pen_.width || pen.dash != pen_.dash) {
+      out_(pen.width, " w [");
+      if (pen.dash != Dash::kSolid) point(pen.pattern(), "");
+      out_("] 0 d ");
+    }
+    pen_ = pen;
     return true;
   }
 
-  cairo_font_face_t* face_of(FaceId id) {
-    auto& face = faces_[id];
-    if (!face) {
-      const FaceFile file = fonts_.file_of(id);
-      const Owned<FcPattern, FcPatternDestroy> pattern(FcPatternCreate());
-      FcPatternAddString(pattern.get(), FC_FILE, reinterpret_cast<const FcChar8*>(file.path.c_str()));
-      FcPatternAddInteger(pattern.get(), FC_INDEX, file.index);
-      face.reset(cairo_ft_font_face_create_for_pattern(pattern.get()));
-    }
-    return face.get();
-  }
-  void set_color(Color color) {
-    cairo_set_source_rgba(cairo_, color.r / 255.0, color.g / 255.0, color.b / 255.0, color.a / 255.0);
-  }
-  void finish(Color fill, const Pen& pen) {
-    if (fill.a > 0) {
-      set_color(fill);
-      cairo_fill_preserve(cairo_);
-    }
-    if (!pen.draws()) return cairo_new_path(cairo_);
-    const std::array pattern{pen.pattern().x, pen.pattern().y};
-    cairo_set_dash(cairo_, pattern.data(), pen.dash == Dash::kSolid ? 0 : 2, 0);
-    cairo_set_line_width(cairo_, pen.width);
-    set_color(pen.color);
-    cairo_stroke(cairo_);
+  void paint(Color fill, const Pen& pen) { out_(fill.a == 0 ? "s\n" : pen.draws() ? "b\n" : "f\n"); }
+
+  PdfFont& font_of(FaceId face) {
+    const auto known = used_fonts_.find(face);
+    return known != used_fonts_.end() ? known->second
+                                      : used_fonts_.emplace(face, fonts_.file_of(face)).first->second;
   }
 
-  cairo_t* cairo_;
+  // Returns whether copying the glyphs gives the text, which ligatures and missing characters prevent.
+  bool use_glyphs(std::string_view text, std::span<const Glyph> glyphs) {
+    bool is_exact = true;
+    std::size_t bytes = 0;
+    for (const Glyph& glyph : glyphs) {
+      std::string_view rest = text.substr(glyph.cluster);
+      const std::uint32_t character = take_shown(rest);
+      is_exact &= font_of(glyph.face).use(glyph.index, character) == character;
+      bytes += text.size() - glyph.cluster - rest.size();
+    }
+    return is_exact && bytes == text.size();
+  }
+
+  // Shows the glyphs for as long as each begins where the last one ended, and returns how many.
+  std::size_t show_run(std::span<const Glyph> glyphs, double size, Vec at) {
+    const Glyph& first = glyphs.front();
+    PdfFont& font = font_of(first.face);
+    codes_.clear();
+    std::size_t count = 0;
+    double x_em = first.x_em;
+    for (const Glyph& glyph : glyphs) {
+      if (count > 0 &&
+          (glyph.face != first.face || glyph.y_em != first.y_em || std::abs(glyph.x_em - x_em) > 0.005))
+        break;
+      append_code(codes_, glyph.index);
+      x_em += font.advance_em(glyph.index);
+      ++count;
+    }
+    out_("/F", first.face, ' ', size, " Tf 1 0 0 -1 ", at.x + first.x_em * size, ' ',
+         at.y + first.y_em * size, " Tm<", codes_, ">Tj ");
+    return count;
+  }
+
+  TextBuffer& out_;
   Fonts& fonts_;
-  std::map<FaceId, Owned<cairo_font_face_t, cairo_font_face_destroy>> faces_;
+  std::map<FaceId, PdfFont> used_fonts_;
+  std::set<std::pair<std::string_view, int>> used_alphas_;
+  Color fill_ = rgb(0x000000);  // What a page begins with.
+  Pen pen_{rgb(0x000000), 1};
+  std::string codes_;
 };
-
-// The sink may throw, which must not happen within cairo.
-cairo_status_t append(void* bytes, const unsigned char* data, unsigned size) {
-  try {
-    static_cast<std::string*>(bytes)->append(reinterpret_cast<const char*>(data), size);
-  } catch (const std::bad_alloc&) {
-    return CAIRO_STATUS_NO_MEMORY;
-  }
-  return CAIRO_STATUS_SUCCESS;
-}
 
 }  // namespace
 
@@ -154,21 +184,20 @@ void write_pdf(const Scene& scene, Fonts& fonts, const ImageOptions& options, co
   const Page page = plan_page(scene, fonts, options, false);
   const Vec size = page.camera.size_px;
   const double shrink = std::min(1.0, kLongestSide / std::max(size.x, size.y));
-  std::string bytes;
-  const Owned<cairo_surface_t, cairo_surface_destroy> surface(
-      cairo_pdf_surface_create_for_stream(append, &bytes, size.x * shrink, size.y * shrink));
-  cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATOR, "opweave");
-  // Without a date, the same drawing gives the same bytes.
-  cairo_pdf_surface_set_metadata(surface.get(), CAIRO_PDF_METADATA_CREATE_DATE, "");
-  const Owned<cairo_t, cairo_destroy> cairo(cairo_create(surface.get()));
-  cairo_scale(cairo.get(), shrink, shrink);
-  PdfCanvas canvas(cairo.get(), fonts);
+  PdfFile file(sink);
+  std::string entries = "/Contents[";
+  const Sink add_content = [&](std::string_view piece) {
+    entries.append(file.add_stream(piece)).append("\n");
+  };
+  TextBuffer out(add_content);
+  // Numbers have three decimals, so the scale is given in thousandths.
+  out("0.001 0 0 -0.001 0 ", size.y * shrink, " cm ", 1000 * shrink, " 0 0 ", 1000 * shrink, " 0 0 cm\n");
+  PdfCanvas canvas(out, fonts);
   paint_page(scene, page, options, fonts, canvas);
-  cairo_surface_finish(surface.get());
-  for (const cairo_status_t status : {cairo_status(cairo.get()), cairo_surface_status(surface.get())})
-    if (status != CAIRO_STATUS_SUCCESS)
-      throw MachineError(std::string("cannot write the PDF: ") + cairo_status_to_string(status));
-  sink(bytes);
+  out.flush();
+  append_decimal(entries.append("]/MediaBox[0 0 "), size.x * shrink);
+  append_decimal(entries.append(" "), size.y * shrink);
+  file.finish(entries + "]/Resources" + canvas.add_resources(file));
 }
 
 }  // namespace opweave

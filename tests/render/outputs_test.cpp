@@ -138,6 +138,35 @@ TEST(Pdf, ItsTextCanBeCopiedAndItsBytesDoNotVary) {
   EXPECT_THAT(read_file(scratch_path("a.txt")), HasSubstr("<x> & \"卷积\""));
 }
 
+TEST(Pdf, LigaturesAndMissingCharactersAreCopiedAsWritten) {
+  const Drawn drawn("digraph { a [label=\"é office \U0010FF00\U0010FF01\", fontname=\"DejaVu Sans\"] }");
+  write_scratch("b.pdf", written([&](const Sink& sink) { write_pdf(drawn.scene, fonts(), {}, sink); }));
+  ASSERT_EQ(std::system(("pdftotext '" + scratch_path("b.pdf") + "'").c_str()), 0);
+  EXPECT_THAT(read_file(scratch_path("b.txt")), HasSubstr("é office \U0010FF00\U0010FF01"));
+}
+
+// The page is too long for one stream.
+TEST(Pdf, AReaderPaintsTheLastNodeWhereItBelongs) {
+  std::string dot = "digraph { node [style=filled, fillcolor=\"#ff000080\", width=12] ";
+  for (int i = 0; i < 1500; ++i) dot.append(std::to_string(i)).append(" -> ");
+  const Drawn drawn(dot + "last; last [fillcolor=\"#0000ff80\", label=\"\", height=12] }");
+  ImageOptions options;
+  options.legend = false;
+  const std::string path = write_scratch(
+      "c.pdf", written([&](const Sink& sink) { write_pdf(drawn.scene, fonts(), options, sink); }));
+  ASSERT_EQ(std::system(("pdftoppm -r 20 '" + path + "' >'" + scratch_path("c.ppm") + "' 2>&1").c_str()), 0);
+  std::istringstream picture(read_file(scratch_path("c.ppm")));
+  std::string magic;
+  int width = 0, height = 0, levels = 0;
+  picture >> magic >> width >> height >> levels;
+  ASSERT_EQ(magic, "P6") << "the reader complains";
+  const Camera camera = plan_page(drawn.scene, fonts(), options, false).camera;
+  const Vec at =
+      camera.to_screen(to_vec(drawn.layout.centre[drawn.node("last")])) * (height / camera.size_px.y);
+  picture.ignore(1 + 3 * (std::lround(at.y) * width + std::lround(at.x)));
+  for (const int expected : {127, 127, 255}) EXPECT_NEAR(picture.get(), expected, 1);
+}
+
 TEST(Json, HasGraphvizsShapeAndResolvedStyles) {
   const Drawn drawn(kBlock, kGreenConv);
   const std::string text = written([&](const Sink& sink) { write_json(drawn.scene, fonts(), sink); });
