@@ -64,8 +64,10 @@ LabelMaker::Made LabelMaker::make_new(const LabelFormat& format, Syntax syntax, 
   constexpr std::size_t kMostWarnings = 5;
   std::optional<Label> label;
   Size size;
-  if (syntax == Syntax::kRecord) {
-    label = typesetter_.set_record(text, format.text, format.vertical, format.sizing.least);
+  const bool markup = syntax == Syntax::kMarkup || syntax == Syntax::kMarkupRecord;
+  if (syntax == Syntax::kRecord ||
+      (syntax == Syntax::kMarkupRecord && lowered(text).find("<table") == std::string::npos)) {
+    label = typesetter_.set_record(text, format.text, format.vertical, format.sizing.least, markup);
     if (label)
       size = format.sizing.fixed ? format.sizing.least : label->size;
     else if (styled_.warnings.size() < kMostWarnings)
@@ -73,12 +75,10 @@ LabelMaker::Made LabelMaker::make_new(const LabelFormat& format, Syntax syntax, 
                                  "' has unbalanced braces and is drawn as plain text");
   }
   if (!label) {
-    if (syntax == Syntax::kMarkup && format.wrap == 0) {
+    if (markup && format.wrap == 0) {
       label = typesetter_.set_markup(text, format.text);
     } else {
-      const auto read = syntax == Syntax::kLiteral  ? read_literal_text
-                        : syntax == Syntax::kMarkup ? read_markup
-                                                    : read_dot_text;
+      const auto read = syntax == Syntax::kLiteral ? read_literal_text : markup ? read_markup : read_dot_text;
       const RichText lines = read(text, format.text);
       label = typesetter_.set(format.wrap > 0 ? wrapped(lines, format.wrap) : lines);
     }

@@ -11,7 +11,7 @@
 
 namespace opweave {
 
-enum class Syntax : std::uint8_t { kLiteral, kDot, kMarkup, kRecord };
+enum class Syntax : std::uint8_t { kLiteral, kDot, kMarkup, kRecord, kMarkupRecord };
 
 // All that a label and its node's size depend on, apart from the text.
 struct LabelFormat {

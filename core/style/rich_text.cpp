@@ -1,6 +1,7 @@
 #include "core/style/rich_text.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -15,6 +16,8 @@ constexpr auto kNotFound = std::string_view::npos;
 constexpr std::string_view kEntities =
 #include "core/style/entity_names.inc"
     ;
+
+constexpr std::array<std::string_view, 8> kStyleTags{"b", "i", "u", "s", "o", "font", "sub", "sup"};
 
 bool continues_character(char c) { return (c & 0xc0) == 0x80; }
 
@@ -73,7 +76,12 @@ class LineWriter {
 TextStyle style_within(std::string_view name, std::string_view tag, TextStyle style) {
   if (name == "b") style.font.bold = true;
   if (name == "i") style.font.italic = true;
-  if (name == "sub" || name == "sup") style.size *= 0.75;
+  if (name == "u" || name == "s" || name == "o")
+    style.line_height = name == "u" ? -0.12 : name == "s" ? 0.3 : 0.85;
+  if (name == "sub" || name == "sup") {
+    style.rise += style.size * (name == "sup" ? 0.33 : -0.15);
+    style.size *= 0.75;
+  }
   if (name != "font") return style;
   if (const auto face = tag_attribute(tag, "face"); !face.empty())
     style.font.family = parse_font_name(face).family;
@@ -97,7 +105,7 @@ void apply_tag(std::string_view tag, std::vector<TextStyle>& styles, LineWriter&
     writer.end_line(Align::kCentre, styles.back());
   } else if (name == "td" && !closing && !writer.line_is_empty()) {
     writer.add("   ", styles.back());
-  } else if (name == "b" || name == "i" || name == "font" || name == "sub" || name == "sup") {
+  } else if (std::ranges::count(kStyleTags, name) > 0) {
     if (!closing) styles.push_back(style_within(name, tag, styles.back()));
     if (closing && styles.size() > 1) styles.pop_back();
   }

@@ -13,6 +13,9 @@ struct TextStyle {
   Font font;
   double size = 14 * kPoint;
   Color color;
+  double rise = 0;  // Of the baseline.
+  double line_height =
+      0;  // Of a line under, through or over the text, in ems above its baseline. 0 for none.
   bool operator==(const TextStyle&) const = default;
 };
 
@@ -40,7 +43,7 @@ Font parse_font_name(std::string_view name);
 RichText read_literal_text(std::string_view text, const TextStyle& style);
 // A DOT string: `\n`, `\l` and `\r` end lines, and entities are decoded.
 RichText read_dot_text(std::string_view text, const TextStyle& style);
-// An HTML-like label: fonts, bold, italic and breaks. Each row of a table becomes a line.
+// An HTML-like label: fonts, their styles and breaks. Each row of a table becomes a line.
 RichText read_markup(std::string_view text, const TextStyle& style);
 
 // Breaks lines at spaces, or failing that anywhere, so that none has more than `columns` characters.

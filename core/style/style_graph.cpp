@@ -196,12 +196,12 @@ class Styler {
 
   LabelMaker::Made dot_label(const Attr* label, DotNames names, std::uint32_t format,
                              Syntax syntax = Syntax::kDot, std::size_t limit = 0) {
-    if (label != nullptr && label->html) syntax = Syntax::kMarkup;
+    const bool markup = label != nullptr && label->html;
+    if (markup) syntax = syntax == Syntax::kRecord ? Syntax::kMarkupRecord : Syntax::kMarkup;
     names.directed = graph_.directed;
     if (names.graph.empty()) names.graph = graph_.title;
     text_.clear();
-    substitute_names(label == nullptr ? "\\N" : graph_.strings[label->value], names,
-                     syntax == Syntax::kMarkup, text_);
+    substitute_names(label == nullptr ? "\\N" : graph_.strings[label->value], names, markup, text_);
     if (limit > 0 && syntax == Syntax::kDot) text_ = shortened(text_, limit);
     return labels_.make(format, syntax, text_);
   }

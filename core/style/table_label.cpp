@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/query/fields.h"
 #include "core/style/typesetter.h"
@@ -26,6 +27,8 @@ struct Element {
   std::array<std::vector<double>, 2> tracks{};  // Of a table: its columns' widths and rows' heights.
   std::array<double, 2> size{}, low{};
   Label label{};
+  std::array<bool, 2> ruled{};  // Of a cell: whether a <vr> or an <hr> lies before it.
+  bool hidden = false;
 
   [[nodiscard]] double number(std::string_view key, double otherwise) const {
     const double value = parse_number(tag_attribute(tag, key));
@@ -57,10 +60,15 @@ class TableReader {
       if (rows_.size() == kDeepest) return false;
       open(written, tag, true);
       rows_.push_back(-1);
+      row_is_ruled_.push_back(false);
     } else if (name == "tr" && in_table()) {
       rows_.back() = std::min(rows_.back() + 1, kMostTracks);
+      row_is_ruled_.back() = std::exchange(rule_follows_[1], false);
+    } else if ((name == "vr" || name == "hr") && in_table()) {
+      rule_follows_[name == "hr" ? 1 : 0] = true;
     } else if (name == "td" && in_table()) {
       open(written, tag, false);
+      elements_[open_].ruled = {std::exchange(rule_follows_[0], false), row_is_ruled_.back()};
       elements_[open_].track[1] = std::max(rows_.back(), 0);
       text_start_ = end + 1;
       if (tag.ends_with('/')) open_ = elements_[open_].parent;
@@ -70,6 +78,7 @@ class TableReader {
       open_ = elements_[open_].parent;
     } else if (name == "/table" && in_table()) {
       rows_.pop_back();
+      row_is_ruled_.pop_back();
       open_ = elements_[open_].parent;
       return open_ != kNone;
     } else if (name == "font" || name == "b" || name == "i") {
@@ -87,6 +96,8 @@ class TableReader {
     for (const std::string_view font : fonts_) element.context += font;
     element.span = {std::clamp(static_cast<int>(element.number("colspan", 1)), 1, kMostTracks),
                     std::clamp(static_cast<int>(element.number("rowspan", 1)), 1, kMostTracks)};
+    element.hidden =
+        tag_attribute(tag, "style").find("invis") != kNotFound || (open_ != kNone && elements_[open_].hidden);
     if (open_ != kNone) elements_[open_].children.push_back(static_cast<int>(elements_.size()));
     open_ = static_cast<int>(elements_.size());
     elements_.push_back(std::move(element));
@@ -94,6 +105,8 @@ class TableReader {
 
   std::vector<Element> elements_;
   std::vector<int> rows_;  // The current row of each open table.
+  std::vector<bool> row_is_ruled_;
+  std::array<bool, 2> rule_follows_{};
   std::vector<std::string_view> fonts_;
   int open_ = kNone;
   std::size_t text_start_ = 0;
@@ -172,6 +185,7 @@ void place_content(std::vector<Element>& all, const Element& cell, Label& out) {
     all[child].low = {cell.low[0] + inset, cell.low[1] + inset};
     all[child].size = {cell.size[0] - 2 * inset, cell.size[1] - 2 * inset};
   }
+  if (cell.hidden) return;
   const auto centre = [&](int axis, Length content, std::string_view word, std::string_view near,
                           std::string_view far) {
     const double slack = (cell.size[axis] - content) / 2 - inset;
@@ -186,11 +200,40 @@ void place_content(std::vector<Element>& all, const Element& cell, Label& out) {
     run.at = {run.at.x + x, run.at.y + y};
     out.runs.push_back(run);
   }
+  add_dividers(cell.label, {x, y}, out);
 }
 
 Color color_of(const Element& element, std::string_view key) {
   const std::string_view list = tag_attribute(element.tag, key);
   return parse_color(list.substr(0, list.find_first_of(":;"))).value_or(Color{});
+}
+
+// The rules before a cell, from <vr> and <hr> or the table's `columns` and `rows`.
+void add_rules(const Element& table, const Element& cell, const Box& box, Label& out) {
+  const Length half = to_length(spacing_of(table) / 2);
+  const Point corner{box.low.x - half, box.low.y - half};
+  if (cell.ruled[0] || (cell.track[0] > 0 && tag_attribute(table.tag, "columns") == "*"))
+    out.dividers.push_back({corner, {corner.x, box.high.y + half}});
+  if (cell.ruled[1] || (cell.track[1] > 0 && tag_attribute(table.tag, "rows") == "*"))
+    out.dividers.push_back({corner, {box.high.x + half, corner.y}});
+}
+
+void add_frame(const std::vector<Element>& all, const Element& element, const Box& box, Label& out) {
+  Color border = color_of(element, "color");
+  if (border.a == 0 && !element.is_table) border = color_of(all[element.parent], "color");
+  const std::string_view sides = tag_attribute(element.tag, "sides");
+  const Length width = to_length(border_of(all, element));
+  out.panels.push_back({box, color_of(element, "bgcolor"), border,
+                        sides.empty() ? static_cast<float>(border_of(all, element)) : 0});
+  if (!element.is_table) add_rules(all[element.parent], element, box, out);
+  // A side is a panel just wide enough for its border to fill it.
+  const Length thick = width + 1;
+  for (const auto& [letter, side] : {std::pair('l', Box{box.low, {box.low.x + thick, box.high.y}}),
+                                     {'t', Box{box.low, {box.high.x, box.low.y + thick}}},
+                                     {'r', Box{{box.high.x - thick, box.low.y}, box.high}},
+                                     {'b', Box{{box.low.x, box.high.y - thick}, box.high}}})
+    if (width > 0 && sides.find(letter) != kNotFound)
+      out.panels.push_back({side, {}, border, static_cast<float>(width)});
 }
 
 }  // namespace
@@ -221,10 +264,7 @@ Label Typesetter::set_markup(std::string_view text, const TextStyle& style) {
   for (Element& element : all) {
     const Box box{{to_length(element.low[0]), to_length(element.low[1])},
                   {to_length(element.low[0] + element.size[0]), to_length(element.low[1] + element.size[1])}};
-    Color border = color_of(element, "color");
-    if (border.a == 0 && !element.is_table) border = color_of(all[element.parent], "color");
-    label.panels.push_back(
-        {box, color_of(element, "bgcolor"), border, static_cast<float>(border_of(all, element))});
+    if (!element.hidden) add_frame(all, element, box, label);
     if (!element.port.empty()) label.fields.push_back({styled_.strings.intern(element.port), box});
     if (element.is_table)
       place_cells(all, element);

@@ -33,7 +33,7 @@ std::string trimmed(const std::string& text) {
 }
 
 // Empty if the braces do not balance.
-std::vector<Cell> read_cells(std::string_view text, bool vertical) {
+std::vector<Cell> read_cells(std::string_view text, bool vertical, bool markup) {
   std::vector<Cell> cells{{.vertical = vertical}};
   const auto add_to = [&](int parent) {
     ++cells[parent].children;
@@ -52,6 +52,12 @@ std::vector<Cell> read_cells(std::string_view text, bool vertical) {
       if (cell == 0) return {};
     } else if (c == '|') {
       cell = add_to(cells[cell].parent);
+    } else if (markup && c == '<') {
+      const std::string_view tag = text.substr(at, std::min(text.find('>', at), text.size()) - at + 1);
+      cells[cell].text += tag;
+      at += tag.size() - 1;
+    } else if (markup) {
+      cells[cell].text += c == '\\' && at + 1 < text.size() ? text[++at] : c;
     } else if (c == '<' || (c == '>' && in_port)) {
       in_port = c == '<';
     } else {
@@ -97,8 +103,13 @@ Label Typesetter::set(const RichText& text) {
     double width;
     Align align;
   };
+  struct LinedRun {
+    std::size_t run;
+    Length width, height;
+  };
   Label label;
   std::vector<Line> lines;
+  std::vector<LinedRun> lined_runs;
   double width = 0, height = 0;
   for (const TextLine& line : std::span(text).first(std::min(text.size(), kMostLines))) {
     double size = 0, x = 0;
@@ -109,10 +120,14 @@ Label Typesetter::set(const RichText& text) {
       label.runs.push_back({styled_.strings.intern(shown),
                             font_id(span.style.font),
                             static_cast<float>(span.style.size),
-                            {to_length(x), to_length(height + kBaseline * size)},
+                            {to_length(x), to_length(height + kBaseline * size - span.style.rise)},
                             Align::kLeft,
                             span.style.color});
-      x += measurer_.width_em(shown, span.style.font) * span.style.size;
+      const double advance = measurer_.width_em(shown, span.style.font) * span.style.size;
+      if (span.style.line_height != 0)
+        lined_runs.push_back(
+            {label.runs.size() - 1, to_length(advance), to_length(span.style.line_height * span.style.size)});
+      x += advance;
     }
     lines.push_back({label.runs.size(), x, line.align});
     width = std::max(width, x);
@@ -132,17 +147,23 @@ Label Typesetter::set(const RichText& text) {
       if (alone) placed.align = line.align;
     }
   }
+  for (const LinedRun& lined : lined_runs) {
+    const TextRun& placed = label.runs[lined.run];
+    const Point start{placed.at.x - lined.width * static_cast<int>(placed.align) / 2,
+                      placed.at.y - lined.height};
+    label.dividers.push_back({start, {start.x + lined.width, start.y}});
+  }
   return label;
 }
 
 std::optional<Label> Typesetter::set_record(std::string_view text, const TextStyle& style, bool vertical,
-                                            Size least) {
-  std::vector<Cell> cells = read_cells(text, vertical);
+                                            Size least, bool markup) {
+  std::vector<Cell> cells = read_cells(text, vertical, markup);
   if (cells.empty()) return std::nullopt;
   for (std::size_t i = cells.size() - 1; i > 0; --i) {
     Cell& cell = cells[i];
     if (cell.children == 0) {
-      cell.label = set(read_dot_text(trimmed(cell.text), style));
+      cell.label = set((markup ? read_markup : read_dot_text)(trimmed(cell.text), style));
       cell.width = cell.label.size.width + kFieldMargin.width;
       cell.height = std::max<double>(cell.label.size.height, kLineHeight * style.size) + kFieldMargin.height;
     }
@@ -167,14 +188,24 @@ std::optional<Label> Typesetter::set_record(std::string_view text, const TextSty
       record.dividers.push_back({box.low, cells[cell.parent].vertical ? Point{box.high.x, box.low.y}
                                                                       : Point{box.low.x, box.high.y}});
     if (!cell.port.empty()) record.fields.push_back({styled_.strings.intern(trimmed(cell.port)), box});
+    // Lines under or through text move only with the whole field.
+    const double slack =
+        cell.label.dividers.empty() ? cell.width - kFieldMargin.width - cell.label.size.width : 0;
     for (TextRun run : cell.label.runs) {
-      const double slack = cell.width - kFieldMargin.width - cell.label.size.width;
       run.at.x += to_length(cell.x + cell.width / 2 + slack * (static_cast<int>(run.align) - 1) / 2);
       run.at.y += to_length(cell.y + cell.height / 2);
       record.runs.push_back(run);
     }
+    add_dividers(cell.label, {to_length(cell.x + cell.width / 2), to_length(cell.y + cell.height / 2)},
+                 record);
   }
   return record;
+}
+
+void add_dividers(const Label& part, Point centre, Label& whole) {
+  for (const Box& line : part.dividers)
+    whole.dividers.push_back(
+        {{line.low.x + centre.x, line.low.y + centre.y}, {line.high.x + centre.x, line.high.y + centre.y}});
 }
 
 void scale_label(Label& label, double factor) {

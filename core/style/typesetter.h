@@ -17,8 +17,9 @@ class Typesetter {
   Label set(const RichText& text);
 
   // A DOT record, stretched to at least `least`. Its fields run across unless `vertical`, and each level of
-  // braces turns them. Nothing if the braces do not balance.
-  std::optional<Label> set_record(std::string_view text, const TextStyle& style, bool vertical, Size least);
+  // braces turns them. Nothing if the braces do not balance. With `markup`, fields hold tags and no ports.
+  std::optional<Label> set_record(std::string_view text, const TextStyle& style, bool vertical, Size least,
+                                  bool markup);
 
   // An HTML-like label, with or without tables. Defined in table_label.cpp.
   Label set_markup(std::string_view text, const TextStyle& style);
@@ -32,6 +33,9 @@ class Typesetter {
 
 // Rounds, and keeps sizes far below the range of Length.
 Length to_length(double value);
+
+// Copies those of `part`, which lies at `centre` within `whole`.
+void add_dividers(const Label& part, Point centre, Label& whole);
 
 // Scales a label about its centre.
 void scale_label(Label& label, double factor);

@@ -207,7 +207,7 @@ void Painter::group_title(const GroupBox& group) {
   const double slack = std::max(0.0, (box.width() - size.width) / 2 - kTitleInset);
   const int side = static_cast<int>(styled_.group_align[group.group]) - 1;
   label(id, {box.centre().x + side * slack, box.low.y + kTitleInset / 2 + size.height / 2.0}, look.text,
-        {look.text});
+        {look.text, detail_.line_px(kPoint)});
 }
 
 void Painter::connector(const Connector& connector) {
@@ -229,11 +229,12 @@ void Painter::connector(const Connector& connector) {
 
 void Painter::side_label(std::size_t index) {
   const SideLabel& side = styled_.side_labels[index];
-  label(side.label, scene_.side_label_centres[index], side.color, {side.color});
+  label(side.label, scene_.side_label_centres[index], side.color, {side.color, detail_.line_px(kPoint)});
 }
 
 void Painter::caption() {
-  label(styled_.caption, scene_.caption_centre, styled_.caption_color, {styled_.caption_color});
+  label(styled_.caption, scene_.caption_centre, styled_.caption_color,
+        {styled_.caption_color, detail_.line_px(kPoint)});
 }
 
 bool Painter::take_path(EdgeId e) {
@@ -321,7 +322,8 @@ void Painter::traced_strand(const Strand& strand, Color color, double width_px) 
 void Painter::edge_label(EdgeId e) {
   const EdgeLook& look = styled_.edge_looks[detail_.band.edge_look[e]];
   if (look.visible && !scene_.layout.label_centre.empty())
-    label(detail_.band.edge_label[e], to_vec(scene_.layout.label_centre[e]), look.text, {look.color});
+    label(detail_.band.edge_label[e], to_vec(scene_.layout.label_centre[e]), look.text,
+          {look.color, detail_.line_px(kPoint)});
 }
 
 }  // namespace opweave

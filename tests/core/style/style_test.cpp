@@ -248,6 +248,38 @@ TEST(Dot, RecordFieldsAndTableCellsArePorts) {
   EXPECT_EQ(input.head_port.at(0).area.low.x, panels[3].box.high.x);
 }
 
+TEST(Dot, ARecordsFieldsMayHoldMarkup) {
+  const Looks looks(
+      R"(digraph { r [shape=record, label=<{<b>Class</b>|x: a \| b<br align="left"/>|f()}>] })");
+  const Label& label = looks.label("r");
+  EXPECT_THAT(looks.texts(label), ElementsAre("Class", "x: a | b", "f()"));
+  EXPECT_TRUE(looks.styled.fonts[label.runs[0].font].bold);
+  EXPECT_EQ(label.dividers.size(), 2);
+}
+
+TEST(Dot, TablesHaveRulesSidesAndHiddenCells) {
+  const Looks looks(R"(digraph { t [label=<<table border="0"><tr><td>a</td></tr><hr/>
+    <tr><td border="1" sides="b">b</td></tr><tr><td style="invis">c</td></tr></table>>] })");
+  const Label& label = looks.label("t");
+  EXPECT_THAT(looks.texts(label), ElementsAre("a", "b"));
+  ASSERT_EQ(label.dividers.size(), 1);
+  EXPECT_GT(label.dividers[0].low.y, label.runs[0].at.y);
+  EXPECT_LT(label.dividers[0].high.y, label.runs[1].at.y);
+  EXPECT_EQ(std::ranges::count_if(label.panels, [](const Panel& panel) { return panel.border_width > 0; }),
+            1);
+  EXPECT_GT(label.panels.back().box.low.y, label.runs[1].at.y);
+}
+
+TEST(Dot, TextIsUnderlinedRaisedAndLowered) {
+  const Looks looks("digraph { a [label=<<u>x</u><sup>2</sup><sub>i</sub>>] }");
+  const Label& label = looks.label("a");
+  EXPECT_LT(label.runs.at(1).at.y, label.runs[0].at.y);
+  EXPECT_GT(label.runs.at(2).at.y, label.runs[0].at.y);
+  ASSERT_EQ(label.dividers.size(), 1);
+  EXPECT_GT(label.dividers[0].low.y, label.runs[0].at.y);
+  EXPECT_NEAR(label.dividers[0].high.x, label.runs[1].at.x, 1);
+}
+
 TEST(Dot, AnEdgeToAFieldBehindOthersKeepsOffTheirText) {
   const Looks looks(R"(digraph { r [shape=record, label="a|{top|<inner> in|<last> last}|b"];
     s -> r:inner; s -> r:last; s -> round:se })");
