@@ -82,8 +82,8 @@ class CommandParser {
     command_.inputs = command_.diff ? list_dumps(parsed_.files) : parsed_.files;
     command_.pipeline.view = std::move(view_flags_).steps();
     if (command_.as_graphviz) add_graphviz_defaults();
-    choose_layout();
     pair_formats_with_paths();
+    choose_layout();
     check();
     command_.pipeline.fresh_layout = given({"--layout", "--bundle", "--bundle-strength", "--pull", "--fold",
                                             "--wrap", "--effort", "--seed", "-K", "-n"});
@@ -111,6 +111,9 @@ class CommandParser {
       return refuse({"--layout", "--pull", "--fold", "--wrap", "--effort", "--seed"},
                     "has no effect, since -n keeps the positions");
     LayoutOptions& layout = command_.pipeline.layout;
+    // As in Graphviz, the file wins over -K, which the Python package graphviz always passes.
+    command_.pipeline.obeys_layout_attr =
+        !given({"--layout", "--fold", "--wrap", "--pull"}) && !command_.opens_viewer();
     if (engine_ != "dot" && !given({"--layout"})) layout.method = Method::kForce;
     if (layout.method != Method::kLayered)
       refuse({"--fold", "--wrap"}, "has no effect outside the layered layout");

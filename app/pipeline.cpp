@@ -102,6 +102,9 @@ Layout Pipeline::lay_out(const Graph& graph, const Styled& styled, const Progres
                          const std::function<void(LayoutInput&, LayoutOptions&)>& adjust) const {
   LayoutOptions options = options_.layout;
   options.progress = progress;
+  const std::string_view engine = graph.attr(graph.graph_attrs, "layout");
+  if (options_.obeys_layout_attr && graph.format == "dot" && !engine.empty())
+    options.method = engine == "dot" ? Method::kLayered : Method::kForce;
   LayoutInput input = make_layout_input(graph, styled);
   if (options_.given_positions == 0) add_layout_hints(graph, options.method, input);
   if (adjust) adjust(input, options);

@@ -28,6 +28,7 @@ struct PipelineOptions {
   bool fresh_layout = false;  // Sets aside the layout of an .opw file.
   // A layout will follow the reading of a file, so CUDA may start while a large one is parsed.
   bool expects_layout = false;
+  bool obeys_layout_attr = false;  // The engine that a DOT graph's `layout` names replaces `layout.method`.
 };
 
 struct Drawing {

@@ -258,5 +258,12 @@ TEST(AsGraphviz, NeverReplacesAnotherProgram) {
   EXPECT_EQ(output_of("cat taken/*"), "real\n");
 }
 
+TEST(Program, ADotFileMayNameItsEngine) {
+  write_scratch("ring.dot", "graph { a -- b -- c -- d -- a }");
+  write_scratch("neato.dot", "graph { layout=neato; a -- b -- c -- d -- a }");
+  EXPECT_EQ(output_of("opweave neato.dot -Kdot -Tplain"), output_of("opweave ring.dot -Kneato -Tplain"));
+  EXPECT_EQ(output_of("opweave neato.dot --layout layered -Tplain"), output_of("opweave ring.dot -Tplain"));
+}
+
 }  // namespace
 }  // namespace opweave::testing
