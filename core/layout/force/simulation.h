@@ -142,7 +142,9 @@ class Simulation {
 
   void settle() {
     const double share = 1.0 * nodes_ / job_.levels.front().size();
-    const auto mean_mass = static_cast<float>(1 / share);
+    // The push is softened over a mean node's mass. In a tiny graph that would leave it too weak for the
+    // bonds.
+    const auto softness = static_cast<float>(std::min(1.0, job_.levels.front().size() / 128.0) / share);
     renew_sheaves();
     Summary summary = summarise(machine_, Summarise{network_, position_, velocity_, nullptr, {}});
     for (int round = 0, last = rounds() - 1; round <= last; ++round) {
@@ -151,7 +153,7 @@ class Simulation {
       for (int step = 0; step < kStepsPerRound; ++step) {
         // Round hubs, one step carries a node past many others, and tiles that have spread are slow.
         if (step == 0 || nodes_ > kSortEveryStep) repeller_.sort(position_, nodes_, summary);
-        repeller_.push(position_, network_.mass, nodes_, mean_mass, push_);
+        repeller_.push(position_, network_.mass, nodes_, softness, push_);
         move_nodes(machine_, Move{network_, position_, push_, velocity_, spare_,
                                   bond_length_ * kLongestStep * heat, ratio(summary.drawn, summary.hops + 1),
                                   kLandmarkStiffness * bond_stiffness(bond_length_)});

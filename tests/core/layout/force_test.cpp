@@ -84,6 +84,18 @@ TEST(Force, AMeshComesOutFlatAndAChainOpen) {
             200 * distance(layout.centre[250], layout.centre[251]));
 }
 
+TEST(Force, SmallRingsComeOutRound) {
+  for (const int nodes : {3, 4, 5, 8, 20}) {
+    LayoutInput input = graph_of(nodes, {});
+    for (NodeId v = 0; v < nodes; ++v) input.tail.push_back(v), input.head.push_back((v + 1) % nodes);
+    const Layout layout = lay_out(input, on_cpu(Method::kForce));
+    std::vector<double> lengths;
+    for (NodeId v = 0; v < nodes; ++v)
+      lengths.push_back(distance(layout.centre[v], layout.centre[input.head[v]]));
+    EXPECT_LT(std::ranges::max(lengths), 1.2 * std::ranges::min(lengths)) << nodes;
+  }
+}
+
 TEST(Force, IsTheSameAtAnyThreadCountAndDiffersBySeed) {
   const LayoutInput input = training_step(400);
   LayoutOptions options = on_cpu(Method::kForce, 0.8);
