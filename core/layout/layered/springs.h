@@ -25,7 +25,8 @@ struct Spring {
 // A variable, and its place in the solver's tree of springs at rest. Knot 0 is the ground, at x = 0.
 struct Knot {
   int x;
-  int parent, via, depth;
+  int parent, via;
+  int size;  // Of its subtree.
   int child, next, previous;
 };
 
@@ -40,20 +41,15 @@ struct SpringSystem {
   // Ensures:  if it returns true, the knots' x have the least cost. It returns false, leaving them
   //           arbitrary, after about `work_limit` steps or if the minimum distances cannot be met.
   [[nodiscard]] OPWEAVE_HOST_DEVICE bool relax(std::int64_t work_limit) const {
-    knots[0] = {0, -1, -1, 0, -1, -1, -1};
+    knots[0] = {0, -1, -1, 1, -1, -1, -1};
     for (int k = 1; k < knot_count; ++k) {
       const int via = knots[k].via;
       const Spring& spring = springs[via];
       const int parent = spring.from + spring.to - k;
-      knots[k] = {knots[parent].x + (spring.to == k ? spring.rest : -spring.rest),
-                  -1,
-                  -1,
-                  knots[parent].depth + 1,
-                  -1,
-                  -1,
-                  -1};
+      knots[k] = {knots[parent].x + (spring.to == k ? spring.rest : -spring.rest), -1, -1, 1, -1, -1, -1};
       attach(k, parent, via);
     }
+    for (int k = knot_count - 1; k > 0; --k) knots[knots[k].parent].size += knots[k].size;
     // Each run of springs is settled in turn, the most strained first.
     constexpr int kRun = 16;
     for (int first = 0, quiet = 0; quiet < spring_count;) {
@@ -75,6 +71,7 @@ struct SpringSystem {
       if (work_limit < 0) return false;
       quiet = 0;
     }
+    for (int k = knot_count - 1; k >= 0; --k) knots[k].x = minus(knots[k].x, knots[0].x);
     for (int s = 0; s < spring_count; ++s)
       if (springs[s].force == kRigid || springs[s].force == -kRigid) return false;
     return true;
@@ -105,21 +102,21 @@ struct SpringSystem {
   // Cost:     O(knots + springs).
   OPWEAVE_HOST_DEVICE void separate() const {
     // The tree's fields serve as: child = first rigid spring out, chained through `force`;
-    // depth = rigid springs still to arrive; next = a topological order; parent and via = spare x.
+    // size = rigid springs still to arrive; next = a topological order; parent and via = spare x.
     for (int k = 0; k < knot_count; ++k) knots[k] = {knots[k].x, knots[k].x, -1, 0, -1, -1, -1};
     for (int s = 0; s < spring_count; ++s) {
       Spring& spring = springs[s];
       if (spring.push != kRigid || spring.from == 0) continue;
       spring.force = knots[spring.from].child;
       knots[spring.from].child = s;
-      ++knots[spring.to].depth;
+      ++knots[spring.to].size;
     }
     int queued = 0;
     for (int k = 0; k < knot_count; ++k)
-      if (knots[k].depth == 0) knots[queued++].next = k;
+      if (knots[k].size == 0) knots[queued++].next = k;
     for (int i = 0; i < queued; ++i)
       for (int s = knots[knots[i].next].child; s >= 0; s = springs[s].force)
-        if (--knots[springs[s].to].depth == 0) knots[queued++].next = springs[s].to;
+        if (--knots[springs[s].to].size == 0) knots[queued++].next = springs[s].to;
 
     // The pins bound each knot on both sides. What starts within those bounds stays within them.
     for (int k = 0; k < knot_count; ++k) knots[k].parent = -2 * kRigid, knots[k].via = 2 * kRigid;
@@ -150,8 +147,13 @@ struct SpringSystem {
     }
   }
 
+  // While the solver works, the ground moves too. All knots may drift together, so x wraps round.
+  OPWEAVE_HOST_DEVICE static int minus(int a, int b) {
+    return static_cast<int>(static_cast<unsigned>(a) - static_cast<unsigned>(b));
+  }
+
   [[nodiscard]] OPWEAVE_HOST_DEVICE int stretch(const Spring& spring) const {
-    return knots[spring.to].x - knots[spring.from].x - spring.rest;
+    return minus(knots[spring.to].x, knots[spring.from].x) - spring.rest;
   }
 
   // How much more force can flow through `spring` away from its end `knot`.
@@ -189,7 +191,7 @@ struct SpringSystem {
     int steps = 1, down_room = room(spring, source), down_cut = -1, up_room = 2 * kRigid, up_cut = -1;
     int down = source, up = target;
     for (; down != up; ++steps) {
-      if (knots[down].depth >= knots[up].depth) {
+      if (knots[down].size < knots[up].size) {
         const int free = room(springs[knots[down].via], knots[down].parent);
         if (free < down_room) down_room = free, down_cut = down;
         down = knots[down].parent;
@@ -208,28 +210,34 @@ struct SpringSystem {
     const int cut = target_moves ? up_cut : down_cut;
     if (cut < 0) return steps;
 
-    const int root = target_moves ? target : source;
-    for (int k = root, parent = target_moves ? source : target, via = entering;;) {
-      const int old_parent = knots[k].parent, old_via = knots[k].via;
-      detach(k);
+    const int root = target_moves ? target : source, holder = target_moves ? source : target;
+    const int moved = knots[cut].size, distance = root == spring.to ? -length : length;
+    for (int k = knots[cut].parent; k != up; k = knots[k].parent) knots[k].size -= moved;
+    for (int k = holder; k != up; k = knots[k].parent) knots[k].size += moved;
+    detach(cut);
+    // Either side of the cut may move, so the smaller does.
+    2 * moved <= knot_count ? shift(cut, distance) : shift(0, -distance);
+    for (int k = root, parent = holder, via = entering, behind = 0;;) {
+      const Knot old = knots[k];
+      if (k != cut) detach(k);
       attach(k, parent, via);
+      knots[k].size = moved - behind;
       if (k == cut) break;
-      parent = k, via = old_via, k = old_parent;
+      parent = k, via = old.via, behind = old.size, k = old.parent;
     }
-    return steps + shift(root, root == spring.to ? -length : length);
+    return steps + least(moved, knot_count - moved);
   }
 
-  // Moves the subtree under `root` and renews its depths. Returns its size.
-  [[nodiscard]] OPWEAVE_HOST_DEVICE int shift(int root, int distance) const {
-    for (int k = root, size = 1;; ++size) {
-      knots[k].x += distance;
-      knots[k].depth = knots[knots[k].parent].depth + 1;
+  // Moves the subtree under `root`.
+  OPWEAVE_HOST_DEVICE void shift(int root, int distance) const {
+    for (int k = root;;) {
+      knots[k].x = minus(knots[k].x, -distance);
       if (knots[k].child >= 0) {
         k = knots[k].child;
         continue;
       }
       while (k != root && knots[k].next < 0) k = knots[k].parent;
-      if (k == root) return size;
+      if (k == root) return;
       k = knots[k].next;
     }
   }
