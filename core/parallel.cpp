@@ -31,12 +31,16 @@ void run_tasks(int count, const void* task, void (*call)(const void* task, int i
 }
 
 void fault_in(void* memory, std::size_t bytes) {
-  constexpr std::size_t kPage = 4096;
-  constexpr int kPagesInTask = 128;
+  // Two threads that faulted in the same huge page would each clear one.
+  constexpr std::size_t kPage = 4096, kHugePage = 2 << 20;
+  if (bytes < kPage) return;
   prefer_huge_pages(memory, bytes);
-  for_each_index(
-      static_cast<int>(bytes / kPage), [&](int page) { static_cast<char*>(memory)[page * kPage] = 0; },
-      kPagesInTask);
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
+  for_each_task(static_cast<int>((before + bytes + kHugePage - 1) / kHugePage), [&](int huge) {
+    const std::size_t end = std::min(bytes, (huge + 1) * kHugePage - before);
+    for (std::size_t at = std::max(before, huge * kHugePage) - before; at < end; at += kPage)
+      static_cast<char*>(memory)[at] = 0;
+  });
 }
 
 int worker_count() { return tbb::this_task_arena::max_concurrency(); }
@@ -46,5 +50,7 @@ int worker_index() { return tbb::this_task_arena::current_thread_index(); }
 SerialClock::SerialClock() : start_(serial_now()) {}
 
 double SerialClock::seconds() const { return serial_now() - start_; }
+
+DeviceWork::~DeviceWork() { divisible_seconds += clock_.seconds(); }
 
 }  // namespace opweave

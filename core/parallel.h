@@ -40,6 +40,18 @@ class SerialClock {
   double start_;
 };
 
+// While one lives, SerialClock stands still: the CPU is doing what a device would take over.
+class DeviceWork {
+ public:
+  DeviceWork() = default;
+  DeviceWork(const DeviceWork&) = delete;
+  DeviceWork& operator=(const DeviceWork&) = delete;
+  ~DeviceWork();
+
+ private:
+  SerialClock clock_;
+};
+
 template <class Task>
 void for_each_task(int count, const Task& task) {
   if (count == 1) task(0);

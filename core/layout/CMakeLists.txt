@@ -5,11 +5,13 @@ add_library(opweave_layout STATIC
   force/cpu.cpp force/force.cpp force/hybrid.cpp force/network.cpp force/overlaps.cpp
   layered/boxes.cpp layered/chart.cpp layered/columns.cpp layered/connectors.cpp layered/cpu.cpp layered/fold.cpp
   layered/frame.cpp layered/lanes.cpp layered/lattice.cpp layered/layered.cpp layered/layers.cpp layered/legs.cpp
-  layered/first_order.cpp layered/plan.cpp layered/precedence.cpp layered/shelves.cpp layered/tiers.cpp)
+  layered/equal_strips.cpp layered/first_order.cpp layered/plan.cpp layered/precedence.cpp layered/shelves.cpp
+  layered/tiers.cpp)
 target_link_libraries(opweave_layout PUBLIC opweave_core PRIVATE TBB::tbb)
 # Unfused arithmetic gives the same bits on every back end.
 target_compile_options(opweave_layout PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -fopenmp-simd> $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+target_compile_options(opweave_layout PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:$<$<CONFIG:Release>:-O3>>)
 # Lets loops with comparisons be vectorised. It changes no value.
 set_source_files_properties(force/cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 if(NOT OPWEAVE_CUDA)

@@ -31,6 +31,7 @@ class CpuMachine {
 
   template <class Functor>
   static void for_each(int count, const Functor& functor) {
+    const DeviceWork work;
     Chunks{count, grain_for(count)}.for_each(
         [&](int /*chunk*/, int first, int end) { run(functor, first, end); });
   }
@@ -46,6 +47,7 @@ class CpuMachine {
 
   template <class Task>
   static void for_each_task(int count, const Task& task) {
+    const DeviceWork work;
     Scratch need;
     task.carve(need);
     std::vector<Array<char>> memory(count > 1 ? worker_count() : 1);

@@ -44,6 +44,11 @@ TEST_F(LayeredOnCuda, LayersTooWideForSharedMemory) {
   EXPECT_TRUE(matches_cpu(input, Choice::kOff, Effort::kFast));
 }
 
+// The CPU orders one of each kind, and the device all.
+TEST_F(LayeredOnCuda, EqualStrips) {
+  EXPECT_TRUE(matches_cpu(training_step(1500), Choice::kOff, Effort::kFast));
+}
+
 TEST_F(LayeredOnCuda, StripsWithWallsAndSharedBoxes) {
   LayoutInput input = training_step(700, true);
   add_scopes(input, 2, 20, 3);

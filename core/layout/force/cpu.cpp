@@ -150,6 +150,7 @@ void repel(CpuMachine& /*machine*/, const Repulsion& repulsion) {
 }
 
 std::vector<Vector> run_on_cpu(const Job& job) {
+  const DeviceWork work;
   CpuMachine machine;
   return Simulation(machine, job).run();
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/layout/cpu_machine.h"
+#include "core/layout/layered/equal_strips.h"
 #include "core/layout/layered/passes/run.h"
 
 namespace opweave::layered {
@@ -67,6 +68,32 @@ struct Sketch {
 
 }  // namespace
 
+// Orders one of each kind of strip, and copies that to the others.
+void order_strips(CpuMachine& /*machine*/, int count, OrderStrip ordering) {
+  const DeviceWork work;
+  // A seed shuffles by the items' own numbers.
+  if (count == 1 || ordering.seed != 0) return CpuMachine::for_each_task(count * ordering.starts, ordering);
+  const std::span strips(ordering.strips, count);
+  const std::vector<int> model = find_equal_strips(ordering.grid, ordering.best, strips);
+  std::vector<Strip> distinct;
+  for (int s = 0; s < count; ++s)
+    if (model[s] == s) distinct.push_back(strips[s]);
+  ordering.strips = distinct.data();
+  CpuMachine::for_each_task(count_of(distinct), ordering);
+
+  const int* const first_item = ordering.grid.first_item;
+  for_each_task(count, [&](int s) {
+    if (model[s] == s) return;
+    const Strip from = strips[model[s]], to = strips[s];
+    const int shift = first_item[to.first] - first_item[from.first];
+    std::transform(ordering.best + first_item[from.first + from.first_fixed],
+                   ordering.best + first_item[from.last + 1 - from.last_fixed],
+                   ordering.best + first_item[to.first + to.first_fixed],
+                   [&](int item) { return item + shift; });
+    std::copy(ordering.cost + from.first, ordering.cost + from.last, ordering.cost + to.first);
+  });
+}
+
 void place_strips(CpuMachine& /*machine*/, int count, const PlaceStrip& placing) {
   PlaceStripOnce::Solutions solutions;
   CpuMachine::for_each_task(count, PlaceStripOnce{placing, solutions});
@@ -80,6 +107,7 @@ void draw_edges(CpuMachine& /*machine*/, int edges, DrawEdge drawing, Layout& la
   for (EdgeId done = 0; done < edges;) {
     const Chunks chunks{std::min(edges - done, count_of(sketches) * kEdgesInChunk), kEdgesInChunk};
     chunks.for_each([&](int chunk, int first, int end) {
+      const DeviceWork work;
       sketches[chunk].draw(drawing, done + first, done + end, layout.first_point);
     });
     std::size_t total = layout.points.size();

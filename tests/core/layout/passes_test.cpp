@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/layout/layered/columns.h"
+#include "core/layout/layered/equal_strips.h"
 #include "core/layout/layered/passes/order.h"
 #include "core/layout/layered/plan.h"
 #include "core/layout/layered/springs.h"
@@ -129,6 +130,23 @@ TEST(Order, CountsCrossingsLikeTheNaiveMethod) {
         naive_crossings(grid, slot_of, l));
   }
   EXPECT_GT(counted_by_tree, 0);
+}
+
+TEST(Order, StripsAreEqualUntilOneLinkOrSlotDiffers) {
+  Plan plan = plan_of(test::chain(20'000), Choice::kOff, 1);
+  const Grid grid = grid_of(plan);
+  const std::vector<Strip>& strips = plan.ordering.rounds.front();
+  std::vector<int> item_in(plan.lattice.trait.size());
+  std::iota(item_in.begin(), item_in.end(), 0);
+  const auto models = [&] {
+    std::vector<int> all = find_equal_strips(grid, item_in.data(), strips);
+    all.resize(6);
+    return all;
+  };
+  EXPECT_EQ(models(), (std::vector{0, 1, 1, 1, 1, 1}));
+  ++plan.lattice.ties[kBelow][grid.first_link(strips[2].first + 9)].pull;
+  --item_in[grid.first_item[strips[4].first + 9]];
+  EXPECT_EQ(models(), (std::vector{0, 1, 2, 1, 4, 1}));
 }
 
 TEST(Order, LowersCrossingsAndKeepsFixedEndsAndHalves) {

@@ -13,6 +13,12 @@
 
 namespace opweave::layered {
 
+// The CPU has its own of these three.
+template <class Machine>
+void order_strips(Machine& machine, int count, const OrderStrip& ordering) {
+  machine.for_each_crew(count * ordering.starts, ordering);
+}
+
 template <class Machine>
 void place_strips(Machine& machine, int count, const PlaceStrip& placing) {
   machine.for_each_task(count, placing);
@@ -89,7 +95,7 @@ class Passes {
         chart_.is_small};
     for (const std::vector<Strip>& strips : work.rounds) {
       ordering.strips = machine_.share(strips);
-      machine_.for_each_crew(count_of(strips) * work.starts, ordering);
+      order_strips(machine_, count_of(strips), ordering);
       ++ordering.round;
     }
     if (work.starts > 1) machine_.for_each_crew(1, MergeStarts{ordering});
