@@ -104,6 +104,9 @@ void draw_edges(CpuMachine& /*machine*/, int edges, DrawEdge drawing, Layout& la
   constexpr int kEdgesInChunk = 1024;
   std::vector<Sketch> sketches(edges <= kEdgesInChunk ? 1 : 16 * worker_count());
   resize_on_all_threads(layout.first_point, edges + 1);
+  // One batch has too few pages for all threads to share, so they are faulted in ahead.
+  constexpr std::size_t kPointsAhead = 4 << 20;
+  std::size_t ready = 0;
   for (EdgeId done = 0; done < edges;) {
     const Chunks chunks{std::min(edges - done, count_of(sketches) * kEdgesInChunk), kEdgesInChunk};
     chunks.for_each([&](int chunk, int first, int end) {
@@ -115,16 +118,24 @@ void draw_edges(CpuMachine& /*machine*/, int edges, DrawEdge drawing, Layout& la
       sketches[chunk].start = total;
       total += sketches[chunk].used;
     }
+    const std::size_t edges_left = edges - done - chunks.items;
+    const std::size_t expected = edges_left * total / (done + chunks.items);
     if (total > layout.points.capacity()) {
       // Room that stays unused costs only addresses.
-      const std::size_t rest =
-          std::size_t{1} * (edges - done - chunks.items) * (4 + 3 * total / (2 * (done + chunks.items)));
-      layout.points.reserve(total + rest);
-      layout.step.reserve(total + rest);
+      layout.points.reserve(total + 4 * edges_left + 3 * expected / 2);
+      layout.step.reserve(layout.points.capacity());
+      ready = layout.points.size();
     }
-    resize_on_all_threads(layout.points, total);
-    resize_on_all_threads(layout.step, total);
+    if (total > ready) {
+      const std::size_t end = std::min(total + std::min(expected, kPointsAhead), layout.points.capacity());
+      fault_in(layout.points.data() + ready, (end - ready) * sizeof(Point));
+      fault_in(layout.step.data() + ready, end - ready);
+      ready = end;
+    }
+    concurrently(
+        total, [&] { layout.points.resize(total); }, [&] { layout.step.resize(total); });
     chunks.for_each([&](int chunk, int first, int end) {
+      const DeviceWork work;
       const Sketch& sketch = sketches[chunk];
       std::copy_n(sketch.points.begin(), sketch.used, layout.points.begin() + sketch.start);
       std::copy_n(sketch.steps.begin(), sketch.used, layout.step.begin() + sketch.start);
