@@ -3,8 +3,14 @@ target_sources(opweave_layout PRIVATE force.cu layered.cu runtime.cpp)
 target_include_directories(opweave_layout SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_compile_options(opweave_layout PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
 
+# For a project that requires 3.25, that version's FindCUDAToolkit fails unless the toolkit has nvToolsExt, as new
+# ones do not.
+block()
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
+  find_package(CUDAToolkit REQUIRED)
+endblock()
+
 # Programs that are all C++ must still link the runtime: shared for a simulator, else static.
-find_package(CUDAToolkit REQUIRED)
 if(CMAKE_CUDA_RUNTIME_LIBRARY STREQUAL "Shared")
   target_link_libraries(opweave_layout PRIVATE CUDA::cudart)
 else()
