@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "core/large_arrays.h"
+
 #if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
 
 namespace {
@@ -20,7 +22,7 @@ namespace {
 
 // Whole huge pages round the block, since its neighbours on the heap are mostly arrays too.
 void advise_huge_pages(void* block, std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
+  using opweave::kHugePage;
   if (bytes < kHugePage / 4) return;
   const std::size_t before = reinterpret_cast<std::uintptr_t>(block) % kHugePage;
   madvise(static_cast<char*>(block) - before, (before + bytes + kHugePage - 1) / kHugePage * kHugePage,

@@ -7,9 +7,8 @@
 namespace opweave {
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t kHugePageBytes = 2 << 20;
-  if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) != nullptr)
-    madvise(memory, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    madvise(memory, bytes - bytes % kHugePage, MADV_HUGEPAGE);
 }
 
 }  // namespace opweave

@@ -7,6 +7,8 @@
 
 namespace opweave {
 
+inline constexpr std::size_t kHugePage = 2 << 20;
+
 // Asks for huge pages where the range holds whole ones. Best before the memory is touched.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 

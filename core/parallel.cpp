@@ -32,7 +32,7 @@ void run_tasks(int count, const void* task, void (*call)(const void* task, int i
 
 void fault_in(void* memory, std::size_t bytes) {
   // Two threads that faulted in the same huge page would each clear one.
-  constexpr std::size_t kPage = 4096, kHugePage = 2 << 20;
+  constexpr std::size_t kPage = 4096;
   if (bytes < kPage) return;
   prefer_huge_pages(memory, bytes);
   const std::size_t before = reinterpret_cast<std::uintptr_t>(memory) % kHugePage;

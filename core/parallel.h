@@ -29,6 +29,17 @@ void fault_in(void* memory, std::size_t bytes);
 int worker_count();
 int worker_index();
 
+// A T for each thread of a loop of that many tasks. A lone task starts no threads, and so asks for none.
+template <class T>
+class PerWorker {
+ public:
+  explicit PerWorker(int tasks) : values_(tasks > 1 ? worker_count() : 1) {}
+  T& mine() { return values_[values_.size() > 1 ? worker_index() : 0]; }
+
+ private:
+  std::vector<T> values_;
+};
+
 // The time since it was made, counting only the longest task of each parallel loop: what no number of
 // threads could shorten. It is exact when there is one thread.
 class SerialClock {

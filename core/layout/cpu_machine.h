@@ -36,11 +36,6 @@ class CpuMachine {
         [&](int /*chunk*/, int first, int end) { run(functor, first, end); });
   }
 
-  template <class Functor>
-  static auto reduce(int count, const Functor& functor) {
-    return sum_of(count, functor, grain_for(count));
-  }
-
   static const std::uint64_t* sort(std::uint64_t* keys, std::uint64_t* spare, int count) {
     return sort_by_high_half(keys, spare, count);
   }
@@ -50,9 +45,9 @@ class CpuMachine {
     const DeviceWork work;
     Scratch need;
     task.carve(need);
-    std::vector<Array<char>> memory(count > 1 ? worker_count() : 1);
+    PerWorker<Array<char>> memory(count);
     opweave::for_each_task(count, [&](int i) {
-      Array<char>& own = memory[count > 1 ? worker_index() : 0];
+      Array<char>& own = memory.mine();
       own.resize(need.used);
       task(i, Scratch{own.data()});
     });

@@ -7,10 +7,11 @@
 //   for_each(count, functor)          functor(i); the CPU first calls functor.prefetch(i), if it exists
 //   for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
 //   for_each_crew(count, task)        the same, but it may call task.run(crew, i, scratch)
-//   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter
-//   exclusive_scan(pointer, count)    which only the device needs
 //   sort(keys, spare, count)          as sort_by_high_half in core/buckets.h
 //   finish()                          waits
+// Only the device's has:
+//   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter
+//   exclusive_scan(pointer, count)
 #pragma once
 
 #include <vector>

@@ -19,10 +19,10 @@ void add_bonds(Network& network, const List& list) {
   const Chunks chunks{network.size()};
   std::vector<std::vector<Bond>> parts(chunks.count());
   // Per thread and neighbour: where in a part it was seen last.
-  std::vector<std::vector<std::uint32_t>> seen(chunks.count() > 1 ? worker_count() : 1);
+  PerWorker<std::vector<std::uint32_t>> seen(chunks.count());
   network.first_bond.resize(network.size() + 1);
   chunks.for_each([&](int chunk, int first, int end) {
-    std::vector<std::uint32_t>& bond_to = seen[chunks.count() > 1 ? worker_index() : 0];
+    std::vector<std::uint32_t>& bond_to = seen.mine();
     bond_to.resize(network.size());
     std::vector<Bond> bonds;
     for (int v = first; v < end; ++v) {
@@ -41,9 +41,11 @@ void add_bonds(Network& network, const List& list) {
     }
     parts[chunk] = std::move(bonds);
   });
-  for (int chunk = 0, before = 0; chunk < chunks.count(); before += count_of(parts[chunk++]))
-    for (int v = chunk * kGrain; v < std::min(network.size(), (chunk + 1) * kGrain); ++v)
-      network.first_bond[v + 1] += before;
+  std::vector<int> before{0};
+  for (const std::vector<Bond>& part : parts) before.push_back(before.back() + count_of(part));
+  chunks.for_each([&](int chunk, int first, int end) {
+    for (int v = first; v < end; ++v) network.first_bond[v + 1] += before[chunk];
+  });
   network.bonds = concatenate(parts);
 }
 
