@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 
 add_library(opweave_pipeline STATIC
-  comparison.cpp csv.cpp data_file.cpp layout_hints.cpp given_layout.cpp machine.cpp outputs.cpp pipeline.cpp reports.cpp
+  comparison.cpp ../importers/data/csv.cpp ../importers/data/data_file.cpp layout_hints.cpp given_layout.cpp ../engine/machine.cpp outputs.cpp pipeline.cpp reports.cpp
   style_files.cpp)
 target_link_libraries(opweave_pipeline
   PUBLIC opweave_importers opweave_layout opweave_render opweave_structure PRIVATE TBB::tbb)

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "app/machine.h"
 #include "app/output_set.h"
 #include "core/error.h"
 #include "core/layout/layout.h"
+#include "engine/machine.h"
 #include "render/gl/headless.h"
 #include "render/text/fonts.h"
-#include "render/viewer/display.h"
+#include "viewer/desktop/display.h"
 
 namespace opweave {
 namespace {

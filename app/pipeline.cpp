@@ -1,6 +1,5 @@
 #include "app/pipeline.h"
 
-#include "app/data_file.h"
 #include "app/given_layout.h"
 #include "app/layout_hints.h"
 #include "app/style_files.h"
@@ -8,6 +7,7 @@
 #include "core/style/dot_layout.h"
 #include "core/style/edge_ends.h"
 #include "core/style/layout_input.h"
+#include "importers/data/data_file.h"
 #include "importers/input/bytes.h"
 #include "importers/input/decompress.h"
 

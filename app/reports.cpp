@@ -1,7 +1,7 @@
 #include "app/reports.h"
 
-#include "app/machine.h"
 #include "core/json_writer.h"
+#include "engine/machine.h"
 #include "importers/text/strings.h"
 
 namespace opweave {

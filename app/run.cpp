@@ -9,11 +9,11 @@
 #include "app/console.h"
 #include "app/doctor.h"
 #include "app/graphviz_names.h"
-#include "app/machine.h"
 #include "app/output_set.h"
 #include "app/reports.h"
 #include "app/view.h"
 #include "core/error.h"
+#include "engine/machine.h"
 #include "render/gl/headless.h"
 
 namespace opweave {

@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "app/comparison.h"
-#include "app/data_file.h"
 #include "app/style_files.h"
+#include "importers/data/data_file.h"
 #include "importers/input/bytes.h"
-#include "render/viewer/viewer.h"
+#include "viewer/desktop/viewer.h"
 
 namespace opweave {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/command.h"
-#include "render/viewer/host.h"
+#include "viewer/model/host.h"
 
 namespace opweave {
 

@@ -11,4 +11,3 @@ add_library(opweave_render STATIC
   text/fonts.cpp text/glyph_atlas.cpp)
 target_compile_options(opweave_render PRIVATE -fno-math-errno)
 target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE PkgConfig::FONTS PkgConfig::PIXELS)
-add_subdirectory(viewer)

@@ -9,10 +9,10 @@
 #include "app/bench/report.h"
 #include "app/layout_flags.h"
 #include "app/layout_hints.h"
-#include "app/machine.h"
 #include "app/output_set.h"
 #include "app/pipeline.h"
 #include "core/style/layout_input.h"
+#include "engine/machine.h"
 
 namespace opweave {
 namespace {

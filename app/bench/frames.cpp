@@ -4,12 +4,12 @@
 #include <cstdio>
 
 #include "app/layout_flags.h"
-#include "app/machine.h"
 #include "app/output_set.h"
 #include "app/pipeline.h"
 #include "core/json_writer.h"
+#include "engine/machine.h"
 #include "render/scene/frame.h"
-#include "render/viewer/flight.h"
+#include "viewer/desktop/flight.h"
 
 namespace opweave {
 namespace {

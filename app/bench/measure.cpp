@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/machine.h"
 #include "app/timings.h"
+#include "engine/machine.h"
 
 namespace opweave {
 

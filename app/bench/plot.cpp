@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "app/bench/report.h"
-#include "app/machine.h"
+#include "engine/machine.h"
 
 namespace opweave {
 namespace {

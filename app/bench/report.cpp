@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "app/machine.h"
 #include "core/json_writer.h"
+#include "engine/machine.h"
 
 namespace opweave {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "app/command.h"
 #include "app/comparison.h"
-#include "app/machine.h"
+#include "engine/machine.h"
 
 namespace opweave::python {
 

@@ -1,10 +1,10 @@
 // The steps of the pipeline. Each takes a Content and makes another.
 #include <nanobind/stl/string_view.h>
 
-#include "app/data_file.h"
 #include "app/output_set.h"
 #include "app/reports.h"
 #include "core/graph_builder.h"
+#include "importers/data/data_file.h"
 #include "python/binding/binding.h"
 
 namespace opweave::python {

@@ -4,12 +4,12 @@
 #include <stdexcept>
 #include <string>
 
-#include "app/data_file.h"
 #include "core/diff/diff.h"
 #include "core/query/query.h"
 #include "core/style/layout_input.h"
 #include "core/style/sheet.h"
 #include "core/views/roll.h"
+#include "importers/data/data_file.h"
 #include "importers/load.h"
 #include "importers/text/strings.h"
 #include "render/output/graphviz.h"

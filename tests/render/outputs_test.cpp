@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "app/data_file.h"
+#include "importers/data/data_file.h"
 #include "importers/json/document.h"
 #include "render/output/graphviz.h"
 #include "render/output/opw.h"

@@ -5,8 +5,8 @@
 
 #include "render/scene/backdrop.h"
 #include "render/scene/frame.h"
-#include "render/viewer/flight.h"
 #include "tests/render/drawn.h"
+#include "viewer/desktop/flight.h"
 
 namespace opweave::testing {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "app/data_file.h"
+#include "importers/data/data_file.h"
 #include "tests/render/drawn.h"
 
 namespace opweave::testing {

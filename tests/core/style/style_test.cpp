@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "app/data_file.h"
 #include "app/style_files.h"
 #include "core/style/dot_layout.h"
 #include "core/style/edge_ends.h"
 #include "core/style/shapes.h"
+#include "importers/data/data_file.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
 

@@ -1,0 +1,295 @@
+// The viewer's behaviour, without a window.
+#include "viewer/model/workspace.h"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "app/view.h"
+#include "tests/render/drawn.h"
+#include "tests/support/files.h"
+#include "viewer/model/restructure.h"
+
+namespace opweave::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class WorkspaceTest : public ::testing::Test {
+ protected:
+  static ViewerHost host() {
+    setenv("XDG_STATE_HOME", scratch_path("state").c_str(), 1);
+    return viewer_host({});
+  }
+  void SetUp() override { workspace.navigator.resize({800, 600}, 1); }
+
+  // Lets time pass until files have been looked at, work is done and the camera rests.
+  void settle() {
+    for (int quiet = 0; quiet < 4; ++quiet) {
+      workspace.poll(++now);
+      workspace.navigator.advance(now);
+      if (!workspace.progress()) continue;
+      quiet = 0;
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+  void open(std::string_view content, std::string_view name = "graph.json") {
+    workspace.open(write_scratch(name, content));
+    settle();
+  }
+  const Graph& graph() { return workspace.document()->graph(); }
+  const Camera& camera() { return workspace.navigator.camera(); }
+  Explorer& explorer() { return *workspace.explorer(); }
+  NodeId node(std::string_view name) { return node_named(graph(), name); }
+  Vec on_screen(std::string_view name) {
+    return camera().to_screen(to_vec(workspace.document()->layout->centre[node(name)]));
+  }
+  std::string selected() { return std::string(graph().strings[graph().name.at(explorer().selected_node())]); }
+  std::vector<std::string> names(const std::vector<NodeId>& nodes) {
+    std::vector<std::string> all;
+    for (const NodeId v : nodes) all.emplace_back(graph().strings[graph().name[v]]);
+    return all;
+  }
+  void visit(std::string_view name) {
+    explorer().visit(node(name));
+    settle();
+  }
+
+  Workspace workspace{host(), {}};
+  double now = 0;
+};
+
+TEST_F(WorkspaceTest, ZoomKeepsThePointUnderThePointerThroughoutItsAnimation) {
+  open(unrolled(200));
+  const Vec pointer{300, 200}, world = camera().to_world(pointer);
+  const double before = camera().scale;
+  workspace.navigator.zoom_at(pointer, 3);
+  for (int frame = 0; frame < 20; ++frame) {
+    workspace.navigator.advance(now += 0.01);
+    EXPECT_LT(length(camera().to_screen(world) - pointer), 0.01);
+  }
+  EXPECT_DOUBLE_EQ(camera().scale, 3 * before);
+}
+
+TEST_F(WorkspaceTest, JumpsAnimateAndCanBeRetraced) {
+  open(unrolled(200));
+  visit("t3");
+  explorer().visit(node("t190"));
+  workspace.navigator.advance(now);
+  workspace.navigator.advance(now + 0.2);
+  EXPECT_TRUE(workspace.navigator.moving());
+  EXPECT_LT(camera().zoom(), workspace.navigator.goal().zoom());
+  settle();
+  workspace.navigator.go_back();
+  settle();
+  EXPECT_EQ(on_screen("t3"), (Vec{400, 300}));
+  workspace.navigator.go_forward();
+  settle();
+  EXPECT_EQ(on_screen("t190"), (Vec{400, 300}));
+}
+
+TEST_F(WorkspaceTest, HighlightsUpstreamDownstreamUsersAndPaths) {
+  open(kBlock);
+  visit("attn_conv");
+  explorer().set_highlight(Highlight::kUpstream);
+  EXPECT_THAT(names(explorer().lit_nodes()), ElementsAre("x", "w", "attn_conv"));
+  explorer().set_highlight(Highlight::kDownstream);
+  EXPECT_THAT(names(explorer().lit_nodes()), ElementsAre("attn_conv", "relu", "up", "sum", "y"));
+  visit("x");
+  EXPECT_EQ(explorer().highlight(), Highlight::kNone);
+  explorer().set_highlight(Highlight::kUsers);
+  EXPECT_THAT(names(explorer().lit_nodes()), ElementsAre("x", "attn_conv", "sum"));
+  EXPECT_FALSE(explorer().highlight_paths(node("w")));
+  EXPECT_TRUE(explorer().highlight_paths(node("up")));
+  EXPECT_THAT(names(explorer().lit_nodes()), ElementsAre("x", "attn_conv", "relu", "up"));
+}
+
+TEST_F(WorkspaceTest, FollowsEdgesAndConnectorsToTheirOtherEnd) {
+  open(unrolled(200));
+  explorer().follow({Item::Kind::kEdge, graph().first_operand[node("d150")] + 1},
+                    to_vec(workspace.document()->layout->centre[node("d150")]));
+  EXPECT_EQ(selected(), "w");
+  const std::vector<Connector>& connectors = workspace.document()->layout->connectors;
+  explorer().follow({Item::Kind::kConnector, 0}, {});
+  settle();
+  const Item there = workspace.document()->scene->pick(camera(), {400, 300});
+  ASSERT_EQ(there.kind, Item::Kind::kConnector);
+  EXPECT_EQ(connectors[there.id].tag, connectors[0].tag);
+  EXPECT_NE(connectors[there.id].outgoing, connectors[0].outgoing);
+}
+
+TEST_F(WorkspaceTest, SearchKeepsItsResultsWhileAQueryIsUnfinishedAndRanksThem) {
+  open(kBlock);
+  explorer().run_search("conv");
+  explorer().run_search("conv or");
+  EXPECT_THAT(names(explorer().search().results), ElementsAre("attn_conv", "up"));
+  EXPECT_THAT(explorer().search().problem, HasSubstr("expected a term"));
+  explorer().run_search("*");
+  explorer().sort_results("elements");
+  explorer().visit_next_result(1);
+  EXPECT_EQ(selected(), "w");
+}
+
+TEST_F(WorkspaceTest, ABadFileStyleOrDataKeepsTheOpenGraph) {
+  open(kBlock);
+  const auto before = workspace.document();
+  for (const auto& [name, content, message] : {std::tuple{"bad.dot", "digraph { a -> ", "bad.dot:1:"},
+                                               {"bad.toml", "[[rule]]\nfil = 1", "did you mean 'fill'"},
+                                               {"bad.csv", "name,t\nq,1", "no row names"}}) {
+    open(content, name);
+    EXPECT_EQ(workspace.document(), before);
+    EXPECT_THAT(workspace.notices.back().text, HasSubstr(message));
+  }
+  workspace.reload();
+  settle();
+  EXPECT_NE(workspace.document(), before);
+  EXPECT_TRUE(workspace.notices.empty());
+}
+
+TEST_F(WorkspaceTest, CancellingKeepsTheOpenGraph) {
+  open(kBlock);
+  workspace.open(write_scratch("other.json", unrolled(2000)));
+  EXPECT_TRUE(workspace.progress());
+  workspace.cancel();
+  settle();
+  EXPECT_EQ(graph().node_count(), 7);
+  EXPECT_THAT(workspace.recipe().path, HasSubstr("graph.json"));
+}
+
+TEST_F(WorkspaceTest, AChangedFileReloadsWithTheSelectionInPlace) {
+  open("digraph { a -> b -> c -> d }", "live.dot");
+  visit("c");
+  const Vec before = on_screen("c");
+  write_scratch("live.dot", "digraph { p -> q -> r -> s -> t -> u -> a -> b -> c -> d; p -> wide -> b }");
+  settle();
+  EXPECT_EQ(graph().node_count(), 11);
+  EXPECT_EQ(selected(), "c");
+  EXPECT_LT(length(on_screen("c") - before), 0.01);
+}
+
+TEST_F(WorkspaceTest, AChangedStyleReloadsWithoutANewLayoutIfSizesStay) {
+  open(kBlock);
+  const auto layout = workspace.document()->layout;
+  const auto fill = [&] {
+    return workspace.document()->styled.node_looks[workspace.document()->styled.bands[0].node_look[0]].fill;
+  };
+  open("[[rule]]\nfill = 'red'", "live.toml");
+  EXPECT_EQ(fill(), rgb(0xff0000));
+  write_scratch("live.toml", "[[rule]]\nfill = 'blue'");
+  settle();
+  EXPECT_EQ(fill(), rgb(0x0000ff));
+  EXPECT_EQ(workspace.document()->layout, layout);
+}
+
+TEST_F(WorkspaceTest, ASavedFileOpensAtTheSameViewWithoutALayoutAndIsRemembered) {
+  open(unrolled(100));
+  visit("t40");
+  const Camera before = camera();
+  workspace.export_to(scratch_path("saved.opw"), false);
+  settle();
+  workspace.navigator.fit();
+  workspace.open(scratch_path("saved.opw"));
+  settle();
+  EXPECT_TRUE(workspace.document()->layout_was_saved);
+  EXPECT_EQ(camera().centre, before.centre);
+  EXPECT_DOUBLE_EQ(camera().scale, before.scale);
+  EXPECT_EQ(selected(), "t40");
+  EXPECT_THAT(ViewerSettings::load().recent.at(0), HasSubstr("saved.opw"));
+}
+
+TEST_F(WorkspaceTest, AGroupCollapsesInPlaceAndExpandsAgain) {
+  open(kBlock);
+  visit("relu");
+  const Vec before = on_screen("relu");
+  collapse(workspace, explorer().selected());
+  settle();
+  EXPECT_EQ(graph().node_count(), 5);
+  EXPECT_EQ(workspace.document()->outline.totals.back().ops, 4);
+  EXPECT_EQ(workspace.document()->outline.totals.back().parameters, 64 * 256);
+  ASSERT_TRUE(is_collapsed(workspace, explorer().selected()));
+  EXPECT_LT(length(on_screen(selected()) - before), 0.01);
+  EXPECT_TRUE(workspace.transition);
+  expand(workspace, explorer().selected());
+  settle();
+  EXPECT_EQ(as_json(graph()), as_json(parse(kBlock)));
+}
+
+TEST_F(WorkspaceTest, RepeatsRollUpStepThroughAndTellWhichDiffer) {
+  open(unrolled(50, 17));
+  visit("t30");
+  toggle_rolled(workspace);
+  settle();
+  EXPECT_LT(graph().node_count(), 12);
+  const std::int32_t repeat = repeat_around(workspace, explorer().selected());
+  ASSERT_NE(repeat, kNone);
+  const std::vector<std::int32_t> unusual = unusual_instances(*workspace.document()->shown, repeat);
+  ASSERT_EQ(unusual.size(), 1);
+  show_instance(workspace, repeat, unusual[0]);
+  settle();
+  EXPECT_EQ(selected(), "t17");
+  step_instance(workspace, 1);
+  settle();
+  EXPECT_EQ(selected(), "t18");
+  toggle_rolled(workspace);
+  settle();
+  EXPECT_EQ(graph().node_count(), 152);
+}
+
+TEST_F(WorkspaceTest, SwitchesLayoutsBundlesInPlaceAndSettlesAroundPins) {
+  open(unrolled(30));
+  const auto offset = [&] {
+    return to_vec(workspace.document()->layout->centre[node("t5")]) -
+           to_vec(workspace.document()->layout->centre[node("t20")]);
+  };
+  const auto change = [&](auto what) {
+    workspace.rearrange(what);
+    settle();
+  };
+  const Vec layered = offset();
+  change([](Arrangement& arrangement) { arrangement.method = Method::kForce; });
+  const Vec forced = offset();
+  EXPECT_NE(forced, layered);
+  EXPECT_TRUE(workspace.transition);
+  change([](Arrangement& arrangement) { arrangement.bundling = 0.7; });
+  EXPECT_TRUE(workspace.document()->layout->bundled);
+  EXPECT_EQ(offset(), forced);
+
+  workspace.move_node(node("t5"), to_vec(workspace.document()->layout->centre[node("t5")]) + Vec{40'000, 0});
+  settle();
+  EXPECT_EQ(offset(), (forced + Vec{40'000, 0}));
+  change([&](Arrangement& arrangement) {
+    arrangement.pinned.insert(node("t20"));
+    arrangement.settle_again = true;
+  });
+  EXPECT_LT(length(offset() - forced - Vec{40'000, 0}), 3);
+}
+
+TEST_F(WorkspaceTest, HidesAndFocuses) {
+  open(unrolled(50));
+  hide_matches(workspace, "kind:parameter");
+  settle();
+  EXPECT_EQ(graph().node_count(), 151);
+  focus_on(workspace, node("t20"));
+  settle();
+  EXPECT_LT(graph().node_count(), 20);
+  EXPECT_NO_THROW(node("t20"));
+}
+
+TEST_F(WorkspaceTest, AFolderIsATimelineThatListsChangesAndHoldsTheCamera) {
+  std::filesystem::create_directory(scratch_path("passes"));
+  write_scratch("passes/2_first.dot", "digraph { a -> b -> c -> d }");
+  write_scratch("passes/10_second.dot", "digraph { fresh -> a -> b -> c -> d }");
+  workspace.open(scratch_path("passes"));
+  settle();
+  ASSERT_EQ(graph().node_count(), 4);
+  visit("c");
+  const Vec before = on_screen("c");
+  workspace.show_pass(1, true);
+  settle();
+  EXPECT_THAT(names(explorer().search().results), ElementsAre("fresh"));
+  EXPECT_LT(length(on_screen("c") - before), 0.01);
+}
+
+}  // namespace
+}  // namespace opweave::testing

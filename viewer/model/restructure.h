@@ -1,0 +1,34 @@
+// Changes to what is shown, in terms of the items on the screen. Each does nothing where it makes no sense.
+#pragma once
+
+#include <string>
+
+#include "viewer/model/workspace.h"
+
+namespace opweave {
+
+// Whether `item` is a node that stands for a group and can be expanded.
+bool is_collapsed(const Workspace& workspace, Item item);
+// The group that `item` is the box of, or lies in; or kNone.
+GroupId group_around(const Workspace& workspace, Item item);
+// The innermost rolled repeat that `item` is or lies in; or kNone.
+std::int32_t repeat_around(const Workspace& workspace, Item item);
+
+void collapse(Workspace& workspace, Item item);
+// A collapsed group, or else the repeat that `item` is the box of.
+void expand(Workspace& workspace, Item item);
+// 0 expands all groups.
+void set_depth(Workspace& workspace, int depth);
+
+void toggle_rolled(Workspace& workspace);
+std::int32_t shown_instance(const Workspace& workspace, std::int32_t repeat);
+void show_instance(Workspace& workspace, std::int32_t repeat, std::int32_t instance);
+// Of the repeat around the selection, or else of the first.
+void step_instance(Workspace& workspace, int by);
+
+// Hiding the same again shows it.
+void hide_matches(Workspace& workspace, const std::string& query);
+// Shows only what lies within three edges, in place of any earlier focus.
+void focus_on(Workspace& workspace, NodeId v);
+
+}  // namespace opweave

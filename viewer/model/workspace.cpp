@@ -1,0 +1,296 @@
+#include "viewer/model/workspace.h"
+
+#include <algorithm>
+
+#include "core/style/rich_text.h"
+#include "viewer/model/export.h"
+
+namespace opweave {
+namespace {
+
+constexpr double kLookEverySeconds = 0.3;
+constexpr std::size_t kMostNotices = 6;
+constexpr std::string_view kChangesQuery = "not diff:unchanged";
+
+}  // namespace
+
+Workspace::Workspace(ViewerHost host, std::function<void()> wake)
+    : settings(ViewerSettings::load()), host_(std::move(host)), wake_(std::move(wake)) {
+  recipe_.dark = settings.dark;
+}
+
+Workspace::~Workspace() {
+  for (const auto& task : exports_) attempt([&] { task->take(); });
+}
+
+std::optional<TaskProgress> Workspace::progress() const {
+  if (loading_) return loading_->progress();
+  return exports_.empty() ? std::nullopt : std::optional(exports_.front()->progress());
+}
+
+void Workspace::notify(Notice::Kind kind, std::string text) {
+  std::erase_if(notices, [&](const Notice& notice) { return notice.text == text; });
+  if (notices.size() == kMostNotices) notices.erase(notices.begin());
+  notices.push_back({kind, std::move(text)});
+}
+
+bool Workspace::attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const Cancelled&) {
+    notify(Notice::Kind::kDone, "Cancelled");
+  } catch (const std::bad_alloc&) {
+    notify(Notice::Kind::kError, "Out of memory");
+  } catch (const std::exception& error) {
+    notify(Notice::Kind::kError, error.what());
+  }
+  return false;
+}
+
+void Workspace::rebuild(Redo redo) {
+  if (recipe_.path.empty()) return;
+  anchor_ = kNone;
+  wanted_box_.reset();
+  if (loading_) {
+    redo = std::max(redo, redoing_);
+    loading_->cancel();
+    abandoned_.push_back(std::move(loading_));
+  }
+  redoing_ = document_ ? redo : Redo::kFile;
+  if (redoing_ == Redo::kFile) watch_.note(recipe_.path);
+  if (redoing_ >= Redo::kData) watch_.note(recipe_.data_path);
+  board_ = std::make_shared<SketchBoard>();
+  loading_ = std::make_unique<Loading>(
+      [host = host_, recipe = recipe_, redo = redoing_, last = document_,
+       board = board_](const Progress& progress) {
+        return build_document(host, recipe, redo, last.get(), progress, *board);
+      },
+      wake_);
+}
+
+void Workspace::start(Recipe recipe) {
+  recipe_ = std::move(recipe);
+  recipe_.dark = settings.dark;
+  for (const StyleSource& style : recipe_.styles) watch_.note(style.name);
+  rebuild(Redo::kFile);
+}
+
+void Workspace::open(const std::string& path) {
+  const std::string name = lowered(path);
+  if (name.ends_with(".toml")) return open_style(path);
+  if (document_ && (name.ends_with(".csv") || name.ends_with(".tsv"))) return open_data(path);
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return open_timeline({path});
+  if (path != recipe_.path) forget_graph();
+  recipe_.path = path;
+  rebuild(Redo::kFile);
+}
+
+void Workspace::open_data(const std::string& path) {
+  recipe_.data_path = path;
+  rebuild(Redo::kData);
+}
+
+void Workspace::open_style(const std::string& name_or_path) {
+  watch_.note(name_or_path);
+  attempt([&] { set_styles({host_.read_style(name_or_path)}); });
+}
+
+void Workspace::set_styles(std::vector<StyleSource> styles) {
+  recipe_.styles = std::move(styles);
+  recipe_.takes_saved_styles = false;
+  rebuild(Redo::kStyle);
+}
+
+void Workspace::set_dark(bool dark) {
+  recipe_.dark = settings.dark = dark;
+  settings.save();
+  rebuild(Redo::kStyle);
+}
+
+void Workspace::reload() {
+  if (recipe_.path == "-") return notify(Notice::Kind::kWarning, "Standard input cannot be read again");
+  rebuild(Redo::kFile);
+}
+
+void Workspace::export_to(const std::string& path, bool whole) {
+  if (!document_) return;
+  ExportRequest request{path,  navigator.goal(), explorer_->emphasis(), explorer_->selected_node(),
+                        whole, settings.legend};
+  request.emphasis.hovered = {};
+  exports_.push_back(std::make_unique<Task<std::string>>(
+      [document = document_, request](const Progress& progress) {
+        export_document(*document, request, progress);
+        return request.path;
+      },
+      wake_));
+}
+
+void Workspace::cancel() {
+  for (const auto& task : exports_) task->cancel();
+  if (!loading_) return;
+  loading_->cancel();
+  abandoned_.push_back(std::move(loading_));
+  if (document_) recipe_ = document_->recipe;
+  recipe_.dark = settings.dark;
+}
+
+// The node that was acted on, else the selected one, else the one in the middle, stays where it is on the
+// screen. One that is gone leaves the job to the nearest that is not.
+void Workspace::keep_place(const Document& from, const Explorer& explorer, const Camera& camera) {
+  NodeId anchor = anchor_ != kNone ? anchor_ : explorer.selected_node();
+  const auto remains = [&](NodeId v) { return v != kNone && document_->from_last[v] != kNone; };
+  if (!remains(anchor) || !from.scene->node_rect(anchor).meets(camera.visible()))
+    anchor = from.scene->nearest_node(camera.centre, remains);
+  if (anchor == kNone) return;
+  navigator.place(camera.centre + to_vec(document_->layout->centre[document_->from_last[anchor]]) -
+                      to_vec(from.layout->centre[anchor]),
+                  camera.zoom());
+}
+
+void Workspace::carry_on(const std::shared_ptr<const Document>& last, const Explorer& before) {
+  if (last->layout != document_->layout) {
+    const Camera camera = navigator.goal();
+    const bool whole = navigator.shows_whole() && anchor_ == kNone;
+    navigator.set_world(document_->scene->bounds);
+    if (!whole) keep_place(*last, before, camera);
+    if (navigator.camera().scale < navigator.whole().scale / 2) navigator.fit();
+    // If only edges have changed, there is nothing to glide.
+    const bool nodes_stay =
+        last->shown == document_->shown && last->recipe.arrangement.method == recipe_.arrangement.method &&
+        (anchor_ != kNone || last->recipe.arrangement.bundling != recipe_.arrangement.bundling);
+    if (!nodes_stay) transition = {last, camera, std::nullopt};
+  }
+  explorer_->resume(before, [&](NodeId v) { return document_->from_last[v]; });
+  if (!wanted_box_) return;
+  const ShownGraph& shown = *document_->shown;
+  for (const auto& [v, key] : shown.key_of_collapsed)
+    if (key == *wanted_box_) explorer_->select({Item::Kind::kNode, v});
+  const std::vector<GroupBox>& boxes = document_->layout->group_boxes;
+  const auto box = std::find_if(boxes.begin(), boxes.end(), [&](const GroupBox& one) {
+    return shown.key_of_group[one.group] == *wanted_box_;
+  });
+  if (box != boxes.end())
+    explorer_->select({Item::Kind::kGroupBox, static_cast<std::int32_t>(box - boxes.begin())});
+}
+
+void Workspace::adopt(std::shared_ptr<const Document> document) {
+  const std::shared_ptr<const Document> last = std::exchange(document_, std::move(document));
+  const std::unique_ptr<Explorer> before =
+      std::exchange(explorer_, std::make_unique<Explorer>(*document_->scene, &document_->data(), navigator));
+  recipe_ = document_->recipe;
+  transition.reset();
+  std::erase_if(notices, [](const Notice& notice) { return notice.kind != Notice::Kind::kDone; });
+  for (const std::string& warning : document_->warnings) notify(Notice::Kind::kWarning, warning);
+  if (document_->continues) {
+    carry_on(last, *before);
+  } else {
+    navigator.set_world(document_->scene->bounds);
+    if (const auto& view = document_->saved_view) {
+      navigator.place(view->centre, view->zoom);
+      if (view->selected != kNone) explorer_->select({Item::Kind::kNode, view->selected});
+    }
+    settings.add_recent(recipe_.path);
+    settings.save();
+  }
+  const bool has_changes = document_->source->changes.has_value();
+  if (explorer_->search().text == (has_changes ? "" : kChangesQuery))
+    explorer_->run_search(std::string(has_changes ? kChangesQuery : ""));
+}
+
+void Workspace::restructure(const std::function<void(Structure&)>& change, NodeId anchor,
+                            std::optional<BoxKey> select) {
+  change(recipe_.structure);
+  rebuild(Redo::kStructure);
+  anchor_ = anchor;
+  wanted_box_ = select;
+}
+
+void Workspace::rearrange(const std::function<void(Arrangement&)>& change) {
+  const Method before = recipe_.arrangement.method;
+  change(recipe_.arrangement);
+  if (recipe_.arrangement.method != before) recipe_.arrangement.pinned.clear();
+  rebuild(Redo::kStyle);
+}
+
+void Workspace::move_node(NodeId v, Vec to) {
+  constexpr double kFarthest = 1e9;
+  const auto along = [&](double value) {
+    return static_cast<Length>(std::clamp(value, -kFarthest, kFarthest));
+  };
+  rearrange([&](Arrangement& arrangement) {
+    arrangement.moved = {document_->shown->origin[v], {along(to.x), along(to.y)}};
+    arrangement.pinned.insert(document_->shown->origin[v]);
+  });
+  anchor_ = document_->scene->nearest_node(navigator.goal().centre, [&](NodeId other) { return other != v; });
+}
+
+void Workspace::show_pass(std::size_t pass, bool with_changes) {
+  if (pass >= recipe_.timeline.size() || (pass == recipe_.pass() && with_changes == recipe_.shows_changes))
+    return;
+  recipe_.path = recipe_.timeline[pass];
+  recipe_.shows_changes = with_changes;
+  rebuild(Redo::kFile);
+}
+
+void Workspace::open_timeline(const std::vector<std::string>& paths) {
+  attempt([&] {
+    const std::vector<std::string> files = host_.list_files(paths);
+    forget_graph();
+    recipe_.timeline = files;
+    recipe_.path = files.at(0);
+    rebuild(Redo::kFile);
+  });
+}
+
+// Views and data belong to one graph, and so may the rules that use the data.
+void Workspace::forget_graph() {
+  recipe_.structure = {};
+  recipe_.timeline.clear();
+  if (!document_ || document_->data().columns.empty()) return;
+  recipe_.data_path.clear();
+  recipe_.styles.clear();
+  recipe_.takes_saved_styles = true;
+}
+
+bool Workspace::look_at_files() {
+  bool changed = false;
+  for (std::size_t i = 0; i < recipe_.styles.size(); ++i) {
+    if (!watch_.has_changed(recipe_.styles[i].name)) continue;
+    changed = true;
+    attempt([&] {
+      std::vector<StyleSource> styles = recipe_.styles;
+      styles[i] = host_.read_style(styles[i].name);
+      if (styles != recipe_.styles) set_styles(std::move(styles));
+    });
+  }
+  for (const auto& [path, redo] :
+       {std::pair{&recipe_.path, Redo::kFile}, {&recipe_.data_path, Redo::kData}}) {
+    if (!watch_.has_changed(*path)) continue;
+    changed = true;
+    rebuild(redo);
+  }
+  return changed;
+}
+
+bool Workspace::poll(double now) {
+  bool changed = false;
+  std::erase_if(abandoned_, [](const auto& task) { return task->done(); });
+  if (loading_ && loading_->done()) {
+    const std::unique_ptr<Loading> finished = std::move(loading_);
+    if (!attempt([&] { adopt(finished->take()); }) && document_) recipe_ = document_->recipe;
+    changed = true;
+  }
+  changed |= 0 < std::erase_if(exports_, [&](const auto& task) {
+               if (!task->done()) return false;
+               attempt([&] { notify(Notice::Kind::kDone, "Wrote " + task->take()); });
+               return true;
+             });
+  if (now >= next_look_) {
+    next_look_ = now + kLookEverySeconds;
+    changed |= look_at_files();
+  }
+  return changed;
+}
+
+}  // namespace opweave

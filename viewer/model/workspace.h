@@ -1,0 +1,109 @@
+// The viewer without its window: the open document, the work under way, and what to tell the user.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "render/task.h"
+#include "viewer/model/document.h"
+#include "viewer/model/explorer.h"
+#include "viewer/model/file_watch.h"
+#include "viewer/model/settings.h"
+
+namespace opweave {
+
+struct Notice {
+  enum class Kind : std::uint8_t { kDone, kWarning, kError };
+  Kind kind = Kind::kDone;
+  std::string text;
+};
+
+// From the last document to the open one, while their nodes glide from one place to the other.
+struct Transition {
+  std::shared_ptr<const Document> from;
+  Camera camera;
+  std::optional<double> start;
+};
+
+// A change that fails or is cancelled leaves the open document as it was.
+class Workspace {
+ public:
+  // `wake` is called from another thread when `poll` has something to collect.
+  Workspace(ViewerHost host, std::function<void()> wake);
+  // Lets files that are being written finish.
+  ~Workspace();
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  // Null until a file has been opened.
+  [[nodiscard]] const std::shared_ptr<const Document>& document() const { return document_; }
+  [[nodiscard]] Explorer* explorer() const { return explorer_.get(); }
+  // Of the document that is being made, else of the open one.
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+  [[nodiscard]] std::optional<TaskProgress> progress() const;
+
+  void start(Recipe recipe);
+  // A graph, a .toml style or a .csv of data, by its extension.
+  void open(const std::string& path);
+  // Folders, or several files: one dump for each pass.
+  void open_timeline(const std::vector<std::string>& paths);
+  void show_pass(std::size_t pass, bool with_changes);
+  // Node `anchor` keeps its place on the screen, and the box `select` becomes the selection.
+  void restructure(const std::function<void(Structure&)>& change, NodeId anchor = kNone,
+                   std::optional<BoxKey> select = {});
+  void rearrange(const std::function<void(Arrangement&)>& change);
+  // In a force layout: puts a node elsewhere, and pins it there.
+  void move_node(NodeId v, Vec to);
+  // Null unless a force layout is settling.
+  [[nodiscard]] std::shared_ptr<const Sketch> sketch() const { return loading_ ? board_->latest() : nullptr; }
+  void open_data(const std::string& path);
+  void open_style(const std::string& name_or_path);
+  void set_styles(std::vector<StyleSource> styles);
+  void set_dark(bool dark);
+  void reload();
+  // From now on, a change to this style file reloads it.
+  void watch(const std::string& path) { watch_.note(path); }
+  void export_to(const std::string& path, bool whole);
+  void cancel();
+
+  // Collects finished work and looks at the files. Returns whether anything changed.
+  bool poll(double now);
+  void notify(Notice::Kind kind, std::string text);
+
+  Navigator navigator;
+  ViewerSettings settings;
+  std::vector<Notice> notices;
+  std::optional<Transition> transition;
+
+ private:
+  using Loading = Task<std::shared_ptr<const Document>>;
+
+  void rebuild(Redo redo);
+  void adopt(std::shared_ptr<const Document> document);
+  void forget_graph();
+  void carry_on(const std::shared_ptr<const Document>& last, const Explorer& before);
+  void keep_place(const Document& from, const Explorer& explorer, const Camera& camera);
+  bool look_at_files();
+  // Turns what `work` throws into a notice. Returns whether it got through.
+  bool attempt(const std::function<void()>& work);
+
+  ViewerHost host_;
+  std::function<void()> wake_;
+  Recipe recipe_;
+  std::shared_ptr<const Document> document_;
+  std::unique_ptr<Explorer> explorer_;
+  NodeId anchor_ = kNone;
+  std::optional<BoxKey> wanted_box_;
+  std::shared_ptr<SketchBoard> board_;
+  FileWatch watch_;
+  double next_look_ = 0;
+  Redo redoing_ = Redo::kStyle;
+  std::unique_ptr<Loading> loading_;
+  std::vector<std::unique_ptr<Loading>> abandoned_;
+  std::vector<std::unique_ptr<Task<std::string>>> exports_;
+};
+
+}  // namespace opweave

@@ -1,0 +1,214 @@
+#include "viewer/panels/commands.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+#include <cstring>
+
+#include "render/scene/describe.h"
+#include "viewer/model/restructure.h"
+
+namespace opweave {
+namespace {
+
+using U = const Ui&;
+constexpr int kCtrl = GLFW_MOD_CONTROL, kAlt = GLFW_MOD_ALT, kShift = GLFW_MOD_SHIFT;
+
+void zoom(U ui, double factor) {
+  ui.workspace.navigator.zoom_at(ui.workspace.navigator.camera().size_px * 0.5, factor);
+}
+
+void glide(U ui, Vec direction) { ui.workspace.navigator.glide(direction * (140 * ui.density)); }
+
+void flip(U ui, bool ViewerSettings::*setting) {
+  ui.workspace.settings.*setting = !(ui.workspace.settings.*setting);
+  ui.workspace.settings.save();
+}
+
+void open_tab(U ui, Tab tab) {
+  ui.state.side_panel = true;
+  ui.state.wanted_tab = tab;
+}
+
+void step_pass(U ui, int by) {
+  ui.workspace.show_pass(ui.workspace.recipe().pass() + by, ui.workspace.recipe().shows_changes);
+}
+
+void escape(U ui) {
+  if (ui.workspace.progress())
+    ui.workspace.cancel();
+  else if (!ui.workspace.notices.empty())
+    ui.workspace.notices.clear();
+  else if (ui.workspace.document())
+    ui.explorer().clear_one();
+}
+
+void copy_name(U ui) {
+  if (const NodeId v = ui.explorer().selected_node(); v != kNone)
+    ImGui::SetClipboardText(std::string(node_name(ui.scene().graph, v)).c_str());
+}
+
+template <Highlight Kind>
+constexpr ViewerCommand highlight_command(const char* label, const char* keys, const char* characters) {
+  return {"Find",
+          label,
+          keys,
+          characters,
+          {},
+          {},
+          true,
+          [](U ui) { toggle_highlight(ui, Kind); },
+          [](U ui) { return ui.workspace.document() && ui.explorer().highlight() == Kind; }};
+}
+
+template <Method Kind>
+constexpr ViewerCommand method_command(const char* label, const char* key) {
+  return {"Layout",
+          label,
+          key,
+          key,
+          {},
+          {},
+          true,
+          [](U ui) { ui.workspace.rearrange([](Arrangement& arrangement) { arrangement.method = Kind; }); },
+          [](U ui) { return ui.workspace.recipe().arrangement.method == Kind; }};
+}
+
+void toggle_pin(U ui) {
+  const NodeId v = ui.explorer().selected_node();
+  if (v == kNone || ui.workspace.recipe().arrangement.method != Method::kForce)
+    return ui.workspace.notify(Notice::Kind::kDone, "Select a node of a force layout to pin it");
+  const NodeId source = ui.workspace.document()->shown->origin[v];
+  ui.workspace.rearrange([&](Arrangement& arrangement) {
+    if (arrangement.pinned.erase(source) == 0) arrangement.pinned.insert(source);
+  });
+}
+
+void toggle_bundling(U ui) {
+  ui.workspace.rearrange(
+      [](Arrangement& arrangement) { arrangement.bundling = arrangement.bundling > 0 ? 0 : kUsualBundling; });
+}
+
+// clang-format off
+const std::vector<ViewerCommand> kCommands{
+  {"File", "Open…", "Ctrl+O", "", {GLFW_KEY_O, kCtrl}, {}, false, [](U ui) { open_dialog(ui, Dialog::kOpen); }},
+  {"File", "Open data…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenData); }},
+  {"File", "Open style…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenStyle); }},
+  {"File", "Reload", "F5", "", {GLFW_KEY_F5}, {GLFW_KEY_R, kCtrl}, true, [](U ui) { ui.workspace.reload(); }},
+  {"File", "Export picture…", "Ctrl+E", "", {GLFW_KEY_E, kCtrl}, {}, true,
+   [](U ui) { open_dialog(ui, Dialog::kExport); }},
+  {"File", "Save as .opw…", "Ctrl+S", "", {GLFW_KEY_S, kCtrl}, {}, true,
+   [](U ui) { open_dialog(ui, Dialog::kSave); }},
+  {"File", "Quit", "Ctrl+Q", "", {GLFW_KEY_Q, kCtrl}, {}, false, [](U ui) { ui.state.quitting = true; }},
+
+  {"View", "Fit", "F", "f", {GLFW_KEY_HOME}, {}, true, [](U ui) { ui.workspace.navigator.fit(); }},
+  {"View", "Actual size", "1", "1", {}, {}, true,
+   [](U ui) { ui.workspace.navigator.jump(ui.workspace.navigator.goal().centre, 1); }},
+  {"View", "Zoom in", "+", "+=", {}, {}, true, [](U ui) { zoom(ui, 1.6); }},
+  {"View", "Zoom out", "-", "-", {}, {}, true, [](U ui) { zoom(ui, 1 / 1.6); }},
+  {"View", "Back", "Alt+Left", "", {GLFW_KEY_LEFT, kAlt}, {GLFW_KEY_BACKSPACE}, true,
+   [](U ui) { ui.workspace.navigator.go_back(); }},
+  {"View", "Forward", "Alt+Right", "", {GLFW_KEY_RIGHT, kAlt}, {GLFW_KEY_BACKSPACE, kShift}, true,
+   [](U ui) { ui.workspace.navigator.go_forward(); }},
+  {"View", "Dark theme", "T", "t", {}, {}, false, [](U ui) { ui.workspace.set_dark(!ui.workspace.settings.dark); },
+   [](U ui) { return ui.workspace.settings.dark; }},
+  {"View", "Minimap", "M", "m", {}, {}, false, [](U ui) { flip(ui, &ViewerSettings::minimap); },
+   [](U ui) { return ui.workspace.settings.minimap; }},
+  {"View", "Legend", "G", "g", {}, {}, false, [](U ui) { flip(ui, &ViewerSettings::legend); },
+   [](U ui) { return ui.workspace.settings.legend; }},
+  {"View", "Side panel", "P", "p", {}, {}, false, [](U ui) { ui.state.side_panel = !ui.state.side_panel; },
+   [](U ui) { return ui.state.side_panel; }},
+  {"View", "Inspector", "I", "i", {}, {}, true, [](U ui) { open_tab(ui, Tab::kInspector); }},
+  {"View", "Outline", "O", "o", {}, {}, true, [](U ui) { open_tab(ui, Tab::kOutline); }},
+  {"View", "Style rules", "S", "s", {}, {}, true, [](U ui) { open_tab(ui, Tab::kStyle); }},
+  {"", "Pan", "Arrows", "", {GLFW_KEY_LEFT}, {}, true, [](U ui) { glide(ui, {1, 0}); }},
+  {"", "", "", "", {GLFW_KEY_RIGHT}, {}, true, [](U ui) { glide(ui, {-1, 0}); }},
+  {"", "", "", "", {GLFW_KEY_UP}, {}, true, [](U ui) { glide(ui, {0, 1}); }},
+  {"", "", "", "", {GLFW_KEY_DOWN}, {}, true, [](U ui) { glide(ui, {0, -1}); }},
+  {"", "", "", "", {GLFW_KEY_PAGE_UP}, {}, true, [](U ui) { glide(ui, {0, 5}); }},
+  {"", "", "", "", {GLFW_KEY_PAGE_DOWN}, {}, true, [](U ui) { glide(ui, {0, -5}); }},
+
+  {"Find", "Search", "/", "/", {GLFW_KEY_F, kCtrl}, {}, true, [](U ui) { ui.state.focus_search = true; }},
+  {"Find", "Next result", "N", "n", {GLFW_KEY_F3}, {}, true, [](U ui) { ui.explorer().visit_next_result(1); }},
+  {"Find", "Previous result", "Shift+N", "N", {GLFW_KEY_F3, kShift}, {}, true,
+   [](U ui) { ui.explorer().visit_next_result(-1); }},
+  highlight_command<Highlight::kUpstream>("Highlight upstream", "U", "u"),
+  highlight_command<Highlight::kDownstream>("Highlight downstream", "D", "d"),
+  highlight_command<Highlight::kUsers>("Highlight users", "V", "v"),
+  {"Find", "Fit the highlight", "Shift+F", "F", {}, {}, true, [](U ui) { ui.explorer().reveal_highlight(); }},
+  {"Find", "Go to an operand", "K", "k", {}, {}, true, [](U ui) { ui.explorer().step(Along::kUpstream); }},
+  {"Find", "Go to a user", "J", "j", {}, {}, true, [](U ui) { ui.explorer().step(Along::kDownstream); }},
+  {"", "The next operand or user instead", "H, L", "l", {}, {}, true, [](U ui) { ui.explorer().step_sideways(1); }},
+  {"", "", "", "h", {}, {}, true, [](U ui) { ui.explorer().step_sideways(-1); }},
+  {"Find", "Go to the selection", "Enter", "", {GLFW_KEY_ENTER}, {}, true,
+   [](U ui) { ui.explorer().follow(ui.explorer().selected(), ui.workspace.navigator.goal().centre); }},
+  {"Find", "Copy its name", "Ctrl+C", "", {GLFW_KEY_C, kCtrl}, {}, true, copy_name},
+  {"", "Cancel or clear", "Esc", "", {GLFW_KEY_ESCAPE}, {}, false, escape},
+
+  {"Structure", "Roll up repeats", "R", "r", {}, {}, true, [](U ui) { toggle_rolled(ui.workspace); },
+   [](U ui) { return ui.workspace.recipe().structure.rolled; }},
+  {"Structure", "Next instance", ".", ".", {}, {}, true, [](U ui) { step_instance(ui.workspace, 1); }},
+  {"Structure", "Previous instance", ",", ",", {}, {}, true, [](U ui) { step_instance(ui.workspace, -1); }},
+  {"Structure", "Collapse the group", "C", "c", {}, {}, true,
+   [](U ui) { collapse(ui.workspace, ui.explorer().selected()); }},
+  {"Structure", "Expand the group", "X", "x", {}, {}, true, [](U ui) { expand(ui.workspace, ui.explorer().selected()); }},
+  {"Structure", "Collapse all", "Shift+C", "C", {}, {}, true, [](U ui) { set_depth(ui.workspace, 1); }},
+  {"Structure", "Expand one level", "Shift+X", "X", {}, {}, true, [](U ui) {
+     const int depth = ui.workspace.recipe().structure.depth;
+     set_depth(ui.workspace, depth == 0 ? 0 : depth + 1);
+   }},
+  {"Structure", "Hide weights and constants", "W", "w", {}, {}, true,
+   [](U ui) { hide_matches(ui.workspace, "class:parameter or class:constant"); }},
+  {"Structure", "Hide the search results", "Del", "", {GLFW_KEY_DELETE}, {}, true,
+   [](U ui) { hide_matches(ui.workspace, ui.explorer().search().text); }},
+  {"Structure", "Only the neighbourhood", "Z", "z", {}, {}, true,
+   [](U ui) { focus_on(ui.workspace, ui.explorer().selected_node()); }},
+  {"Structure", "Show everything", "A", "a", {}, {}, true,
+   [](U ui) { ui.workspace.restructure([](Structure& structure) { structure = {}; }); }},
+  {"Structure", "Next pass", "]", "]", {}, {}, true, [](U ui) { step_pass(ui, 1); }},
+  {"Structure", "Previous pass", "[", "[", {}, {}, true, [](U ui) { step_pass(ui, -1); }},
+
+  method_command<Method::kLayered>("Layered", "7"),
+  method_command<Method::kForce>("Force", "8"),
+  method_command<Method::kHybrid>("Hybrid", "9"),
+  {"Layout", "Pin the node", "Shift+P", "P", {}, {}, true, toggle_pin},
+  {"Layout", "Settle around the pins", "E", "e", {}, {}, true,
+   [](U ui) { ui.workspace.rearrange([](Arrangement& arrangement) { arrangement.settle_again = true; }); }},
+  {"Layout", "Bundle edges", "B", "b", {}, {}, true, toggle_bundling,
+   [](U ui) { return ui.workspace.recipe().arrangement.bundling > 0; }},
+
+  {"Help", "Keys and queries", "?", "?", {GLFW_KEY_F1}, {}, false, [](U ui) { open_dialog(ui, Dialog::kHelp); }},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const ViewerCommand> viewer_commands() { return kCommands; }
+
+void toggle_highlight(const Ui& ui, Highlight highlight) {
+  Explorer& explorer = ui.explorer();
+  const bool on = explorer.highlight() == highlight && explorer.highlight_root() == explorer.selected_node();
+  explorer.set_highlight(on ? Highlight::kNone : highlight);
+}
+
+void take_keys(const Ui& ui) {
+  if (ui.state.dialog != Dialog::kNone || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
+  const bool typing = ImGui::GetIO().WantTextInput;
+  for (const ViewerCommand& command : kCommands) {
+    if (command.needs_document && !ui.workspace.document()) continue;
+    for (const KeyPress press : ui.input.keys) {
+      const auto is = [&](KeyPress key) {
+        return key.key == press.key && key.modifiers == (press.modifiers & (kCtrl | kAlt | kShift));
+      };
+      const bool edits_text =
+          press.key == GLFW_KEY_C || (press.key >= GLFW_KEY_ESCAPE && press.key < GLFW_KEY_F1);
+      if ((is(command.key) || is(command.other_key)) && !(typing && edits_text)) command.run(ui);
+    }
+    for (const unsigned character : ui.input.characters)
+      if (!typing && character < 0x80 &&
+          std::strchr(command.characters, static_cast<int>(character)) != nullptr)
+        command.run(ui);
+  }
+}
+
+}  // namespace opweave
