@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 
+#include "app/flags.h"
 #include "app/output_set.h"
 #include "core/error.h"
-#include "core/layout/layout.h"
+#include "core/layout/device.h"
 #include "engine/machine.h"
+#include "render/gl/cards.h"
 #include "render/gl/headless.h"
 #include "render/text/fonts.h"
 #include "viewer/desktop/display.h"
@@ -20,10 +24,21 @@ struct Finding {
   std::string text;  // What was found; or what is wrong, and the remedy.
 };
 
-Finding check_cuda() {
-  const CudaStatus cuda = cuda_status();
-  if (cuda.usable) return {true, cuda.device};
-  return {false, cuda.problem + " (optional: layouts run on the CPU)"};
+Finding check_cuda(int device) {
+  const CudaStatus cuda = cuda_status_of(device);
+  std::string text = cuda.ran_kernel ? cuda.device + " ran a kernel"
+                     : cuda.usable   ? cuda.device + " has no free memory"
+                                     : cuda.problem;
+  if (!cuda.runtime_version.empty())
+    text += fmt::format("; driver {}, runtime {}", cuda.driver_version.empty() ? "none" : cuda.driver_version,
+                        cuda.runtime_version);
+  return {cuda.ran_kernel, cuda.ran_kernel ? text : text + " (optional: layouts run on the CPU)"};
+}
+
+std::string describe_opengl(int device) {
+  const std::string renderer = HeadlessContext(device).renderer();
+  if (std::string warning = software_fallback_warning(renderer); !warning.empty()) return warning;
+  return is_software_renderer(renderer) ? renderer + ", which draws in software" : renderer;
 }
 
 template <typename Probe>
@@ -58,11 +73,16 @@ bool report(std::string_view subject, const Finding& finding) {
 }  // namespace
 
 void run_doctor(std::span<const std::string> arguments) {
-  if (!arguments.empty()) throw UsageError("doctor takes no arguments");
+  int device = kAnyDevice;
+  const std::array flags{Flag{"--device", "N", "the GPU to check", [&](std::string_view value) {
+                                device = static_cast<int>(whole_number(value, 0, INT_MAX));
+                              }}};
+  if (!parse_flags(flags, arguments).files.empty()) throw UsageError("doctor takes no files");
+  require_device(device);
   print("opweave " OPWEAVE_VERSION "\n\n");
   report("CPU", {true, fmt::format("{}, {} threads", cpu_name(), thread_count())});
-  report("CUDA", check_cuda());
-  const bool draws = report("OpenGL", attempt([] { return HeadlessContext().renderer(); }));
+  report("CUDA", check_cuda(device));
+  const bool draws = report("OpenGL", attempt([&] { return describe_opengl(device); }));
   report("viewer", check_viewer());
   Fonts fonts;
   const bool writes = report("font", check_font(fonts, "Relu", "fonts-liberation2"));

@@ -6,7 +6,8 @@
 
 namespace opweave {
 
-// `opweave doctor`. `arguments` follow that word. Throws MachineError if no picture with text can be drawn.
+// `opweave doctor`. `arguments` follow that word. Throws MachineError if no picture with text can be drawn,
+// or if `--device N` names no GPU.
 void run_doctor(std::span<const std::string> arguments);
 
 }  // namespace opweave

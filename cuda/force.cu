@@ -23,10 +23,9 @@ __global__ void __launch_bounds__(kWarpsPerBlock* kWarpSize) repel_tiles(Repulsi
 
 }  // namespace
 
-void repel(CudaMachine& /*machine*/, const Repulsion& repulsion) {
-  repel_tiles<<<(repulsion.tree.tiles() + kWarpsPerBlock - 1) / kWarpsPerBlock, kWarpsPerBlock * kWarpSize>>>(
-      repulsion);
-  device::check(cudaGetLastError());
+void repel(CudaMachine& machine, const Repulsion& repulsion) {
+  const int blocks = (repulsion.tree.tiles() + kWarpsPerBlock - 1) / kWarpsPerBlock;
+  machine.launch(repel_tiles, blocks, kWarpsPerBlock * kWarpSize, repulsion);
 }
 
 std::vector<Vector> run_on_cuda(const Job& job) {

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/layout/device.h"
 #include "core/layout/portable.h"
-
 #include "cuda/runtime.h"
 
 namespace opweave {
@@ -42,8 +42,7 @@ class CudaMachine {
   template <class T, class Alloc>
   const T* share(const std::vector<T, Alloc>& values) {
     T* const room = make<T>(values.size());
-    if (!values.empty())
-      device::check(cudaMemcpy(room, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+    stream_.copy(room, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
     return room;
   }
   template <class T, class Alloc>
@@ -51,11 +50,17 @@ class CudaMachine {
     return make<T>(values.size());
   }
   template <class T, class Alloc>
-  static void fetch(std::vector<T, Alloc>& values, const T* room) {
-    if (!values.empty())
-      device::check(cudaMemcpy(values.data(), room, values.size() * sizeof(T), cudaMemcpyDeviceToHost));
+  void fetch(std::vector<T, Alloc>& values, const T* room) const {
+    stream_.copy(values.data(), room, values.size() * sizeof(T), cudaMemcpyDeviceToHost);
   }
-  static void finish() { device::check(cudaDeviceSynchronize()); }
+  void finish() const { stream_.wait(); }
+
+  template <class Kernel, class... Arguments>
+  void launch(Kernel kernel, int blocks, int threads, const Arguments&... arguments) const {
+    const device::Wait timed;
+    kernel<<<blocks, threads, 0, stream_.handle()>>>(arguments...);
+    device::check(cudaGetLastError());
+  }
 
   template <class Functor>
   void for_each(int count, const Functor& functor) {
@@ -64,14 +69,15 @@ class CudaMachine {
   }
   template <class Task>
   void for_each_task(int count, const Task& task) {
-    launch(run_alone<Task>, 1, count, task);
+    launch_tasks(run_alone<Task>, 1, count, task);
   }
   template <class Task>
   void for_each_crew(int count, const Task& task) {
     // All but one warp of a crew wait during a sweep, so crews grow only while the device has room to spare.
     constexpr int kResidentWarps = 2048;
-    launch(run_in_crews<Task>,
-           std::clamp(kResidentWarps / std::max(count, 1) * kWarpSize, kWarpSize, kLargestCrew), count, task);
+    launch_tasks(run_in_crews<Task>,
+                 std::clamp(kResidentWarps / std::max(count, 1) * kWarpSize, kWarpSize, kLargestCrew), count,
+                 task);
   }
   template <class Functor>
   auto reduce(int count, const Functor& functor) {
@@ -85,12 +91,13 @@ class CudaMachine {
   }
   template <class Key>
   const Key* sort(Key* keys, Key* spare, int count) {
+    const device::Wait timed;
     cub::DoubleBuffer<Key> buffers(keys, spare);
     std::size_t bytes = 0;
-    device::check(cub::DeviceRadixSort::SortKeys(nullptr, bytes, buffers, count, 32, 64));
+    device::check(cub::DeviceRadixSort::SortKeys(nullptr, bytes, buffers, count, 32, 64, stream_.handle()));
     temporaries_used_ = 0;
-    device::check(
-        cub::DeviceRadixSort::SortKeys(Allocator{this}.allocate(bytes), bytes, buffers, count, 32, 64));
+    device::check(cub::DeviceRadixSort::SortKeys(Allocator{this}.allocate(bytes), bytes, buffers, count, 32,
+                                                 64, stream_.handle()));
     return buffers.Current();
   }
   void exclusive_scan(std::uint32_t* values, int count) {
@@ -114,9 +121,10 @@ class CudaMachine {
 
   template <class Call>
   void with_thrust(Call call) {
+    const device::Wait timed;
     try {
       temporaries_used_ = 0;
-      call(thrust::cuda::par_nosync(Allocator{this}));
+      call(thrust::cuda::par_nosync(Allocator{this}).on(stream_.handle()));
     } catch (const thrust::system_error& error) {
       device::check(static_cast<cudaError_t>(error.code().value()));
       throw;
@@ -124,7 +132,7 @@ class CudaMachine {
   }
 
   template <class Kernel, class Task>
-  void launch(Kernel kernel, int threads, int count, const Task& task) {
+  void launch_tasks(Kernel kernel, int threads, int count, const Task& task) {
     constexpr std::size_t kMostWorkers = 4096, kScratchBytes = std::size_t{1} << 30U;
     if (count == 0) return;
     Scratch need;
@@ -135,11 +143,11 @@ class CudaMachine {
       scratch_bytes_ = workers * need.used;
       scratch_ = make<char>(scratch_bytes_);
     }
-    kernel<<<static_cast<unsigned>(workers), threads>>>(task, count, scratch_, need.used);
-    device::check(cudaGetLastError());
+    launch(kernel, static_cast<int>(workers), threads, task, count, scratch_, need.used);
   }
 
-  device::Arena arena_;
+  device::Stream stream_;
+  device::Arena arena_{stream_};
   std::vector<std::pair<char*, std::size_t>> temporaries_;
   std::size_t temporaries_used_ = 0;
   char* scratch_ = nullptr;

@@ -3,10 +3,9 @@
 #include <string>
 
 #include "core/error.h"
-#include "core/layout/layout.h"
+#include "core/layout/device.h"
 
-namespace opweave {
-namespace device {
+namespace opweave::device {
 
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;
@@ -15,17 +14,52 @@ void check(cudaError_t status) {
   throw MachineError(std::string("CUDA failed: ") + cudaGetErrorString(status));
 }
 
+void select(int device) { check(cudaSetDevice(device)); }
+
+Stream::Stream() {
+  const Wait timed;
+  check(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking));
+}
+
+Stream::~Stream() {
+  const Wait timed;
+  cudaStreamSynchronize(handle_);
+  cudaStreamDestroy(handle_);
+}
+
+void Stream::copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
+  if (bytes == 0) return;
+  const Wait timed;
+  check(cudaMemcpyAsync(to, from, bytes, kind, handle_));
+  check(cudaStreamSynchronize(handle_));
+}
+
+void Stream::wait() const {
+  const Wait timed;
+  check(cudaStreamSynchronize(handle_));
+}
+
+// cudaFree waits for all work on the device, so the stream-ordered allocator is used where the card has one.
+Arena::Arena(const Stream& stream) : stream_(stream) {
+  int device = 0, has_pools = 0;
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device));
+  is_stream_ordered_ = has_pools != 0;
+}
+
 Arena::~Arena() {
-  for (void* slab : slabs_) cudaFree(slab);
+  const Wait timed;
+  for (void* slab : slabs_) is_stream_ordered_ ? cudaFreeAsync(slab, stream_.handle()) : cudaFree(slab);
 }
 
 void* Arena::allocate(std::size_t bytes) {
   constexpr std::size_t kAlignment = 256;
   bytes = (bytes + kAlignment - 1) / kAlignment * kAlignment;
   if (bytes > left_) {
+    const Wait timed;
     const std::size_t size = bytes + total_ / 4;
     void* slab = nullptr;
-    check(cudaMalloc(&slab, size));
+    check(is_stream_ordered_ ? cudaMallocAsync(&slab, size, stream_.handle()) : cudaMalloc(&slab, size));
     slabs_.push_back(slab);
     next_ = static_cast<char*>(slab);
     left_ = size;
@@ -36,19 +70,4 @@ void* Arena::allocate(std::size_t bytes) {
   return next_ - bytes;
 }
 
-}  // namespace device
-
-CudaStatus cuda_status() {
-  int device = 0;
-  cudaDeviceProp properties{};
-  cudaError_t status = cudaGetDevice(&device);
-  if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, device);
-  if (status == cudaSuccess) status = cudaFree(nullptr);
-  // A card that is full is still there. The layout finds that out, and says so.
-  if (status == cudaSuccess || status == cudaErrorMemoryAllocation) return {true, properties.name, ""};
-  if (status == cudaErrorInsufficientDriver)
-    return {false, "", "there is no NVIDIA driver, or it is too old"};
-  return {false, "", cudaGetErrorString(status)};
-}
-
-}  // namespace opweave
+}  // namespace opweave::device

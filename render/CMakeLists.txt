@@ -2,7 +2,7 @@ pkg_check_modules(FONTS REQUIRED IMPORTED_TARGET fontconfig freetype2 harfbuzz h
 pkg_check_modules(PIXELS REQUIRED IMPORTED_TARGET epoxy libdeflate libzstd)
 
 add_library(opweave_render STATIC
-  gl/headless.cpp gl/map_renderer.cpp gl/renderer.cpp
+  gl/cards.cpp gl/headless.cpp gl/map_renderer.cpp gl/renderer.cpp
   output/dot.cpp output/image.cpp output/json.cpp output/names.cpp output/opw.cpp output/page.cpp output/pdf.cpp
   output/pdf_file.cpp output/pdf_font.cpp output/placed_attrs.cpp output/plain.cpp output/png.cpp output/sections.cpp
   output/svg.cpp output/vector.cpp
@@ -10,4 +10,4 @@ add_library(opweave_render STATIC
   scene/overlays.cpp scene/painter.cpp scene/path.cpp scene/scene.cpp
   text/fonts.cpp text/glyph_atlas.cpp)
 target_compile_options(opweave_render PRIVATE -fno-math-errno)
-target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE PkgConfig::FONTS PkgConfig::PIXELS)
+target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE opweave_layout ${CMAKE_DL_LIBS} PkgConfig::FONTS PkgConfig::PIXELS)

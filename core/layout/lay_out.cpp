@@ -34,7 +34,7 @@ Layout place_freely(const LayoutInput& input, const LayoutOptions& options, doub
   validate(input, options);
   if (input.size.empty()) return layered_layout(input, options);
   LayoutReport report;
-  BackendChoice backend(options.backend, input.size.size(), report);
+  BackendChoice backend(options, input.size.size(), report);
   Stopwatch stopwatch(report.passes, options.progress);
   Layout layout = place(backend, stopwatch);
   stopwatch.begin(bundling > 0 ? "bundle" : "edges", 0.9);
@@ -42,6 +42,7 @@ Layout place_freely(const LayoutInput& input, const LayoutOptions& options, doub
   draw_free_edges(input, bundling, backend, layout);
   move_to_origin(input, layout);
   stopwatch.end();
+  backend.finish();
   layout.report = std::move(report);
   return layout;
 }

@@ -104,6 +104,9 @@ enum class Method : std::uint8_t { kLayered, kForce, kHybrid };
 
 inline constexpr double kUsualBundling = 0.8;
 
+// In place of a GPU's number: none was chosen.
+inline constexpr int kAnyDevice = -1;
+
 struct LayoutOptions {
   Choice fold = Choice::kAuto;
   Choice wrap = Choice::kAuto;
@@ -121,6 +124,12 @@ struct LayoutOptions {
   // Told every node's centre now and then while a force layout settles, on the calling thread. The
   // centres are not yet moved to the origin or apart. May be empty.
   std::function<void(const std::vector<Point>&)> watch;
+
+  // The GPU, as CUDA numbers them. If none is chosen, it is the calling thread's current one, or the first.
+  int device = kAnyDevice;
+  // If false, Backend::kAuto uses CUDA only in a process that has already started it. A process that may fork
+  // later wants that, because the children of one that has started CUDA cannot use it.
+  bool may_start_cuda = true;
 };
 
 // How a path reaches a point, in the low bits of Layout::step.
@@ -162,6 +171,7 @@ struct LayoutReport {
   std::string device;   // The card's name; empty on the CPU.
   std::vector<PassTime> passes;
   std::vector<std::string> notices;  // For the user, such as a fallback to the CPU.
+  double host_seconds = 0;           // Under CUDA: the layout's time outside launches, copies and waits.
 };
 
 // Everything lies between (0, 0) and `extent`.
@@ -199,11 +209,17 @@ Layout complete_layout(const LayoutInput& input, const LayoutOptions& options, L
 
 struct CudaStatus {
   bool usable = false;
-  std::string device;   // The card's name, if usable.
-  std::string problem;  // Why not, otherwise.
+  std::string device;   // The card's name, if one was found.
+  std::string problem;  // Why it is not usable.
+  // The newest CUDA that the driver supports, and the CUDA of this build, such as "13.0". Empty if there is
+  // none.
+  std::string driver_version{}, runtime_version{};
+  bool ran_kernel = false;  // A usable card ran a kernel, unless its memory is full.
+  bool is_broken = false;  // It is not usable, although the machine has a driver and does not hide its cards.
 };
 
-// Starts the CUDA runtime, which can take a good part of a second.
+// Starts the CUDA runtime, which can take a good part of a second, and runs a small kernel. See also
+// device.h.
 CudaStatus cuda_status();
 
 }  // namespace opweave

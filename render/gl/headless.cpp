@@ -1,14 +1,19 @@
 #include "render/gl/headless.h"
 
+#include <dlfcn.h>
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "core/error.h"
+#include "core/layout/device.h"
+#include "render/gl/cards.h"
 
 namespace opweave {
 namespace {
@@ -17,36 +22,84 @@ bool lists(const char* extensions, const char* name) {
   return extensions != nullptr && std::strstr(extensions, name) != nullptr;
 }
 
-// Each GPU, then Mesa's platform for machines without one.
-std::vector<EGLDisplay> candidate_displays() {
-  std::vector<EGLDisplay> displays;
-  if (!epoxy_has_egl()) return displays;
-  const char* extensions = eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
-  // Looked up by hand: libepoxy ends the program if it cannot find a function.
-  const auto display_of =
-      reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(eglGetProcAddress("eglGetPlatformDisplayEXT"));
-  const auto query_devices =
-      reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-  const auto describe =
-      reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
-  if (display_of == nullptr) return displays;
-  std::array<EGLDeviceEXT, 32> devices{};
+// libepoxy ends the program at the first OpenGL call if it finds neither of these. They stay loaded for it.
+bool has_opengl_library() {
+  return dlopen("libGL.so.1", RTLD_LAZY) != nullptr || dlopen("libOpenGL.so.0", RTLD_LAZY) != nullptr;
+}
+
+// libepoxy also ends the program if it cannot find a function, so those of extensions are looked up here.
+template <class Function>
+Function extension_function(const char* name) {
+  return reinterpret_cast<Function>(eglGetProcAddress(name));
+}
+
+bool has_platform(const char* name) {
+  return epoxy_has_egl() && lists(eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS), name);
+}
+
+// The GPUs that may draw for `device`, best first.
+std::vector<EGLDeviceEXT> candidate_gpus(int device) {
+  if (!has_platform("EGL_EXT_platform_device")) return {};
+  const auto list_devices = extension_function<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
+  const auto text_of = extension_function<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
+  const auto number_of = extension_function<PFNEGLQUERYDEVICEATTRIBEXTPROC>("eglQueryDeviceAttribEXT");
+  std::array<EGLDeviceEXT, 64> listed{};
   EGLint count = 0;
-  if (lists(extensions, "EGL_EXT_platform_device") && query_devices != nullptr && describe != nullptr)
-    query_devices(devices.size(), devices.data(), &count);
-  for (EGLint i = 0; i < count; ++i)
-    if (!lists(describe(devices[i], EGL_EXTENSIONS), "EGL_MESA_device_software"))
-      displays.push_back(display_of(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr));
-  if (lists(extensions, "EGL_MESA_platform_surfaceless"))
+  if (list_devices == nullptr || text_of == nullptr || number_of == nullptr ||
+      !list_devices(listed.size(), listed.data(), &count))
+    return {};
+
+  // Asking for CUDA's number of a card may start CUDA, so EGL's own order serves where nothing depends on it.
+  const bool follows_cuda =
+      device != kAnyDevice || std::getenv("CUDA_VISIBLE_DEVICES") != nullptr || cuda_is_running();
+  std::vector<EGLDeviceEXT> gpus;
+  std::vector<GraphicsCard> cards;
+  for (EGLDeviceEXT gpu : std::span(listed.data(), count)) {
+    const char* const extensions = text_of(gpu, EGL_EXTENSIONS);
+    if (lists(extensions, "EGL_MESA_device_software")) continue;
+    const bool is_nvidia = lists(extensions, "EGL_NV_device_cuda");
+    EGLAttrib number = std::ssize(cards);
+    if (!is_nvidia || (follows_cuda && !number_of(gpu, EGL_CUDA_DEVICE_NV, &number))) number = -1;
+    gpus.push_back(gpu);
+    cards.push_back({.is_nvidia = is_nvidia, .cuda_device = static_cast<int>(number)});
+  }
+  std::vector<EGLDeviceEXT> chosen;
+  for (const int index : choose_cards(cards, device)) chosen.push_back(gpus[index]);
+  return chosen;
+}
+
+// The GPUs that may draw, then Mesa's platform for machines without one.
+std::vector<EGLDisplay> candidate_displays(int device) {
+  if (!epoxy_has_egl()) return {};
+  const auto display_of = extension_function<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT");
+  if (display_of == nullptr) return {};
+  std::vector<EGLDisplay> displays;
+  if (!software_is_requested())
+    for (EGLDeviceEXT gpu : candidate_gpus(device == kAnyDevice ? current_cuda_device() : device))
+      displays.push_back(display_of(EGL_PLATFORM_DEVICE_EXT, gpu, nullptr));
+  if (has_platform("EGL_MESA_platform_surfaceless"))
     displays.push_back(display_of(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
   return displays;
 }
 
 }  // namespace
 
-void load_opengl_driver() {
-  for (EGLDisplay display : candidate_displays())
+void load_opengl_driver() { load_opengl_driver_for(kAnyDevice); }
+
+void load_opengl_driver_for(int device) {
+  if (!has_opengl_library()) return;
+  for (EGLDisplay display : candidate_displays(device))
     if (display != EGL_NO_DISPLAY && eglInitialize(display, nullptr, nullptr)) return;
+}
+
+void require_device(int device) {
+  if (device == kAnyDevice) return;
+  const int cuda_devices = cuda_device_count();
+  if (device >= 0 && (device < cuda_devices || !candidate_gpus(device).empty())) return;
+  const std::string found = cuda_devices == 0   ? "leave --device out, or see 'opweave doctor'"
+                            : cuda_devices == 1 ? "the only one is device 0"
+                                                : "the devices are 0 to " + std::to_string(cuda_devices - 1);
+  throw MachineError("there is no GPU with the device number " + std::to_string(device) + "; " + found);
 }
 
 bool HeadlessContext::open(void* display) {
@@ -72,8 +125,15 @@ bool HeadlessContext::open(void* display) {
   return false;
 }
 
-HeadlessContext::HeadlessContext() {
-  const std::vector<EGLDisplay> displays = candidate_displays();
+HeadlessContext::HeadlessContext() : HeadlessContext(kAnyDevice) {}
+
+HeadlessContext::HeadlessContext(int device) {
+  require_device(device);
+  if (!has_opengl_library())
+    throw MachineError(
+        "there is no OpenGL library; install libopengl0 or libgl1, or write .svg or .pdf, which need "
+        "neither");
+  const std::vector<EGLDisplay> displays = candidate_displays(device);
   if (std::none_of(displays.begin(), displays.end(), [&](EGLDisplay display) { return open(display); }))
     throw MachineError(
         "no OpenGL 3.3 through EGL; install a GPU driver or Mesa (libegl-mesa0 and libgl1-mesa-dri), or "

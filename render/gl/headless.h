@@ -7,6 +7,10 @@ namespace opweave {
 
 // Does the slow part of making the first context, on any thread. A failure shows when one is made.
 void load_opengl_driver();
+void load_opengl_driver_for(int device);
+
+// Throws MachineError unless CUDA or EGL has a GPU with that number. It accepts -1, which chooses none.
+void require_device(int device);
 
 // A context on a GPU if there is one, else on Mesa's software rasteriser, with a framebuffer of its own.
 // It is current on the thread that made it for as long as it lives.
@@ -14,6 +18,9 @@ class HeadlessContext {
  public:
   // Throws MachineError without OpenGL 3.3.
   HeadlessContext();
+  // On the GPU that has this number in LayoutOptions::device. It draws in software rather than on another
+  // card, and throws MachineError if there is no such GPU.
+  explicit HeadlessContext(int device);
   ~HeadlessContext();
   HeadlessContext(const HeadlessContext&) = delete;
   HeadlessContext& operator=(const HeadlessContext&) = delete;

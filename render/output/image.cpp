@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "render/gl/cards.h"
 #include "render/gl/headless.h"
 #include "render/gl/renderer.h"
 #include "render/output/png.h"
@@ -19,8 +20,10 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
   if (!fonts.any_installed())
     image.notices.emplace_back("no fonts are installed, so the image has no text; install fonts-liberation2");
 
-  const HeadlessContext context;
+  const HeadlessContext context(options.device);
   image.renderer = context.renderer();
+  if (std::string warning = software_fallback_warning(image.renderer); !warning.empty())
+    image.notices.push_back(std::move(warning));
   const int side = std::clamp(options.tile_px, 16, context.largest_side());
   context.resize(std::min(side, image.width), std::min(side, image.height));
   image.rgb.resize(std::size_t{3} * image.width * image.height);

@@ -17,6 +17,7 @@ struct ImageOptions {
   bool legend = true;
   int tile_px = 4096;  // Larger images are drawn in pieces.
   Progress progress;
+  int device = kAnyDevice;  // The GPU that draws a PNG, numbered as in LayoutOptions.
 };
 
 struct Page {

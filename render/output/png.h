@@ -16,9 +16,9 @@ inline constexpr std::int64_t kMaxPixels = 400'000'000;
 
 struct Image {
   int width = 0, height = 0;
-  std::vector<std::uint8_t> rgb;  // Rows from the top.
-  std::string renderer;           // OpenGL's name for what drew it.
-  std::vector<std::string> notices;
+  std::vector<std::uint8_t> rgb;     // Rows from the top.
+  std::string renderer;              // OpenGL's name for what drew it.
+  std::vector<std::string> notices;  // For the user, such as a fall to software rendering.
 
   [[nodiscard]] Color at(int x, int y) const {
     const std::uint8_t* pixel = &rgb[3 * (static_cast<std::size_t>(y) * width + x)];
@@ -26,7 +26,8 @@ struct Image {
   }
 };
 
-// Needs no display. Throws MachineError without OpenGL 3.3, and UsageError past kMaxPixels.
+// Needs no display. Throws MachineError without OpenGL 3.3 or the chosen device, and UsageError past
+// kMaxPixels.
 Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options = {});
 
 void write_png(const Image& image, const Sink& sink);

@@ -33,9 +33,9 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   using namespace layered;
   validate(input, options);
   LayoutReport report;
-  BackendChoice backend(options.backend, input.size.size(), report);
+  BackendChoice backend(options, input.size.size(), report);
   if (input.size.empty()) {
-    backend.uses_cuda();
+    backend.finish();
     Layout empty;
     empty.columns.emplace_back();
     empty.report = std::move(report);
@@ -99,6 +99,7 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
     }
   }
   stopwatch.end();
+  backend.finish();
 
   layout.returns = std::move(layering.returns);
   layout.bundled = options.bundling > 0;

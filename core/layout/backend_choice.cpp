@@ -1,0 +1,112 @@
+#include "core/layout/backend_choice.h"
+
+#include "core/parallel.h"
+
+namespace opweave {
+namespace {
+
+// What a step costs. The CPU's figures follow from the times of a recurrent network of 345,000 ops on a 2.6
+// GHz Xeon. The device's follow from a model of an H100, and have not been measured. docs/gpu.md lists both.
+struct StepCost {
+  double core_seconds_per_node, device_seconds_per_node;
+  double device_latency_seconds;  // Launches, and the longest serial task.
+};
+constexpr StepCost kLayered{1e-6, 0.2e-6, 0.03}, kForce{14e-6, 1.2e-6, 0.04}, kBundling{10e-6, 0.1e-6, 0.005};
+
+// Creating a context is reported to take from 0.3 to 1 s.
+constexpr double kStartSeconds = 0.7;
+
+double effort_factor(Effort effort, double fast, double best) {
+  return effort == Effort::kFast ? fast : effort == Effort::kBest ? best : 1;
+}
+
+bool would_use_cuda(const LayoutOptions& options, std::size_t nodes) {
+  if (options.backend != Backend::kAuto) return options.backend == Backend::kCuda;
+  // Asking for the number of threads starts the scheduler, which a small graph does without.
+  if (!estimate_work(options, nodes, 1, true).favours_cuda()) return false;
+  const bool running = cuda_is_running();
+  return (running || options.may_start_cuda) &&
+         estimate_work(options, nodes, worker_count(), running).favours_cuda();
+}
+
+LayoutOptions options_with(Backend backend) {
+  LayoutOptions options;
+  options.backend = backend;
+  return options;
+}
+
+int device_of(const LayoutOptions& options) {
+  return options.device == kAnyDevice ? current_cuda_device() : options.device;
+}
+
+}  // namespace
+
+WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int threads,
+                           bool cuda_is_running) {
+  WorkEstimate estimate{.cuda_seconds = cuda_is_running ? 0 : kStartSeconds};
+  const auto add = [&](const StepCost& cost, double factor) {
+    const double work = factor * static_cast<double>(nodes);
+    estimate.cpu_seconds += work * cost.core_seconds_per_node / threads;
+    estimate.cuda_seconds += work * cost.device_seconds_per_node + factor * cost.device_latency_seconds;
+  };
+  const bool places = !options.keep_positions;
+  if (places && options.method == Method::kLayered) {
+    add(kLayered, effort_factor(options.effort, 0.7, 10));
+    return estimate;
+  }
+  if (places && options.method == Method::kForce) add(kForce, effort_factor(options.effort, 0.5, 4));
+  // A hybrid layout places few blocks by force, and bundles only the edges between them.
+  if (places && options.method == Method::kHybrid) {
+    add(kBundling, 0.25);
+  } else if (options.bundling > 0) {
+    add(kBundling, 1);
+  }
+  return estimate;
+}
+
+std::future<CudaStatus> start_cuda_if_it_pays(const LayoutOptions& options, std::size_t nodes) {
+  if (!would_use_cuda(options, nodes)) return {};
+  // If no thread can start, this policy leaves the work to the thread that asks for the result.
+  return std::async(std::launch::async | std::launch::deferred, cuda_status_of, device_of(options));
+}
+
+BackendChoice::BackendChoice(const LayoutOptions& options, std::size_t nodes, LayoutReport& report)
+    : wanted_(options.backend),
+      device_(options.device),
+      report_(report),
+      starting_(start_cuda_if_it_pays(options, nodes)) {
+  report.backend = "cpu";
+}
+
+BackendChoice::BackendChoice(Backend wanted, std::size_t nodes, LayoutReport& report)
+    : BackendChoice(options_with(wanted), nodes, report) {}
+
+bool BackendChoice::uses_cuda() {
+  if (starting_.valid()) {
+    const device::Wait wait;
+    const CudaStatus status = starting_.get();
+    if (status.usable) {
+      report_.backend = "cuda";
+      report_.device = status.device;
+    } else if (wanted_ == Backend::kCuda) {
+      throw MachineError("CUDA cannot run: " + status.problem + "; use --backend cpu");
+    } else if (status.is_broken) {
+      fall_back("CUDA cannot run: " + status.problem);
+    }
+  }
+  return report_.backend == "cuda";
+}
+
+void BackendChoice::finish() {
+  if (!uses_cuda()) return;
+  const std::chrono::duration<double> total = std::chrono::steady_clock::now() - began_;
+  report_.host_seconds = total.count() - (device::Wait::seconds_on_this_thread() - waited_before_);
+}
+
+void BackendChoice::fall_back(const std::string& reason) {
+  report_.notices.push_back(reason + "; falling back to the CPU");
+  report_.backend = "cpu";
+  report_.device.clear();
+}
+
+}  // namespace opweave

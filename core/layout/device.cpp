@@ -1,0 +1,72 @@
+// The part of device.h that needs no CUDA toolkit. The rest is in cuda/runtime.cpp, or in no_cuda.cpp.
+#include "core/layout/device.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <atomic>
+
+namespace opweave {
+namespace {
+
+std::atomic<pid_t> process_that_started_cuda = 0;
+thread_local double seconds_waited = 0;
+thread_local int open_waits = 0;
+
+// Calls a function of NVIDIA's driver if the process has loaded it, and returns whether that succeeded. The
+// runtime's counterparts of these functions would start CUDA in order to answer.
+template <class Argument>
+bool call_loaded_driver(const char* name, Argument argument) {
+  void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return false;
+  const auto function = reinterpret_cast<int (*)(Argument)>(dlsym(driver, name));
+  const bool succeeded = function != nullptr && function(argument) == 0;
+  dlclose(driver);
+  return succeeded;
+}
+
+}  // namespace
+
+bool cuda_is_running() {
+  if (process_that_started_cuda != 0) return process_that_started_cuda == getpid();
+  // The driver refuses this question until someone has initialised it.
+  int devices = 0;
+  return call_loaded_driver("cuDeviceGetCount", &devices);
+}
+
+int current_cuda_device() {
+  int device = kAnyDevice;
+  return call_loaded_driver("cuCtxGetDevice", &device) ? device : kAnyDevice;
+}
+
+namespace device {
+
+bool note_start() {
+  pid_t first = 0;
+  return process_that_started_cuda.compare_exchange_strong(first, getpid()) || first == getpid();
+}
+
+Scope::Scope(int device) {
+  // Selecting the previous device again would create a context there if the thread had none.
+  restores_ = call_loaded_driver("cuCtxGetCurrent", &previous_context_);
+  if (device != kAnyDevice) select(device);
+}
+
+Scope::~Scope() {
+  if (restores_) call_loaded_driver("cuCtxSetCurrent", previous_context_);
+}
+
+Wait::Wait() { ++open_waits; }
+
+Wait::~Wait() {
+  if (--open_waits > 0) return;
+  seconds_waited += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+double Wait::seconds_on_this_thread() { return seconds_waited; }
+
+}  // namespace device
+
+CudaStatus cuda_status() { return cuda_status_of(kAnyDevice); }
+
+}  // namespace opweave

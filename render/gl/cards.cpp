@@ -1,0 +1,63 @@
+#include "render/gl/cards.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "core/layout/device.h"
+
+namespace opweave {
+namespace {
+
+bool exists(const char* path) { return access(path, F_OK) == 0; }
+
+// A job whose scheduler hides all of the node's cards has none to fall back from.
+bool has_nvidia_card() {
+  const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (visible != nullptr && (*visible == '\0' || *visible == '-')) return false;
+  // The files come first, because counting the devices would start CUDA where there is a driver.
+  return exists("/dev/nvidiactl") || exists("/dev/dxg") || cuda_device_count() > 0;
+}
+
+}  // namespace
+
+std::vector<int> choose_cards(std::span<const GraphicsCard> cards, int device) {
+  const bool by_cuda_number = std::ranges::any_of(cards, &GraphicsCard::is_nvidia);
+  std::vector<int> chosen;
+  for (int i = 0; i < std::ssize(cards); ++i) {
+    const bool is_hidden = cards[i].is_nvidia && cards[i].cuda_device < 0;
+    if (device < 0 ? !is_hidden : device == (by_cuda_number ? cards[i].cuda_device : i)) chosen.push_back(i);
+  }
+  std::ranges::stable_sort(chosen, {},
+                           [&](int i) { return std::pair(!cards[i].is_nvidia, cards[i].cuda_device); });
+  return chosen;
+}
+
+bool is_software_renderer(std::string_view renderer) {
+  constexpr std::array<std::string_view, 4> kNames{"llvmpipe", "softpipe", "SwiftShader",
+                                                   "Software Rasterizer"};
+  return std::ranges::any_of(kNames,
+                             [&](std::string_view name) { return renderer.find(name) != renderer.npos; });
+}
+
+bool software_is_requested() {
+  const char* const setting = std::getenv("LIBGL_ALWAYS_SOFTWARE");
+  return setting != nullptr && (std::string_view(setting) == "1" || std::string_view(setting) == "true");
+}
+
+std::string software_fallback_warning(std::string_view renderer) {
+  if (!is_software_renderer(renderer) || software_is_requested()) return {};
+  const std::string problem =
+      "OpenGL cannot reach the GPU, so software draws the image (" + std::string(renderer) + "); ";
+  if (has_nvidia_card())
+    return problem +
+           "install NVIDIA's EGL library, or start the container with "
+           "NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics";
+  if (exists("/dev/dri/renderD128"))
+    return problem + "install the card's Mesa driver, and check that you may open /dev/dri/renderD128";
+  return {};
+}
+
+}  // namespace opweave
