@@ -1,6 +1,7 @@
 add_library(opweave_core STATIC
   buckets.cpp graph_builder.cpp graph_json.cpp json_writer.cpp large_arrays.cpp limits.cpp output_file.cpp parallel.cpp
-  string_table.cpp)
+  string_table.cpp
+  types/element_type.cpp types/parse_type.cpp types/value_type.cpp types/value_types.cpp)
 target_link_libraries(opweave_core PUBLIC opweave_base PRIVATE TBB::tbb)
 
 # Repeats, views and diff: functions from graphs to graphs.

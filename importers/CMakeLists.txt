@@ -23,6 +23,7 @@ add_library(opweave_importers STATIC
   json/graph_json.cpp
   json/json_formats.cpp
   json/model_explorer.cpp
+  json/sympy.cpp
   json/torch_export.cpp
   load.cpp
   matrix/matrix.cpp
@@ -30,6 +31,7 @@ add_library(opweave_importers STATIC
   mlir/lookahead.cpp
   mlir/mlir.cpp
   mlir/op_reader.cpp
+  mlir/result_types.cpp
   nnabla/nnabla.cpp
   onnx/onnx.cpp
   onnx/values.cpp

@@ -11,6 +11,8 @@
 #include <numeric>
 
 #include "core/node_kind.h"
+#include "core/types/parse_type.h"
+#include "core/types/value_types.h"
 
 namespace opweave {
 namespace {
@@ -22,20 +24,9 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr std::array<std::string_view, 10> kBuiltIn{"op",    "name",   "type",      "kind",       "class",
                                                     "group", "degree", "in_degree", "out_degree", "elements"};
 
-double product_of(std::string_view dimensions, char separator) {
-  double product = 1;
-  while (!dimensions.empty()) {
-    const std::size_t end = std::min(dimensions.find(separator), dimensions.size());
-    product *= parse_number(dimensions.substr(0, end));
-    dimensions.remove_prefix(std::min(end + 1, dimensions.size()));
-  }
-  return product;
-}
-
-// The dimensions in `8x16xf32>`: all that comes before the element type.
-std::string_view mlir_dimensions(std::string_view rest) {
-  return rest.substr(0, rest.substr(0, rest.find_first_not_of("0123456789?*x")).rfind('x') + 1);
-}
+// These yield to a column or an attribute of the same name.
+constexpr std::array<std::pair<std::string_view, Kind>, 3> kOfType{
+    {{"dtype", Kind::kDtype}, {"rank", Kind::kRank}, {"bytes", Kind::kBytes}}};
 
 // A column of that name, else one that differs only in case.
 FieldRef find_column(const DataTable* data, std::string_view name) {
@@ -65,6 +56,10 @@ FieldRef NodeFields::find(std::string_view name) const {
   const auto has_key = [&](const Attr& attr) { return attr.key == key; };
   if (key != kEmptyString && std::any_of(graph_.attr_pool.begin(), graph_.attr_pool.end(), has_key))
     return {Kind::kAttr, key};
+  if (only_data || only_attr) return {};
+  if (name.starts_with("type.")) name.remove_prefix(5);
+  for (const auto& [own, kind] : kOfType)
+    if (own == name) return {kind};
   return {};
 }
 
@@ -77,6 +72,8 @@ std::vector<std::string> NodeFields::names() const {
     if (!seen[attr.key]) names.emplace_back(graph_.strings[attr.key]);
     seen[attr.key] = true;
   }
+  for (const auto& [name, kind] : kOfType)
+    names.push_back((find(name).kind == kind ? "" : "type.") + std::string(name));
   return names;
 }
 
@@ -107,9 +104,13 @@ std::string_view NodeFields::text(FieldRef field, NodeId v) {
       return name_of(classes()[v]);
     case Kind::kData:
       return data_->strings[data_->columns[field.index].text[v]];
+    case Kind::kDtype:
+      return scratch_ = fmt::format("{}", fmt::join(types().element_names(v), ", "));
     case Kind::kDegree:
     case Kind::kInDegree:
     case Kind::kOutDegree:
+    case Kind::kRank:
+    case Kind::kBytes:
     case Kind::kElements: {
       const double value = number(field, v);
       scratch_ = std::isnan(value) ? "" : fmt::format("{:.0f}", value);
@@ -132,12 +133,12 @@ double NodeFields::number(FieldRef field, NodeId v) {
       return uses();
     case Kind::kData:
       return data_->columns[field.index].number[v];
-    case Kind::kElements: {
-      if (elements_of_type_.empty()) elements_of_type_.assign(graph_.strings.size(), -1);
-      double& known = elements_of_type_[graph_.type[v]];
-      if (known < 0) known = element_count(graph_.strings[graph_.type[v]]);
-      return known;
-    }
+    case Kind::kElements:
+      return types().elements(v);
+    case Kind::kRank:
+      return types().rank(v);
+    case Kind::kBytes:
+      return types().bytes(v);
     default:
       return parse_number(graph_.strings[interned(field, v)]);
   }
@@ -148,6 +149,11 @@ const std::vector<OpClass>& NodeFields::classes() {
   return classes_;
 }
 
+const ValueTypes& NodeFields::types() {
+  if (!types_) types_ = std::make_shared<const ValueTypes>(graph_);
+  return *types_;
+}
+
 std::string group_path(const Graph& graph, GroupId group) {
   std::vector<std::string_view> names;
   for (; group != kNone; group = graph.group_parent[group])
@@ -155,23 +161,7 @@ std::string group_path(const Graph& graph, GroupId group) {
   return fmt::format("{}", fmt::join(names.rbegin(), names.rend(), "/"));
 }
 
-double element_count(std::string_view type) {
-  constexpr std::string_view kTensor = "tensor<";
-  double sum = 0;
-  bool found = false;
-  for (std::size_t at = 0; at < type.size(); ++at) {
-    if (type[at] == '[') {
-      const std::size_t end = std::min(type.find(']', at), type.size());
-      sum += product_of(type.substr(at + 1, end - at - 1), ',');
-      at = end;
-      found = true;
-    } else if (type.substr(at).starts_with(kTensor)) {
-      sum += product_of(mlir_dimensions(type.substr(at + kTensor.size())), 'x');
-      found = true;
-    }
-  }
-  return found ? sum : kNaN;
-}
+double element_count(std::string_view type) { return parse_type(type).elements(); }
 
 double parse_number(std::string_view text) {
   while (!text.empty() && (text.front() == ' ' || text.front() == '+')) text.remove_prefix(1);

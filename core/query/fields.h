@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "core/query/op_class.h"
 
 namespace opweave {
+
+class ValueTypes;
 
 struct FieldRef {
   enum class Kind : std::uint8_t {
@@ -26,7 +29,10 @@ struct FieldRef {
     kElements,
     kData,
     kAttr,
-    kUnknown
+    kUnknown,
+    kDtype,
+    kRank,
+    kBytes
   };
   Kind kind = Kind::kUnknown;
   std::uint32_t index = 0;  // A column of the data, or the StringId of an attribute's key.
@@ -38,7 +44,8 @@ class NodeFields {
   explicit NodeFields(const Graph& graph, const DataTable* data = nullptr) : graph_(graph), data_(data) {}
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
-  // A built-in field, else a data column, else an attribute. `data.` or `attr.` in front picks one.
+  // A built-in field, else a data column, else an attribute, else `dtype`, `rank` or `bytes`.
+  // `data.`, `attr.` or `type.` in front picks one of the last three.
   [[nodiscard]] FieldRef find(std::string_view name) const;
   // Every name that `find` knows.
   [[nodiscard]] std::vector<std::string> names() const;
@@ -50,18 +57,20 @@ class NodeFields {
   // NaN if the node has no such value.
   double number(FieldRef field, NodeId v);
   const std::vector<OpClass>& classes();
+  const ValueTypes& types();
 
  private:
   const Graph& graph_;
   const DataTable* data_;
   std::vector<OpClass> classes_;
-  std::vector<double> elements_of_type_;
+  std::shared_ptr<const ValueTypes> types_;
   std::string scratch_;
 };
 
 // The names of a group and of those around it, outermost first, joined by `/`.
 std::string group_path(const Graph& graph, GroupId group);
 // 128 for `f32[8,16]` and `tensor<8x16xf32>`; the sum for a tuple; NaN if a dimension is unknown.
+// It parses `type` on each call; core/types/value_types.h has the types of a whole graph.
 double element_count(std::string_view type);
 // NaN unless all of `text` is a finite number.
 double parse_number(std::string_view text);

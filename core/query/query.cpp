@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/node_kind.h"
+#include "core/types/value_types.h"
 
 namespace opweave {
 namespace {
@@ -71,6 +73,11 @@ Selection match_field(const QueryStep& step, NodeFields& fields) {
       return match_enum(step.pattern, graph, graph.kind, NodeKind::kValue);
     case FieldKind::kClass:
       return match_enum(step.pattern, graph, fields.classes(), OpClass::kControl);
+    case FieldKind::kDtype:
+      return where(graph, [&](NodeId v) {
+        return std::ranges::any_of(fields.types().element_names(v),
+                                   [&](const std::string& name) { return step.pattern.matches(name); });
+      });
     case FieldKind::kOp:
     case FieldKind::kName:
     case FieldKind::kType:

@@ -24,6 +24,9 @@ void collect_graphs(const Json& value, std::vector<const Json*>& graphs, int dep
   }
 }
 
+// An output with a greater number gets no type, so that one number cannot fill the memory.
+constexpr std::size_t kMostSkippedOutputs = 64;
+
 class Reader {
  public:
   explicit Reader(const Document& document) : in_(document) {}
@@ -91,7 +94,15 @@ class Reader {
     attrs_.clear();
     types_.clear();
     const std::span<const Json> outputs = in_.objects(node, "outputsMetadata");
-    for (const Json& output : outputs) types_.push_back(read_output(output, outputs.size() == 1));
+    for (const Json& output : outputs) {
+      // Metadata may come in any order and skip an output, so each type goes where edges will look for it.
+      const Json& id = member(output, "id");
+      const std::size_t result = id.IsNull() ? types_.size() : port_number(id, node, "outputsMetadata");
+      const StringId type = read_output(output, outputs.size() == 1);
+      if (result >= outputs.size() + kMostSkippedOutputs) continue;
+      types_.resize(std::max(types_.size(), result + 1), kEmptyString);
+      types_[result] = type;
+    }
     bool has_value = false;
     for (const Json& attr : in_.objects(node, "attrs")) {
       const std::string_view key = in_.string(attr, "key");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "importers/json/sympy.h"
 #include "importers/program/module_path.h"
 #include "importers/program/names.h"
 #include "importers/program/types.h"
@@ -78,11 +79,8 @@ class Reader {
   StringId tensor_type_of(const Json& tensor) {
     std::vector<std::string> sizes;
     for (const Json& size : in_.array(tensor, "sizes")) {
-      std::string_view symbol = in_.string(content_of(size), "expr_str");
-      if (symbol.starts_with("Symbol('")) symbol = symbol.substr(8, symbol.find('\'', 8) - 8);
-      sizes.push_back(symbol.empty()                               ? spell(content_of(size))
-                      : symbol.find('(') == std::string_view::npos ? std::string(symbol)
-                                                                   : "?");
+      const std::string_view symbolic = in_.string(content_of(size), "expr_str");
+      sizes.push_back(symbolic.empty() ? spell(content_of(size)) : short_expression(symbolic));
     }
     return builder_.intern(tensor_type(element_name(in_.integer(tensor, "dtype", 0)), sizes));
   }

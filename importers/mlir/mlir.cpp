@@ -8,6 +8,7 @@
 #include "importers/mlir/locations.h"
 #include "importers/mlir/lookahead.h"
 #include "importers/mlir/op_reader.h"
+#include "importers/mlir/result_types.h"
 #include "importers/program/names.h"
 #include "importers/program/types.h"
 #include "importers/text/strings.h"
@@ -67,6 +68,7 @@ class Parser {
     StringId op = kEmptyString;
     bool is_function = false, is_terminator = false, is_module = false;
     bool may_be_constant = false, may_be_parameter = false, may_call = false;
+    ResultRule result_rule = ResultRule::kLast;
   };
   struct Op {
     std::string_view name;
@@ -134,7 +136,8 @@ class Parser {
     if (id == traits_.size()) {
       traits_.push_back({builder_.intern(name == "call" ? "func.call" : name), is_function(name),
                          is_terminator(name), is_module(name), contains(name, "const"),
-                         contains(name, "global"), contains(name, "call") || contains(name, "composite")});
+                         contains(name, "global"), contains(name, "call") || contains(name, "composite"),
+                         result_rule_of(name)});
       is_stablehlo_ = is_stablehlo_ || name.starts_with("stablehlo.");
     }
     return traits_[id];
@@ -181,7 +184,7 @@ class Parser {
     for (const Mention& mention : op.text.mentions) {
       if (before_region && !op.generic &&
           (mention.is_bound || op.traits.is_function || names_[mention.name].value.op == kNone)) {
-        op.arguments.emplace_back(mention, mention.is_bound ? std::ssize(op.operands) : kNone);
+        op.arguments.emplace_back(mention, mention.is_bound_to_value ? std::ssize(op.operands) : kNone);
       } else if (!mention.is_bound) {
         op.operands.push_back(mention);
       }
@@ -210,7 +213,9 @@ class Parser {
     if (in_.next() != '^') {
       check_edge_count(std::ssize(op.arguments) * std::ssize(op.uses));
       for (const auto& [mention, position] : op.arguments) {
-        add_argument(region.body, mention, true);
+        const OpId argument = add_argument(region.body, mention, true);
+        if (mention.type.empty() && position != kNone && position < std::ssize(op.operands))
+          program_.ops[argument].record.type = type_of(op.operands[position]);
         use.operand_of_argument.push_back(position);
       }
       // Shardy's regions take their op's operands in order.
@@ -247,6 +252,13 @@ class Parser {
                           std::min<std::int64_t>(std::int64_t{value.result} + mention.result, kMaxEdges))};
   }
 
+  // Empty for a value that is defined further on.
+  StringId type_of(const Mention& mention) {
+    if (names_[mention.name].value.op == kNone) return kEmptyString;
+    const Value value = value_of(mention);
+    return result_types_.of(program_.ops[value.op].record.type, value.result, builder_);
+  }
+
   void add_function(const Op& op) {
     if (op.uses.empty()) return;
     const BodyId body = op.uses.front().body;
@@ -272,10 +284,9 @@ class Parser {
     if (!text.symbol.empty()) op.text.attrs.push_back(builder_.attr("symbol", text.symbol));
     std::int64_t results = 0;
     for (const auto& [name, count] : op.results) results += count;
-    types_.clear();
-    for (std::int64_t i = std::max<std::int64_t>(0, std::ssize(text.types) - results);
-         i < std::ssize(text.types); ++i)
-      types_.push_back(builder_.intern(text.types[i]));
+    const bool lists_results = op.generic || (text.has_arrow && op.traits.result_rule != ResultRule::kFirst);
+    find_result_types(lists_results ? ResultRule::kLast : op.traits.result_rule, text.types, results,
+                      builder_, types_);
     return {op.traits.op,
             op.results.empty() || is_parameter ? builder_.intern(text.symbol) : op.results.front().first,
             type_of_results(types_, builder_),
@@ -360,6 +371,7 @@ class Parser {
   std::vector<Traits> traits_{1};  // By id in `op_names_`.
   std::deque<Op> ops_;             // One per depth, reused.
   std::vector<StringId> types_;
+  ResultTypes result_types_;
   std::vector<Operand> operands_;
   std::vector<std::pair<OpId, std::string_view>> located_;
   std::vector<std::pair<OpId, StringId>> calls_;

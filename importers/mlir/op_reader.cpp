@@ -56,7 +56,7 @@ class OpReader {
     if (c == '-' && in_.peek(1) == '>') {
       in_.advance(2);
       op_.types.clear();
-      awaits_more_ = true;
+      op_.has_arrow = awaits_more_ = true;
       in_types_ = in_types_ || open_.empty();
     } else if (in_.take('^')) {
       block_ = in_.take(kValueName);
@@ -86,6 +86,8 @@ class OpReader {
     }
     in_.take(kBlank);
     mention.is_bound = in_.peek() == '=' && in_.peek(1) != '=';
+    if (mention.is_bound)
+      mention.is_bound_to_value = trim(in_.rest().substr(1, kLongestValue)).starts_with('%');
   }
 
   void read_symbol() {
@@ -117,6 +119,7 @@ class OpReader {
   void read_word() {
     static constexpr CharSet kEnd = kSpace.with(",");
     const std::string_view word = take_atom(in_);
+    if (word.ends_with('>') && in_.rest().starts_with("{%")) read_dynamic_sizes();
     in_.take(kBlank);
     if (in_.peek() == '=' && kLetter(word.front()) && word != "init") {
       in_.advance();
@@ -129,6 +132,9 @@ class OpReader {
     } else if (word == "applies") {
       add_attr(word, in_.expect_word("an op", kIdentifier));
       op_.hides_region = true;
+    } else if (in_types_ && in_.peek() == '#' && (word == "to" || word == "on")) {
+      // IREE names a device there, which is no type.
+      add_attr(word, take_atom(in_));
     } else if (in_types_ && word == "to") {
       op_.types.clear();
     } else if (in_types_ && !(open_.empty() && (in_.peek() == '{' || in_.peek() == '(') &&
@@ -139,6 +145,21 @@ class OpReader {
       op_.last_word = word;
       if (in_.peek() != '{' && in_.peek() != '(' && word != "across") add_word(word);
     }
+  }
+
+  // IREE gives a type's dynamic sizes as operands behind it: `tensor<?x?xf32>{%m, %n}`.
+  void read_dynamic_sizes() {
+    static constexpr CharSet kSizes = kValueName.with("%#, ");
+    const std::size_t start = in_.offset();
+    in_.advance();
+    in_.take(kSizes);
+    const bool is_list = in_.peek() == '}';
+    in_.seek(start);
+    if (!is_list) return;
+    in_.advance();
+    do read_mention();
+    while (in_.accept(',') && in_.next() == '%');
+    in_.expect('}');
   }
 
   void add_word(std::string_view word) {
@@ -193,7 +214,7 @@ void OpText::clear() {
   symbol.clear();
   words.clear();
   location = last_word = {};
-  is_private = hides_region = false;
+  is_private = has_arrow = hides_region = false;
 }
 
 std::string_view take_atom(Scanner& in) {

@@ -16,9 +16,10 @@ struct Mention {
   StringId name = kEmptyString;
   std::int32_t result = 0;
   std::size_t offset = 0;
-  bool is_bound = false;   // `%name = %next_mention`
-  std::string_view type;   // From `(%name: type`
-  std::string_view block;  // From `^block(%name`
+  bool is_bound = false;           // `%name = `
+  bool is_bound_to_value = false;  // `%name = %next_mention`
+  std::string_view type;           // From `(%name: type`
+  std::string_view block;          // From `^block(%name`
   std::string_view location;
 };
 
@@ -31,12 +32,13 @@ struct OpText {
   std::vector<Bracket> open_brackets;  // While it is read.
   std::vector<Mention> mentions;
   std::vector<Attr> attrs;
-  std::vector<std::string_view> types;  // Those of the results come last.
+  std::vector<std::string_view> types;  // After the last `->`, if there is one.
   std::string symbol;                   // The first `@name`, or else `sym_name`.
   std::string words;                    // What has no key: `LT`, `dense<1.0>`.
   std::string_view location;
   std::string_view last_word;
   bool is_private = false;
+  bool has_arrow = false;
   bool hides_region = false;  // `applies stablehlo.add`
 
   void clear();

@@ -183,6 +183,7 @@ class Reader {
     std::vector<StringId> result_types;
     StringId first_output = kEmptyString;
     std::int32_t result = 0;
+    bool has_type = false;
     for (const Field& field : Fields(message)) {
       if (field.tag == kOpType) record.op = intern(field);
       if (field.tag == kName) record.name = intern(field);
@@ -193,7 +194,10 @@ class Reader {
       if (field.tag == kOutput && !field.bytes.empty()) {
         const StringId name = intern(field);
         names_.define(name, {{op, result}});
+        // An optional output that is left out still takes its place.
+        if (std::ssize(result_types) < result) result_types.resize(result, builder_.intern("none"));
         result_types.push_back(type_of(name, types));
+        has_type = has_type || result_types.back() != kEmptyString;
         if (first_output == kEmptyString) first_output = name;
       }
       if (field.tag == kOutput) ++result;
@@ -201,7 +205,7 @@ class Reader {
     if (record.op == kEmptyString)
       throw proto::Error{message.data(), "a node has no op_type; is the file damaged?"};
     if (record.name == kEmptyString) record.name = first_output;
-    record.type = type_of_results(result_types, builder_);
+    if (has_type) record.type = type_of_results(result_types, builder_);
     if (builder_.graph().strings[record.op] == "Constant") {
       record.kind = NodeKind::kConstant;
       record.scope = kNone;

@@ -71,6 +71,8 @@ std::string describe_tensor_type(std::string_view message) {
       if (field.tag == type_proto::kDimValue) size = spell(field.integer());
       if (field.tag == type_proto::kDimParam && !field.bytes.empty()) size = field.text();
     }
+    // A name with a comma must not pass for two dimensions.
+    if (size.find(',') < size.find_first_of("([")) size = "(" + size + ")";
   }
   return tensor_type(element, dimensions);
 }

@@ -5,6 +5,7 @@
 #include "core/limits.h"
 #include "importers/program/program.h"
 #include "importers/program/settle_scopes.h"
+#include "importers/program/types.h"
 
 namespace opweave {
 namespace {
@@ -88,10 +89,14 @@ class Expander {
       connect(input,
               builder_.add_node({.op = builder_.intern("output"),
                                  .name = result.name != kEmptyString ? result.name : graph.name[source],
-                                 .type = result.type != kEmptyString ? result.type : graph.type[source],
+                                 .type = result.type != kEmptyString ? result.type : type_of(input.copy),
                                  .kind = NodeKind::kOutput,
                                  .group = group}));
     }
+  }
+
+  StringId type_of(Copy copy) {
+    return result_types_.of(builder_.graph().type[copy.node], copy.result, builder_);
   }
 
   void open(BodyId body) {
@@ -200,6 +205,7 @@ class Expander {
   std::vector<Copy> copy_of_op_;
   std::vector<bool> op_is_used_;
   std::vector<BodyState> states_;
+  ResultTypes result_types_;
 };
 
 }  // namespace

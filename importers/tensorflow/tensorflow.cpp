@@ -81,6 +81,36 @@ NodeKind kind_of(std::string_view op) {
   return op == "Const" ? NodeKind::kConstant : NodeKind::kOp;
 }
 
+// A function names an op's outputs, and the file does not say in which order the op has them. These are the
+// outputs, other than the first, of the common ops that have several.
+std::int32_t first_result_of(std::string_view op, std::string_view output) {
+  struct Output {
+    std::string_view op, name;  // The op's name may go on, as in "TopKV2".
+    std::int32_t result;
+  };
+  static constexpr auto kOutputs = std::to_array<Output>({
+      {"BroadcastGradientArgs", "r1", 1},
+      {"FusedBatchNorm", "batch_mean", 1},
+      {"FusedBatchNorm", "batch_variance", 2},
+      {"FusedBatchNorm", "reserve_space_1", 3},
+      {"FusedBatchNorm", "reserve_space_2", 4},
+      {"FusedBatchNormGrad", "offset_backprop", 2},
+      {"FusedBatchNormGrad", "scale_backprop", 1},
+      {"FusedBatchNormV3", "reserve_space_3", 5},
+      {"MaxPoolWithArgmax", "argmax", 1},
+      {"Merge", "value_index", 1},
+      {"SoftmaxCrossEntropyWithLogits", "backprop", 1},
+      {"SparseSoftmaxCrossEntropyWithLogits", "backprop", 1},
+      {"Switch", "output_true", 1},
+      {"TopK", "indices", 1},
+      {"Unique", "count", 2},
+      {"Unique", "idx", 1},
+  });
+  for (const Output& known : kOutputs)
+    if (known.name == output && op.starts_with(known.op)) return known.result;
+  return 0;
+}
+
 class Reader {
  public:
   Graph read_text(Scanner& in) && {
@@ -119,6 +149,7 @@ class Reader {
     OpId user;
     bool is_control;
     const char* where;
+    StringId output;  // In a function, the name of the output within which `result` counts.
   };
   struct Callee {
     OpId caller;
@@ -183,7 +214,7 @@ class Reader {
       attrs_.push_back(builder_.attr("device", device));
     for (const Message& input : node.all("input")) inputs_.push_back(input_of(input, id));
     const OpRecord record{
-        builder_.intern(op), builder_.intern(name),           result_type(),
+        builder_.intern(op), builder_.intern(name),           result_type(op),
         kind_of(op),         builder_.merge_attrs(0, attrs_), program_.scopes.around(name, builder_)};
     if (names_[record.name].body == body)
       throw proto::Error{node.where, "another node is named " + quoted(name)};
@@ -198,22 +229,38 @@ class Reader {
     return kAbsent;
   }
 
+  // The attribute that lists an element type for each result, if the op has one.
+  [[nodiscard]] const Message& listed_elements(std::string_view op) const {
+    if (op.ends_with("While") || op == "IdentityN") return setting("T")["list"];
+    if (op.starts_with("QueueDequeue")) return setting("component_types")["list"];
+    if (op.starts_with("IteratorGetNext") && !op.ends_with("Optional"))
+      return setting("output_types")["list"];
+    return setting(op.starts_with("Restore") ? "dtypes" : "Tout")["list"];
+  }
+
   // As far as the node's attributes tell. `T` is the type of the operands, which the result need not have.
-  StringId result_type() {
-    text_.clear();
-    for (const std::string_view key : {"dtype", "DstT", "out_type", "output_type"})
-      if (text_.empty()) append_element_type(setting(key)["type"], text_);
-    const std::size_t element = text_.size();
-    types_.clear();
-    const auto add = [&](const Message& shape) {
-      text_.resize(element);
-      append_shape(shape, text_);
-      types_.push_back(builder_.intern(text_));
-    };
-    for (const Message& shape : setting("_output_shapes")["list"].all("shape")) add(shape);
-    if (types_.empty()) {
+  StringId result_type(std::string_view op) {
+    shapes_.clear();
+    // A variable's handle is a scalar. The node stands for the variable, and so has its shape.
+    if (op != "VarHandleOp")
+      for (const Message& shape : setting("_output_shapes")["list"].all("shape")) shapes_.push_back(&shape);
+    elements_.clear();
+    for (const Message& element : listed_elements(op).all("type")) elements_.push_back(&element);
+    if (shapes_.empty() && elements_.size() <= 1) {
       const Message& of_constant = setting("value")["tensor"]["tensor_shape"];
-      add(of_constant.exists() ? of_constant : setting("shape")["shape"]);
+      shapes_.push_back(of_constant.exists() ? &of_constant : &setting("shape")["shape"]);
+    }
+    // One element type does not say which of several results has it.
+    if (elements_.empty() && (shapes_.size() == 1 || op == "ShapeN"))
+      for (const std::string_view key : {"dtype", "DstT", "out_type", "output_type"})
+        if (const Message& element = setting(key)["type"]; elements_.empty() && element.exists())
+          elements_.assign(shapes_.size(), &element);
+    types_.clear();
+    for (std::size_t i = 0; i < std::max(shapes_.size(), elements_.size()); ++i) {
+      text_.clear();
+      if (i < elements_.size()) append_element_type(*elements_[i], text_);
+      if (i < shapes_.size()) append_shape(*shapes_[i], text_);
+      types_.push_back(builder_.intern(text_));
     }
     return type_of_results(types_, builder_);
   }
@@ -225,7 +272,11 @@ class Reader {
                            name = text.substr(0, text.find(':'));
     const std::int32_t result =
         name.size() == text.size() ? 0 : parse_count(text.substr(text.rfind(':') + 1)).value_or(0);
-    return {builder_.intern(name), result, user, is_control, input.where};
+    const std::string_view rest = text.substr(std::min(name.size() + 1, text.size()));
+    const StringId output = rest.find(':') == std::string_view::npos
+                                ? kEmptyString
+                                : builder_.intern(rest.substr(0, rest.find(':')));
+    return {builder_.intern(name), result, user, is_control, input.where, output};
   }
 
   Value value_of(BodyId body, const Input& input) {
@@ -233,7 +284,10 @@ class Reader {
     if (meaning.body != body)
       throw proto::Error{input.where, "no node is named " + quoted(builder_.graph().strings[input.name]) +
                                           "; is the file cut off?"};
-    return {meaning.value.op, input.result};
+    if (input.output == kEmptyString || input.result > 0) return {meaning.value.op, input.result};
+    const StringTable& strings = builder_.graph().strings;
+    return {meaning.value.op,
+            first_result_of(strings[program_.ops[meaning.value.op].record.op], strings[input.output])};
   }
 
   void connect(BodyId body) {
@@ -285,6 +339,7 @@ class Reader {
   // Of the node at hand, by key: `attr` is a map too.
   std::vector<std::pair<std::string_view, const Message*>> settings_;
   std::vector<Attr> attrs_;
+  std::vector<const Message*> shapes_, elements_;  // Of each result.
   std::vector<StringId> types_;
   std::string text_;
 };

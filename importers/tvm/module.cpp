@@ -16,6 +16,7 @@ std::string short_type(std::string_view type) {
   std::erase_if(sizes, [](char c) { return c == ' ' || c == '"'; });
   if (sizes.ends_with(',')) sizes.pop_back();
   std::string_view rest = type.substr(close + 1);
+  rest = rest.substr(0, rest.find("vdevice="));
   if (const std::size_t quote = rest.find('"'); quote != std::string_view::npos) rest.remove_prefix(quote);
   const auto* first = std::ranges::find_if(rest, kWord);
   std::string element(first, std::find_if_not(first, rest.end(), kWord));

@@ -14,6 +14,8 @@ from opweave import _engine
 from opweave._torch.common import ModuleScopes, type_of
 from opweave._walk import attribute_text, collector_paused
 
+# Where a node keeps an example of its value, by the tool that traced it.
+_VALUE_KEYS = ("val", "example_value", "tensor_meta")
 _LOOPS = ("while_loop", "scan", "associative_scan", "map_impl")
 _FRAME = re.compile(r'File "([^"]*)", line (\d+)')
 
@@ -164,7 +166,7 @@ class _Exporter:
 
 def _type(node: Any) -> str:
     meta = node.meta
-    return next((type_of(meta[key]) for key in ("val", "example_value", "tensor_meta") if key in meta), "")
+    return next((type_of(meta[key]) for key in _VALUE_KEYS if key in meta), "")
 
 
 def _nodes_in(argument: Any) -> list[Any]:
@@ -176,7 +178,9 @@ def _nodes_in(argument: Any) -> list[Any]:
 
 def _picks_result(getitem: Any) -> bool:
     whole, index = getitem.args
-    return type(index) is int and index >= 0 and isinstance(whole.meta.get("val"), tuple | list)
+    value = next((whole.meta[key] for key in _VALUE_KEYS if key in whole.meta), None)
+    is_several = isinstance(value, tuple | list) and not hasattr(value, "dtype")
+    return type(index) is int and index >= 0 and is_several
 
 
 def _held(node: Any) -> Any:

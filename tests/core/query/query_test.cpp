@@ -94,6 +94,23 @@ TEST(Query, CountsElementsInEveryNotation) {
   EXPECT_TRUE(std::isnan(element_count("f32[batch,3]")));
 }
 
+TEST(Query, AsksForTheElementTypeRankAndBytesOfAllResults) {
+  const auto matches = [](std::string_view attrs, std::string_view query) {
+    const Graph graph = parse(R"j({"format": "opweave-graph", "version": 1, "nodes": [
+      {"op": "top_k", "type": "(bf16[2,3], s32[6])"}, {"op": "w", "type": "tensor<5xi4>")j" +
+                              std::string(attrs) + R"(}, {"op": "x", "type": "f32[n]"}]})");
+    NodeFields fields(graph);
+    return nodes_of(select_nodes(parse_query(query), fields));
+  };
+  using Nodes = std::vector<NodeId>;
+  EXPECT_EQ(matches("", "dtype:i32 and dtype:bf16 and rank = 2 and bytes = 36"), Nodes{0});
+  EXPECT_EQ(matches("", "bytes = 3"), Nodes{1});
+  EXPECT_EQ(matches("", "rank = 1 and not bytes >= 0"), Nodes{2});
+  const std::string own = R"(, "attrs": {"bytes": "100"})";
+  EXPECT_EQ(matches(own, "bytes > 0"), Nodes{1});
+  EXPECT_EQ(matches(own, "type.bytes > 10"), Nodes{0});
+}
+
 TEST(Query, ClassifiesOpsAcrossFrameworks) {
   for (const char* op :
        {"Conv", "aten::conv2d", "aten.addmm.default", "stablehlo.dot_general", "MmBackward0"})
