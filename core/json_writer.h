@@ -1,9 +1,10 @@
-// Streams JSON text.
+// Streams JSON text, with RapidJSON.
 #pragma once
 
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -13,8 +14,7 @@ namespace opweave {
 // The text reaches `sink` in large pieces, and is complete once the outermost container is closed.
 class JsonWriter {
  public:
-  JsonWriter(std::function<void(std::string_view)> sink, int line_depth)
-      : sink_(std::move(sink)), line_depth_(line_depth) {}
+  JsonWriter(std::function<void(std::string_view)> sink, int line_depth);
 
   JsonWriter& begin_object() { return open('{'); }
   JsonWriter& end_object() { return close('}'); }
@@ -41,15 +41,9 @@ class JsonWriter {
   JsonWriter& open(char bracket);
   JsonWriter& close(char bracket);
   JsonWriter& literal(std::string_view text);
-  void separate();
-  void break_line();
 
-  std::function<void(std::string_view)> sink_;
-  std::string buffer_;
-  int line_depth_;
-  int depth_ = 0;
-  bool first_item_ = true;
-  bool after_key_ = false;
+  struct State;
+  std::shared_ptr<State> state_;  // A copy writes to the same text.
 };
 
 }  // namespace opweave

@@ -2,10 +2,13 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 find_package(ZLIB REQUIRED)
 find_path(OPWEAVE_PROTOZERO_DIR protozero/pbf_reader.hpp REQUIRED)
-find_path(OPWEAVE_RAPIDJSON_DIR rapidjson/document.h REQUIRED)
+find_path(OPWEAVE_CSV_DIR csv.h REQUIRED)
+find_library(OPWEAVE_CSV_LIBRARY csv REQUIRED)
 
 add_library(opweave_importers STATIC
   archive/archive.cpp
+  archive/copy_source.cpp
+  data/csv_rows.cpp
   dot/dot.cpp
   dot/lexer.cpp
   dot/ops.cpp
@@ -16,6 +19,7 @@ add_library(opweave_importers STATIC
   input/bytes.cpp
   input/decompress.cpp
   input/encoding.cpp
+  input/file_copy.cpp
   jaxpr/jaxpr.cpp
   jaxpr/lookahead.cpp
   jaxpr/passing.cpp
@@ -43,11 +47,14 @@ add_library(opweave_importers STATIC
   proto/wire.cpp
   tensorflow/tensorflow.cpp
   tensorflow/values.cpp
+  text/charsets.cpp
   text/scanner.cpp
   text/strings.cpp
   text/trailer.cpp
   tvm/module.cpp
   tvm/relax.cpp
-  tvm/relay.cpp)
-target_include_directories(opweave_importers SYSTEM PRIVATE ${OPWEAVE_PROTOZERO_DIR} ${OPWEAVE_RAPIDJSON_DIR})
+  tvm/relay.cpp
+  weights.cpp)
+target_include_directories(opweave_importers SYSTEM PRIVATE ${OPWEAVE_CSV_DIR} ${OPWEAVE_PROTOZERO_DIR} ${OPWEAVE_RAPIDJSON_DIR})
 target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::ZIP PkgConfig::ZSTD ZLIB::ZLIB)
+target_link_libraries(opweave_importers PRIVATE $<BUILD_INTERFACE:${OPWEAVE_CSV_LIBRARY}> $<INSTALL_INTERFACE:csv>)

@@ -8,9 +8,10 @@ endif()
 
 # Each is pkg-config's name for a library, or one of its headers, and then the Debian package.
 set(needs
-  epoxy=libepoxy-dev fmt=libfmt-dev fontconfig=libfontconfig-dev freetype2=libfreetype-dev
+  epoxy=libepoxy-dev fmt=libfmt-dev fontconfig=libfontconfig-dev freetype2=libfreetype-dev fribidi=libfribidi-dev
   harfbuzz=libharfbuzz-dev libdeflate=libdeflate-dev libzip=libzip-dev libzstd=libzstd-dev re2=libre2-dev
   tbb=libtbb-dev tomlplusplus=libtomlplusplus-dev zlib=zlib1g-dev
+  csv.h=libcsv-dev utf8cpp/utf8.h=libutfcpp-dev
   protozero/pbf_reader.hpp=libprotozero-dev rapidjson/document.h=rapidjson-dev stb/stb_image_write.h=libstb-dev)
 if(NOT DEFINED OPWEAVE_VIEWER OR OPWEAVE_VIEWER)
   list(APPEND needs glfw3=libglfw3-dev imgui=libimgui-dev)
@@ -20,7 +21,7 @@ foreach(need IN LISTS needs)
   string(REPLACE "=" ";" need ${need})
   list(POP_FRONT need name package)
   unset(found)
-  if(name MATCHES "/")
+  if(name MATCHES "[.]h(pp)?$")
     find_path(found ${name} NO_CACHE)
   elseif(PKG_CONFIG_FOUND)
     execute_process(COMMAND ${PKG_CONFIG_EXECUTABLE} --modversion ${name} OUTPUT_VARIABLE found ERROR_QUIET)

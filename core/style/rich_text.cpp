@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/query/fields.h"
+#include "core/utf8.h"
 
 namespace opweave {
 namespace {
@@ -19,17 +20,15 @@ constexpr std::string_view kEntities =
 
 constexpr std::array<std::string_view, 8> kStyleTags{"b", "i", "u", "s", "o", "font", "sub", "sup"};
 
-bool continues_character(char c) { return (c & 0xc0) == 0x80; }
-
 std::size_t character_count(std::string_view text) {
-  return text.size() - std::count_if(text.begin(), text.end(), continues_character);
+  return text.size() - std::count_if(text.begin(), text.end(), is_utf8_continuation);
 }
 
 // The byte at which character `n` begins.
 std::size_t offset_of(std::string_view text, std::size_t n) {
   std::size_t at = 0;
   for (; at < text.size(); ++at)
-    if (!continues_character(text[at]) && n-- == 0) break;
+    if (!is_utf8_continuation(text[at]) && n-- == 0) break;
   return at;
 }
 
@@ -114,10 +113,8 @@ void apply_tag(std::string_view tag, std::vector<TextStyle>& styles, LineWriter&
 }  // namespace
 
 std::string encode_utf8(std::uint32_t code) {
-  if (code < 0x80) return {static_cast<char>(code)};
-  const int more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  std::string bytes{static_cast<char>(0xff80U >> more | code >> 6 * more)};
-  for (int i = more - 1; i >= 0; --i) bytes += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
+  std::string bytes;
+  append_utf8(bytes, code);
   return bytes;
 }
 

@@ -3,8 +3,10 @@
 #include <zip.h>
 
 #include <memory>
+#include <vector>
 
 #include "core/error.h"
+#include "importers/archive/copy_source.h"
 #include "importers/input/decompress.h"
 #include "importers/text/strings.h"
 
@@ -22,11 +24,16 @@ bool is_network_text(std::string_view entry) {
   return entry.ends_with(".nntxt") || entry.ends_with(".prototxt");
 }
 
-Archive open_archive(std::string_view bytes, const std::string& name) {
-  zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+// Null if the source is no archive.
+Archive open_source(zip_source_t* source) {
   Archive archive(zip_open_from_source(source, ZIP_RDONLY, nullptr), zip_discard);
-  if (archive) return archive;
-  zip_source_free(source);
+  if (!archive) zip_source_free(source);
+  return archive;
+}
+
+Archive open_archive(std::string_view bytes, const std::string& name) {
+  if (Archive archive = open_source(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr)))
+    return archive;
   throw InputError(name + ": byte " + std::to_string(bytes.size()) +
                    ": the zip archive has no valid directory at its end; is the file cut off?");
 }
@@ -49,8 +56,22 @@ void append_entry(zip_t* archive, const zip_stat_t& entry, std::size_t archive_b
 
 }  // namespace
 
+void fetch_graph_in_archive(FileCopy& file) {
+  CopySource source(file);
+  const Archive archive = open_source(source.create());
+  std::vector<char> piece(1 << 16);
+  for (zip_int64_t i = 0; archive && i < zip_get_num_entries(archive.get(), 0); ++i) {
+    const char* name = zip_get_name(archive.get(), i, 0);
+    if (name == nullptr || !(is_network_text(name) || is_exported_program(name))) continue;
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry(
+        zip_fopen_index(archive.get(), i, ZIP_FL_COMPRESSED), zip_fclose);
+    while (entry && zip_fread(entry.get(), piece.data(), piece.size()) > 0) continue;
+  }
+  source.rethrow();
+}
+
 std::optional<ArchivedGraph> graph_in_archive(std::string_view bytes, const std::string& name) {
-  if (!bytes.starts_with("PK\x03\x04")) return std::nullopt;
+  if (!starts_archive(bytes)) return std::nullopt;
   const Archive archive = open_archive(bytes, name);
   bool has_pickle = false;
   std::optional<ArchivedGraph> graph;

@@ -6,52 +6,13 @@
 
 #include "core/error.h"
 #include "core/query/fields.h"
+#include "importers/data/csv_rows.h"
 
 namespace opweave {
 namespace {
 
 constexpr auto kNotFound = std::string_view::npos;
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
-
-std::string trimmed(std::string_view text) {
-  while (text.starts_with(' ') || text.starts_with('\t') || text.starts_with(kNoBreakSpace))
-    text.remove_prefix(text.starts_with(kNoBreakSpace) ? 2 : 1);
-  while (text.ends_with(' ') || text.ends_with('\t') || text.ends_with(kNoBreakSpace))
-    text.remove_suffix(text.ends_with(kNoBreakSpace) ? 2 : 1);
-  return std::string(text);
-}
-
-// Returns the line of a quote that is never closed, or 0.
-int split(std::string_view text, char separator, std::size_t most_rows, std::vector<CsvRow>& rows) {
-  int line = 1, quote_line = 0;
-  CsvRow row{line, {}};
-  std::string cell;
-  for (std::size_t at = 0; at <= text.size() && rows.size() < most_rows; ++at) {
-    const char c = at < text.size() ? text[at] : '\n';
-    line += c == '\n' ? 1 : 0;
-    if (quote_line != 0) {
-      if (c != '"' || text.substr(at++).starts_with("\"\"")) {
-        cell += c;
-      } else {
-        quote_line = 0;
-        --at;
-      }
-    } else if (c == '"' && cell.find_first_not_of(' ') == std::string::npos) {
-      quote_line = line;
-    } else if (c == separator || c == '\n') {
-      row.cells.push_back(trimmed(cell));
-      cell.clear();
-      if (c != '\n') continue;
-      if (std::any_of(row.cells.begin(), row.cells.end(),
-                      [](const std::string& text) { return !text.empty(); }))
-        rows.push_back(std::move(row));
-      row = {line, {}};
-    } else {
-      cell += c;
-    }
-  }
-  return quote_line;
-}
 
 // The one that gives the most rows the same number of cells. A comma comes last, since it is also found in
 // numbers and types.
@@ -61,7 +22,7 @@ char find_separator(std::string_view text) {
   int most = 0;
   for (const char separator : {'\t', ';', '|', ','}) {
     std::vector<CsvRow> rows;
-    split(text, separator, kSampledRows, rows);
+    split_rows(text, separator, kSampledRows, rows);
     std::map<std::size_t, int> rows_of_width;
     for (const CsvRow& row : rows) {
       if (row.cells.size() < 2 || ++rows_of_width[row.cells.size()] <= most) continue;
@@ -105,7 +66,7 @@ Csv read_csv(std::string_view text, const std::string& file) {
   Csv csv;
   const bool declared = text.size() > 5 && text.starts_with("sep=") && text[5] == '\n';
   csv.separator = declared ? text[4] : find_separator(text);
-  if (const int line = split(text.substr(declared ? 5 : 0), csv.separator, SIZE_MAX, csv.rows))
+  if (const int line = split_rows(text.substr(declared ? 5 : 0), csv.separator, SIZE_MAX, csv.rows))
     throw InputError(file + ":" + std::to_string(line) + ":1: a quote on this line is never closed");
   return csv;
 }

@@ -7,11 +7,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <new>
+#include <thread>
 #include <utility>
 
 #include "core/limits.h"
+#include "importers/weights.h"
 
 namespace opweave {
 namespace {
@@ -33,6 +36,18 @@ struct OpenFile {
 
   int descriptor;
 };
+
+// A mapping of the file would end the process with SIGBUS as soon as a writer truncated it.
+Bytes copy_of_one_version(int descriptor, const std::string& path) {
+  constexpr int kAttempts = 4;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    std::this_thread::sleep_for(attempt * std::chrono::milliseconds(50));
+    FileCopy copy(descriptor, path);
+    fetch_without_weights(copy);
+    if (copy.is_consistent()) return std::move(copy).take();
+  }
+  throw InputError(path + ": the file keeps changing while it is read; open it again once it is written");
+}
 
 }  // namespace
 
@@ -63,18 +78,25 @@ char* Bytes::room(std::size_t bytes) {
   return data_ + size_;
 }
 
+Bytes Bytes::zeros(std::size_t size) {
+  Bytes bytes;
+  if (size == 0) return bytes;
+  void* memory =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  // Else one byte written could take a page of two megabytes.
+  madvise(memory, size, MADV_NOHUGEPAGE);
+  bytes.data_ = static_cast<char*>(memory);
+  bytes.size_ = bytes.capacity_ = size;
+  return bytes;
+}
+
 Bytes Bytes::read(const std::string& path) {
   const OpenFile file(path);
-  Bytes bytes;
   struct stat status {};
-  if (path != "-" && fstat(file.descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
-    void* memory = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
-    if (memory != MAP_FAILED) {
-      bytes.data_ = static_cast<char*>(memory);
-      bytes.size_ = bytes.capacity_ = status.st_size;
-      return bytes;
-    }
-  }
+  if (path != "-" && fstat(file.descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+    return copy_of_one_version(file.descriptor, path);
+  Bytes bytes;
   while (true) {
     const ssize_t count = ::read(file.descriptor, bytes.room(kReadBytes), kReadBytes);
     if (count == 0) return bytes;

@@ -7,7 +7,7 @@
 
 namespace opweave {
 
-// Mapped memory: a file, whose pages are read only when touched, or a buffer that grows without copying.
+// A buffer that grows without copying, and whose pages take memory only once they are written.
 class Bytes {
  public:
   Bytes() = default;
@@ -15,10 +15,14 @@ class Bytes {
   Bytes& operator=(Bytes&& other) noexcept;
   ~Bytes();
 
-  // "-" is standard input. Throws InputError.
+  // A copy of one version of the file, in which a large model's weights read as zeros (importers/weights.h).
+  // "-" is standard input. Throws InputError, also if the file keeps changing.
   static Bytes read(const std::string& path);
+  // Throws std::bad_alloc.
+  static Bytes zeros(std::size_t size);
 
   [[nodiscard]] std::string_view view() const { return {data_, size_}; }
+  char* data() { return data_; }
   // Room for `bytes` more at the end, of which `extend` then keeps some. Throws std::bad_alloc.
   char* room(std::size_t bytes);
   void extend(std::size_t bytes) { size_ += bytes; }

@@ -358,16 +358,6 @@ bool starts_with_node(std::string_view bytes) {
   return at + length < bytes.size() && bytes[at + length] == '\x12';
 }
 
-// A checkpoint's .meta file is a MetaGraphDef: facts about the graph, then the graph.
-bool starts_meta_graph(std::string_view bytes) {
-  try {
-    proto::Fields fields(bytes);
-    return (*fields).tag == 1 && (*++fields).tag == kGraphDefTag && starts_with_node((*fields).bytes);
-  } catch (const proto::Error&) {
-    return false;
-  }
-}
-
 std::string_view first_field(std::string_view message, std::uint32_t tag) {
   std::string_view first;
   // Walks them all, so that a file that is cut off shows.
@@ -390,16 +380,27 @@ Graph read_graphdef_text(const Text& text, const LoadOptions& options) {
   return proto::read_text(text, options, [](Scanner& in) { return tensorflow::Reader().read_text(in); });
 }
 
+bool starts_saved_model(std::string_view bytes) { return bytes.starts_with(tensorflow::kSavedModelStart); }
+
+bool starts_meta_graph(std::string_view bytes) {
+  using namespace tensorflow;
+  try {
+    proto::Fields fields(bytes);
+    return (*fields).tag == 1 && (*++fields).tag == kGraphDefTag && starts_with_node((*fields).bytes);
+  } catch (const proto::Error&) {
+    return false;
+  }
+}
+
 bool starts_graphdef(std::string_view bytes) {
-  return bytes.starts_with(tensorflow::kSavedModelStart) || tensorflow::starts_with_node(bytes) ||
-         tensorflow::starts_meta_graph(bytes);
+  return starts_saved_model(bytes) || tensorflow::starts_with_node(bytes) || starts_meta_graph(bytes);
 }
 
 Graph read_graphdef(std::string_view bytes, const std::string& name) {
   using namespace tensorflow;
   return proto::with_place(bytes, name, [&] {
     std::string_view graph_def = bytes;
-    if (bytes.starts_with(kSavedModelStart)) {
+    if (starts_saved_model(bytes)) {
       graph_def = first_field(first_field(bytes, kMetaGraphTag), kGraphDefTag);
     } else if (starts_meta_graph(bytes)) {
       graph_def = first_field(bytes, kGraphDefTag);

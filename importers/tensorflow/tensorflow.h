@@ -13,4 +13,8 @@ Graph read_graphdef_text(const Text& text, const LoadOptions& options);
 bool starts_graphdef(std::string_view bytes);
 Graph read_graphdef(std::string_view bytes, const std::string& name);
 
+// Two kinds of binary file hold a GraphDef within them: a SavedModel, and a checkpoint's .meta file.
+bool starts_saved_model(std::string_view bytes);
+bool starts_meta_graph(std::string_view bytes);
+
 }  // namespace opweave

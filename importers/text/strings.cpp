@@ -2,30 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 
 #include "importers/text/scanner.h"
 
 namespace opweave {
 namespace {
-
-// The length of the valid UTF-8 character that `bytes` starts with, or 0.
-std::size_t character_length(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes[0]);
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (lead < 0xc2 || lead > 0xf4 || bytes.size() < length) return 0;
-  if (!std::ranges::all_of(bytes.substr(1, length - 1), is_utf8_continuation)) return 0;
-  const auto second = static_cast<unsigned char>(bytes[1]);
-  const bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
-  const bool no_character = (lead == 0xed && second > 0x9f) || (lead == 0xf4 && second > 0x8f);
-  return overlong || no_character ? 0 : length;
-}
-
-char32_t from_windows_1252(unsigned char byte) {
-  constexpr std::u16string_view kFrom128 = u"€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ";
-  return byte < 0xa0 ? kFrom128[byte - 0x80] : byte;
-}
 
 // Appends the byte that up to `digits` digits spell, and returns how many did.
 std::size_t append_byte(std::string& out, std::string_view text, std::size_t digits, int base) {
@@ -37,43 +18,6 @@ std::size_t append_byte(std::string& out, std::string_view text, std::size_t dig
 }
 
 }  // namespace
-
-void append_utf8(std::string& text, char32_t code_point) {
-  if (code_point > 0x10ffff || (code_point >= 0xd800 && code_point < 0xe000)) code_point = 0xfffd;
-  const int trailing = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
-  constexpr std::array<char32_t, 4> kLead{0, 0xc0, 0xe0, 0xf0};
-  text.push_back(static_cast<char>(kLead[trailing] | code_point >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i)
-    text.push_back(static_cast<char>(0x80 | (code_point >> (6 * i) & 0x3f)));
-}
-
-bool is_utf8(std::string_view bytes) {
-  std::array<std::uint64_t, 4> block{};
-  while (!bytes.empty()) {
-    for (; bytes.size() >= sizeof block; bytes.remove_prefix(sizeof block)) {
-      std::memcpy(block.data(), bytes.data(), sizeof block);
-      if (((block[0] | block[1] | block[2] | block[3]) & 0x8080808080808080) != 0) break;
-    }
-    while (!bytes.empty() && static_cast<unsigned char>(bytes[0]) < 0x80) bytes.remove_prefix(1);
-    if (bytes.empty()) break;
-    const std::size_t length = character_length(bytes);
-    if (length == 0) return false;
-    bytes.remove_prefix(length);
-  }
-  return true;
-}
-
-std::string repair_utf8(std::string_view bytes) {
-  std::string text;
-  text.reserve(bytes.size());
-  while (!bytes.empty()) {
-    const std::size_t length = character_length(bytes);
-    if (length == 0) append_utf8(text, from_windows_1252(bytes[0]));
-    text.append(bytes.substr(0, length));
-    bytes.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return text;
-}
 
 std::string_view trim(std::string_view text) {
   while (!text.empty() && kSpace(text.front())) text.remove_prefix(1);

@@ -6,15 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "core/utf8.h"
+#include "importers/text/charsets.h"
+
 namespace opweave {
-
-inline bool is_utf8_continuation(char c) { return (static_cast<unsigned char>(c) & 0xc0) == 0x80; }
-
-void append_utf8(std::string& text, char32_t code_point);
-
-// Keeps valid UTF-8, and reads every other byte as Windows-1252, a superset of Latin-1.
-std::string repair_utf8(std::string_view bytes);
-bool is_utf8(std::string_view bytes);
 
 std::string_view trim(std::string_view text);
 

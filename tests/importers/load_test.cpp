@@ -80,6 +80,10 @@ TEST(Load, ReadsLatin1AndSurrogatePairs) {
   const std::string wide =
       "\xff\xfe" + widen("digraph { a -> ", false) + "\x3d\xd8\x42\xde" + widen("}", false);
   EXPECT_THAT(edges_of(parse(wide)), ElementsAre("a>🙂"));
+  const std::string lone = widen("digraph { a -> \"", false) + "\x3d\xd8" + widen("\"}", false);
+  EXPECT_THAT(edges_of(parse(lone)), ElementsAre("a>\ufffd"));
+  EXPECT_THAT(edges_of(parse(widen(widen("digraph { a -> b }", true), true))), ElementsAre("a>b"));
+  EXPECT_THAT(edges_of(parse("digraph { é -> \xe9\x81 }")), ElementsAre("é>é\ufffd"));
 }
 
 TEST(Load, AFileCutOffAnywhereIsAnErrorWithAPlace) {
