@@ -12,7 +12,7 @@ if(NOT OPWEAVE_VIEWER)
 endif()
 
 add_library(opweave_viewer STATIC
-  panels/commands.cpp panels/dialogs.cpp desktop/display.cpp panels/inspector.cpp panels/layout_panel.cpp panels/look.cpp panels/map_panel.cpp panels/outline_panel.cpp panels/side_panel.cpp
+  panels/commands.cpp panels/dialogs.cpp desktop/display.cpp panels/inspector.cpp panels/layout_panel.cpp panels/look.cpp panels/map_panel.cpp panels/outline_panel.cpp panels/shaped_text.cpp panels/side_panel.cpp
   panels/status.cpp panels/structure_panel.cpp panels/style_panel.cpp panels/toolbar.cpp desktop/viewer.cpp panels/widgets.cpp desktop/window.cpp)
 target_compile_definitions(opweave_viewer PUBLIC OPWEAVE_HAS_VIEWER)
 target_link_libraries(opweave_viewer PUBLIC opweave_explore PRIVATE PkgConfig::WINDOW ${CMAKE_DL_LIBS})

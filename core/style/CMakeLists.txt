@@ -1,4 +1,5 @@
 find_package(fmt REQUIRED)
+pkg_check_modules(BIDI REQUIRED IMPORTED_TARGET fribidi)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 
@@ -17,7 +18,7 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_styles.inc CONTENT "@styles@" @ONLY)
 
 add_library(opweave_style STATIC
-  cascade.cpp color.cpp dot_attrs.cpp dot_layout.cpp edge_ends.cpp label_maker.cpp label_template.cpp
+  bidi.cpp cascade.cpp color.cpp dot_attrs.cpp dot_layout.cpp edge_ends.cpp label_maker.cpp label_template.cpp
   layout_input.cpp numbers.cpp rich_text.cpp shapes.cpp sheet.cpp style_graph.cpp table_label.cpp typesetter.cpp)
 target_include_directories(opweave_style PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(opweave_style PUBLIC opweave_query PRIVATE fmt::fmt PkgConfig::TOML)
+target_link_libraries(opweave_style PUBLIC opweave_query PRIVATE fmt::fmt PkgConfig::BIDI PkgConfig::TOML)

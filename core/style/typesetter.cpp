@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/style/bidi.h"
+
 namespace opweave {
 namespace {
 
@@ -85,6 +87,33 @@ bool place_in(Cell& parent, Cell& cell) {
   return follows;
 }
 
+// The spans of a line from left to right, each cut where the direction changes. Empty if they are in that
+// order.
+std::vector<TextSpan> in_visual_order(const std::vector<TextSpan>& spans) {
+  constexpr std::string_view kRightToLeftMark = "\u200f";
+  if (spans.size() < 2 || std::ranges::none_of(spans, has_right_to_left, &TextSpan::text)) return {};
+  std::string line;
+  std::vector<std::size_t> starts;
+  for (const TextSpan& span : spans) {
+    starts.push_back(line.size());
+    line += shortened(span.text, kMostCharacters);
+  }
+  starts.push_back(line.size());
+  std::vector<TextSpan> ordered;
+  for (const BidiRun& run : visual_runs(line)) {
+    const auto first = std::ssize(ordered);
+    for (auto i = std::ranges::upper_bound(starts, run.from) - starts.begin() - 1; starts[i] < run.to; ++i) {
+      const std::size_t from = std::max(run.from, starts[i]), to = std::min(run.to, starts[i + 1]);
+      std::string text = line.substr(from, to - from);
+      // Each span is shaped by itself, and punctuation alone would then run from left to right.
+      if (run.right_to_left && !text.empty() && !starts_right_to_left(text)) text.insert(0, kRightToLeftMark);
+      ordered.push_back({std::move(text), spans[i].style});
+    }
+    if (run.right_to_left) std::reverse(ordered.begin() + first, ordered.end());
+  }
+  return ordered;
+}
+
 }  // namespace
 
 Length to_length(double value) {
@@ -114,7 +143,8 @@ Label Typesetter::set(const RichText& text) {
   for (const TextLine& line : std::span(text).first(std::min(text.size(), kMostLines))) {
     double size = 0, x = 0;
     for (const TextSpan& span : line.spans) size = std::max(size, span.style.size);
-    for (const TextSpan& span : line.spans) {
+    const std::vector<TextSpan> reordered = in_visual_order(line.spans);
+    for (const TextSpan& span : reordered.empty() ? line.spans : reordered) {
       if (span.text.empty()) continue;
       const std::string shown = shortened(span.text, kMostCharacters);
       label.runs.push_back({styled_.strings.intern(shown),

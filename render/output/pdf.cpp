@@ -1,9 +1,11 @@
 // A drawing as one PDF page, written as it is painted. Cairo, which keeps the page and then prints each
 // number with printf, took 55 s for lstm3000_grad.
+#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
 
+#include "core/style/bidi.h"
 #include "render/output/pdf_font.h"
 #include "render/output/text_buffer.h"
 #include "render/output/vector.h"
@@ -57,16 +59,19 @@ class PdfCanvas final : public Canvas {
     if (shaped.glyphs.empty() || !prepare(color, {})) return;
     at.x -= anchor_offset(align, shaped.width_em * size);
     size = std::max(size, 1e-3);
-    const bool needs_spelling = !use_glyphs(text, shaped.glyphs);
-    if (needs_spelling) {
-      codes_.clear();
-      while (!text.empty()) append_character(codes_, take_shown(text));
-      out_("/Span<</ActualText<FEFF", codes_, ">>>BDC ");
+    if (!has_right_to_left(text)) return show(text, 0, shaped.glyphs, size, at);
+    // A reader finds the order of such text from where its glyphs stand, so each cluster is spelled by
+    // itself.
+    std::set<std::size_t> starts{text.size()};
+    for (const Glyph& glyph : shaped.glyphs) starts.insert(glyph.cluster);
+    for (std::span<const Glyph> rest = shaped.glyphs; !rest.empty();) {
+      const std::size_t from = rest.front().cluster;
+      const auto count =
+          std::ranges::find_if(rest, [&](const Glyph& glyph) { return glyph.cluster != from; }) -
+          rest.begin();
+      show(text.substr(from, *starts.upper_bound(from) - from), from, rest.first(count), size, at);
+      rest = rest.subspan(count);
     }
-    out_("BT ");
-    for (std::span<const Glyph> rest = shaped.glyphs; !rest.empty();)
-      rest = rest.subspan(show_run(rest, size, at));
-    out_(needs_spelling ? "ET EMC\n" : "ET\n");
   }
 
   // The page's dictionary of them.
@@ -136,15 +141,28 @@ class PdfCanvas final : public Canvas {
                                       : used_fonts_.emplace(face, fonts_.file_of(face)).first->second;
   }
 
+  // `text` is what the glyphs spell, and begins at the byte `offset` of the text that was shaped.
+  void show(std::string_view text, std::size_t offset, std::span<const Glyph> glyphs, double size, Vec at) {
+    const bool needs_spelling = !use_glyphs(text, offset, glyphs);
+    if (needs_spelling) {
+      codes_.clear();
+      while (!text.empty()) append_character(codes_, take_shown(text));
+      out_("/Span<</ActualText<FEFF", codes_, ">>>BDC ");
+    }
+    out_("BT ");
+    while (!glyphs.empty()) glyphs = glyphs.subspan(show_run(glyphs, size, at));
+    out_(needs_spelling ? "ET EMC\n" : "ET\n");
+  }
+
   // Returns whether copying the glyphs gives the text, which ligatures and missing characters prevent.
-  bool use_glyphs(std::string_view text, std::span<const Glyph> glyphs) {
+  bool use_glyphs(std::string_view text, std::size_t offset, std::span<const Glyph> glyphs) {
     bool is_exact = true;
     std::size_t bytes = 0;
     for (const Glyph& glyph : glyphs) {
-      std::string_view rest = text.substr(glyph.cluster);
+      std::string_view rest = text.substr(glyph.cluster - offset);
       const std::uint32_t character = take_shown(rest);
       is_exact &= font_of(glyph.face).use(glyph.index, character) == character;
-      bytes += text.size() - glyph.cluster - rest.size();
+      bytes += text.size() - (glyph.cluster - offset) - rest.size();
     }
     return is_exact && bytes == text.size();
   }

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "core/style/bidi.h"
 #include "core/style/rich_text.h"
 #include "render/output/text_buffer.h"
 #include "render/output/vector.h"
@@ -88,7 +89,11 @@ class SvgCanvas final : public Canvas {
   }
   void text(std::string_view text, const Font& font, double size, Vec at, Align align, Color color) override {
     out_("<text x=\"", at.x, "\" y=\"", at.y, "\" font-size=\"", size, '"');
-    if (align != Align::kLeft) out_(" text-anchor=\"", align == Align::kCentre ? "middle\"" : "end\"");
+    // The reader orders the characters, given the line's direction. Such a line starts at its right end.
+    const bool right_to_left = starts_right_to_left(text);
+    if (right_to_left) out_(" direction=\"rtl\"");
+    if (align != (right_to_left ? Align::kRight : Align::kLeft))
+      out_(" text-anchor=\"", align == Align::kCentre ? "middle\"" : "end\"");
     if (font.family != Font{}.family) out_(" font-family=\"", css_family(font.family), '"');
     if (font.bold) out_(" font-weight=\"bold\"");
     if (font.italic) out_(" font-style=\"italic\"");

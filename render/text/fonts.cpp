@@ -12,6 +12,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "core/style/bidi.h"
 #include "render/owned.h"
 #include "render/text/utf8.h"
 
@@ -47,6 +48,44 @@ struct Family {
 
 bool is_ascii(std::string_view text) {
   return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
+}
+
+// Characters of one face and one script, which HarfBuzz shapes together.
+struct Piece {
+  std::size_t from = 0, to = 0;
+  FaceId face = 0;
+  hb_script_t script = HB_SCRIPT_INVALID;
+};
+
+// Invalid for digits, punctuation and marks, which join the letters around them. Scripts whose letters need
+// no rules of their own all count as Latin, so that they are kerned together.
+hb_script_t script_of(std::uint32_t character) {
+  switch (const hb_script_t script = hb_unicode_script(hb_unicode_funcs_get_default(), character)) {
+    case HB_SCRIPT_COMMON:
+    case HB_SCRIPT_INHERITED:
+    case HB_SCRIPT_UNKNOWN:
+      return HB_SCRIPT_INVALID;
+    case HB_SCRIPT_GREEK:
+    case HB_SCRIPT_CYRILLIC:
+    case HB_SCRIPT_HAN:
+    case HB_SCRIPT_HIRAGANA:
+    case HB_SCRIPT_KATAKANA:
+      return HB_SCRIPT_LATIN;
+    default:
+      return script;
+  }
+}
+
+// Joiners, controls of direction and variation selectors have no glyph to look for.
+bool is_invisible(std::uint32_t character) {
+  return (character >= 0x200b && character <= 0x200f) || (character >= 0x202a && character <= 0x202e) ||
+         (character >= 0x2060 && character <= 0x2069) || (character >= 0xfe00 && character <= 0xfe0f) ||
+         character == 0x61c;
+}
+
+bool is_mark(std::uint32_t character) {
+  return hb_unicode_general_category(hb_unicode_funcs_get_default(), character) ==
+         HB_UNICODE_GENERAL_CATEGORY_NON_SPACING_MARK;
 }
 
 }  // namespace
@@ -158,11 +197,14 @@ struct Fonts::State {
     return found->second;
   }
 
-  void shape_run(std::string_view text, std::size_t from, std::size_t to, FaceId id, ShapedText& out) const {
+  void shape_piece(std::string_view text, const Piece& piece, bool right_to_left, ShapedText& out) const {
+    const FaceId id = piece.face;
     const Face& face = faces[id];
     hb_buffer_clear_contents(buffer.get());
-    hb_buffer_add_utf8(buffer.get(), text.data(), static_cast<int>(text.size()), from,
-                       static_cast<int>(to - from));
+    hb_buffer_add_utf8(buffer.get(), text.data(), static_cast<int>(text.size()), piece.from,
+                       static_cast<int>(piece.to - piece.from));
+    hb_buffer_set_direction(buffer.get(), right_to_left ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
+    hb_buffer_set_flags(buffer.get(), HB_BUFFER_FLAG_REMOVE_DEFAULT_IGNORABLES);
     hb_buffer_guess_segment_properties(buffer.get());
     hb_shape(face.shaper.get(), buffer.get(), nullptr, 0);
     unsigned count = 0;
@@ -176,21 +218,34 @@ struct Fonts::State {
     }
   }
 
-  // One run for each stretch of characters that come from one face.
+  // In the order of the text.
+  std::vector<Piece> pieces_of(std::string_view text, const BidiRun& run, Family& family, FaceId usual) {
+    std::vector<Piece> pieces;
+    for (std::string_view rest = text.substr(run.from, run.to - run.from); !rest.empty();) {
+      const std::size_t from = run.to - rest.size();
+      const std::uint32_t character = take_character(rest);
+      const FaceId before = pieces.empty() ? usual : pieces.back().face;
+      // A mark is placed by the font of the letter that it sits on.
+      const bool clings = is_invisible(character) || (is_mark(character) && faces[before].has(character));
+      const FaceId face = clings ? before : face_for(family, usual, character);
+      const hb_script_t script = script_of(character);
+      if (pieces.empty() || face != before ||
+          (script != HB_SCRIPT_INVALID && pieces.back().script != HB_SCRIPT_INVALID &&
+           script != pieces.back().script))
+        pieces.push_back({.from = from, .face = face});
+      pieces.back().to = run.to - rest.size();
+      if (script != HB_SCRIPT_INVALID) pieces.back().script = script;
+    }
+    return pieces;
+  }
+
   ShapedText shape_unicode(std::string_view text, Family& family, FaceId usual) {
     ShapedText shaped;
-    std::size_t from = 0;
-    FaceId current = usual;
-    for (std::string_view rest = text; !rest.empty();) {
-      const std::size_t at = text.size() - rest.size();
-      const FaceId face = face_for(family, usual, take_character(rest));
-      if (face != current && at > from) {
-        shape_run(text, from, at, current, shaped);
-        from = at;
-      }
-      current = face;
+    for (const BidiRun& run : visual_runs(text)) {
+      std::vector<Piece> pieces = pieces_of(text, run, family, usual);
+      if (run.right_to_left) std::ranges::reverse(pieces);
+      for (const Piece& piece : pieces) shape_piece(text, piece, run.right_to_left, shaped);
     }
-    shape_run(text, from, text.size(), current, shaped);
     return shaped;
   }
 };

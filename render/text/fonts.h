@@ -21,7 +21,7 @@ struct Glyph {
 };
 
 struct ShapedText {
-  std::vector<Glyph> glyphs;
+  std::vector<Glyph> glyphs;  // From left to right, whichever way the text runs.
   float width_em = 0;
 };
 

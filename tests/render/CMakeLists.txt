@@ -5,6 +5,8 @@ opweave_add_test(opweave_render_tests
   LIBRARIES opweave_cli opweave_test_graphs)
 target_include_directories(opweave_render_tests SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})
 
+opweave_add_test(opweave_text_tests SOURCES bidi_test.cpp LIBRARIES opweave_render opweave_layout opweave_test_graphs)
+
 if(OPWEAVE_VIEWER)
   find_package(X11 REQUIRED)
   opweave_add_test(opweave_window_tests

@@ -107,6 +107,7 @@ struct Viewer::State {
     window.end_frame();
     drawn_at = Window::now();
     ++frames_drawn;
+    if (look.lacks_glyphs()) frames_owed = std::max(frames_owed, 1);
   }
 
   // When the next frame is due if nothing else happens.

@@ -173,8 +173,11 @@ void Window::end_frame() {
 }
 
 void Window::upload_fonts() {
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();
-  ImGui_ImplOpenGL3_CreateDeviceObjects();
+  // Only the texture is made again. ImGui 1.86 takes new vertex buffers to be as large as the old ones, and
+  // then draws nothing. The first call makes the back end's objects if there are none yet.
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
 }
 
 Vec Window::size_px() const {

@@ -57,10 +57,11 @@ void PanelLook::need(unsigned character) {
 ImFont* PanelLook::add_font(Fonts& fonts, const Font& font, double size_px) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   if (!fonts.any_installed()) return atlas.AddFontDefault();
+  const FaceId usual = fonts.shape("a", font).glyphs.at(0).face;
   const auto face_of = [&](unsigned character) {
-    return fonts.shape(encode_utf8(character), font).glyphs.at(0).face;
+    const std::vector<Glyph>& glyphs = fonts.shape(encode_utf8(character), font).glyphs;
+    return glyphs.empty() ? usual : glyphs[0].face;
   };
-  const FaceId usual = face_of('a');
   std::map<std::pair<bool, FaceId>, std::vector<ImWchar>> by_face{
       {{false, usual}, {0x20, 0xff, 0x2026, 0x2026}}};
   for (const unsigned character : characters_) {
@@ -82,6 +83,7 @@ ImFont* PanelLook::add_font(Fonts& fonts, const Font& font, double size_px) {
                                      std::round(static_cast<float>(size_px) * (key.first ? 1.25F : 1)),
                                      &config, ranges_.emplace_back(std::move(ranges)).data());
   }
+  shaped_lines_.add_font(added, font);
   return added;
 }
 
@@ -90,9 +92,13 @@ void PanelLook::apply(Fonts& fonts, double density, bool dark) {
   if (density != density_ || characters_.size() != characters_applied_) {
     ImGui::GetIO().Fonts->Clear();
     ranges_.clear();
+    shaped_lines_.attach(fonts, density);
     add_font(fonts, {}, 15 * density);
     bold = add_font(fonts, {.bold = true}, 16 * density);
     mono = add_font(fonts, {"monospace"}, 14 * density);
+    shaped_lines_.add_missing_glyphs();
+    Window::upload_fonts();
+  } else if (shaped_lines_.add_missing_glyphs()) {
     Window::upload_fonts();
   }
   density_ = density;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "render/text/fonts.h"
+#include "viewer/panels/shaped_text.h"
 
 namespace opweave {
 
@@ -18,6 +19,8 @@ class PanelLook {
   void need(unsigned character);
   // Between frames.
   void apply(Fonts& fonts, double density, bool dark);
+  // Whether the last frame left out glyphs that the next one will have.
+  [[nodiscard]] bool lacks_glyphs() const { return shaped_lines_.lacks_glyphs(); }
 
   ImFont* bold = nullptr;
   ImFont* mono = nullptr;
@@ -25,6 +28,7 @@ class PanelLook {
  private:
   ImFont* add_font(Fonts& fonts, const Font& font, double size_px);
 
+  ShapedLines shaped_lines_;
   std::set<unsigned> characters_;
   std::vector<std::vector<ImWchar>> ranges_;  // ImGui points into these.
   std::size_t characters_applied_ = 0;

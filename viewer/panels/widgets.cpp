@@ -1,21 +1,76 @@
 #include "viewer/panels/widgets.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/style/rich_text.h"
+#include "core/utf8.h"
+#include "viewer/panels/shaped_text.h"
 
 namespace opweave {
 namespace {
 
 constexpr std::size_t kLongestRow = 120, kLongestParagraph = 100'000;
 
+// Null if ImGui can show the text by itself.
+ShapedLines* shaper_for(std::string_view text) {
+  return needs_shaping(text) ? ShapedLines::current() : nullptr;
+}
+
+float line_width(std::string_view line) {
+  if (ShapedLines* shaper = shaper_for(line)) return shaper->width(line);
+  return line.empty() ? 0 : ImGui::CalcTextSize(line.data(), line.data() + line.size()).x;
+}
+
+void draw_line(std::string_view line, Vec top_left, ImGuiCol color) {
+  if (ShapedLines* shaper = shaper_for(line))
+    return shaper->draw(line, to_imgui(top_left), ImGui::GetColorU32(color));
+  if (!line.empty())
+    ImGui::GetWindowDrawList()->AddText(to_imgui(top_left), ImGui::GetColorU32(color), line.data(),
+                                        line.data() + line.size());
+}
+
+// The bytes of `line` that fit into `width`: whole words if one does, and at least one character.
+std::size_t fitting_length(std::string_view line, float width) {
+  constexpr std::size_t kLongestLine = 600;
+  const auto next_character = [&](std::size_t at) {
+    while (at < line.size() && is_utf8_continuation(line[at])) ++at;
+    return at;
+  };
+  std::size_t fits = next_character(1), too_long = std::min(line.size(), kLongestLine) + 1;
+  while (fits + 1 < too_long) {
+    const std::size_t middle = (fits + too_long) / 2, end = next_character(middle);
+    line_width(line.substr(0, end)) <= width ? fits = end : too_long = middle;
+  }
+  if (fits >= line.size()) return line.size();
+  const std::size_t space = line.rfind(' ', fits);
+  return space == std::string_view::npos ? fits : space + 1;
+}
+
+// One item, of as many lines as the text has or as `wrap_width` makes of them.
+void shaped_block(std::string_view text, std::optional<float> wrap_width) {
+  ImGui::BeginGroup();
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    if (wrap_width && !line.empty()) line = line.substr(0, fitting_length(line, *wrap_width));
+    text.remove_prefix(line.size());
+    if (text.starts_with('\n')) text.remove_prefix(1);
+    const Vec top_left = to_vec(ImGui::GetCursorScreenPos());
+    ImGui::Dummy({line_width(line), ImGui::GetTextLineHeight()});
+    if (ImGui::IsItemVisible()) draw_line(line, top_left, ImGuiCol_Text);
+  }
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
+}
+
 // One line, with its middle left out if it is wider than `width`.
 std::string fitted_text(std::string_view text, float width) {
   std::string line = shortened(text, kLongestRow);
   std::replace(line.begin(), line.end(), '\n', ' ');
   std::string shown = line;
-  for (std::size_t limit = std::min(line.size(), kLongestRow);
-       limit > 2 && ImGui::CalcTextSize(shown.c_str()).x > width; limit -= 1 + limit / 16)
+  for (std::size_t limit = std::min(line.size(), kLongestRow); limit > 2 && line_width(shown) > width;
+       limit -= 1 + limit / 16)
     shown = shortened(line, limit - 1);
   return shown;
 }
@@ -28,13 +83,14 @@ std::size_t piece_length(std::string_view text) {
   for (const char gap : {'\n', ' '})
     if (const std::size_t at = text.rfind(gap, kLongestPiece); at != std::string_view::npos) return at + 1;
   std::size_t length = kLongestPiece;
-  while (length > kLongestPiece - 3 && (text[length] & 0xC0) == 0x80) --length;
+  while (length > kLongestPiece - 3 && is_utf8_continuation(text[length])) --length;
   return length;
 }
 
 }  // namespace
 
 void plain_text(std::string_view text) {
+  if (shaper_for(text) != nullptr) return shaped_block(text, std::nullopt);
   ImGui::TextUnformatted(text.empty() ? "" : text.data(), text.empty() ? nullptr : text.data() + text.size());
 }
 
@@ -53,7 +109,11 @@ void paragraph(std::string_view text, ImVec4 color) {
   std::string_view rest = shown;
   do {
     const std::size_t length = piece_length(rest);
-    plain_text(rest.substr(0, length));
+    if (const std::string_view piece = rest.substr(0, length); shaper_for(piece) != nullptr) {
+      shaped_block(piece, ImGui::GetContentRegionAvail().x);
+    } else {
+      plain_text(piece);
+    }
     rest.remove_prefix(length);
   } while (!rest.empty());
   ImGui::PopStyleVar();
@@ -86,11 +146,9 @@ bool text_row(int id, std::string_view left, std::string_view right, bool select
     draw.AddRectFilled(to_imgui(start + Vec{0, em(0.2F)}), to_imgui(start + Vec{em(0.65F), em(0.85F)}),
                        packed(dot), em(0.15F));
   const std::string note = fitted_text(right, 0.48F * width);
-  const float note_width = ImGui::CalcTextSize(note.c_str()).x;
-  draw.AddText(to_imgui(start + Vec{width - note_width, 0}), ImGui::GetColorU32(ImGuiCol_TextDisabled),
-               note.c_str());
-  draw.AddText(to_imgui(start + Vec{indent, 0}), ImGui::GetColorU32(ImGuiCol_Text),
-               fitted_text(left, width - indent - note_width - em(0.5F)).c_str());
+  const float note_width = line_width(note);
+  draw_line(note, start + Vec{width - note_width, 0}, ImGuiCol_TextDisabled);
+  draw_line(fitted_text(left, width - indent - note_width - em(0.5F)), start + Vec{indent, 0}, ImGuiCol_Text);
   return clicked;
 }
 
