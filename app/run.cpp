@@ -41,7 +41,7 @@ class Job {
     check_paths(command_);
     const auto is_png = [](const Output& output) { return output.format->name == "png"; };
     if (std::ranges::any_of(command_.outputs, is_png))
-      opengl_loading_ = std::async(std::launch::async, load_opengl_driver);
+      opengl_loading_ = std::async(std::launch::async | std::launch::deferred, load_opengl_driver);
     const std::string& first = command_.inputs.front();
     if (command_.diff) {
       write(compare_dumps(command_.inputs, pipeline_, comparison_.emplace()), command_.inputs.back(), 0);

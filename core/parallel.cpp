@@ -5,6 +5,8 @@
 
 #include <chrono>
 
+#include "core/threads.h"
+
 namespace opweave {
 namespace {
 
@@ -19,6 +21,7 @@ double serial_now() {
 }  // namespace
 
 void run_tasks(int count, const void* task, void (*call)(const void* task, int index)) {
+  limit_workers_to_startable();
   const double start = serial_now();
   double longest = 0;
   const auto run = [&](int index) {

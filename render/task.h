@@ -4,8 +4,10 @@
 #include <atomic>
 #include <functional>
 #include <future>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <system_error>
 #include <thread>
 
 #include "core/error.h"
@@ -18,7 +20,8 @@ struct TaskProgress {
   double fraction = 0;
 };
 
-// The destructor cancels the work and waits for it to stop.
+// The destructor cancels the work and waits for it to stop. If no thread can start, the constructor does the
+// work itself.
 template <class Result>
 class Task {
  public:
@@ -32,14 +35,20 @@ class Task {
       });
     });
     result_ = packaged.get_future();
-    thread_ = std::thread([packaged = std::move(packaged), wake = std::move(wake)]() mutable {
-      packaged();
+    const auto run = [shared = std::make_shared<decltype(packaged)>(std::move(packaged)),
+                      wake = std::move(wake)] {
+      (*shared)();
       if (wake) wake();
-    });
+    };
+    try {
+      thread_ = std::thread(run);
+    } catch (const std::system_error&) {
+      run();
+    }
   }
   ~Task() {
     cancel();
-    thread_.join();
+    if (thread_.joinable()) thread_.join();
   }
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;

@@ -8,11 +8,14 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "core/error.h"
 #include "core/layout/device.h"
+#include "core/threads.h"
 #include "render/gl/cards.h"
 
 namespace opweave {
@@ -68,9 +71,22 @@ std::vector<EGLDeviceEXT> candidate_gpus(int device) {
   return chosen;
 }
 
+// Mesa's rasteriser starts two threads a core, and hangs if one of them fails. Where that many cannot start
+// beside the workers of the parallel loops, it is told to draw on the calling thread.
+void fit_mesa_to_scarce_threads() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    constexpr int kMostRasterisers = 32, kOtherThreads = 6;
+    const int cores = static_cast<int>(std::thread::hardware_concurrency());
+    const int wanted = 2 * std::min(cores, kMostRasterisers) + allowed_parallelism() + kOtherThreads;
+    if (count_startable_threads(wanted) < wanted) setenv("LP_NUM_THREADS", "0", 1);
+  });
+}
+
 // The GPUs that may draw, then Mesa's platform for machines without one.
 std::vector<EGLDisplay> candidate_displays(int device) {
   if (!epoxy_has_egl()) return {};
+  fit_mesa_to_scarce_threads();
   const auto display_of = extension_function<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT");
   if (display_of == nullptr) return {};
   std::vector<EGLDisplay> displays;
