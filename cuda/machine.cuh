@@ -19,7 +19,7 @@
 
 namespace opweave {
 
-inline constexpr int kWarpSize = 32, kLargestCrew = 8 * kWarpSize;
+inline constexpr int kWarpSize = 32, kLargestWorkgroup = 8 * kWarpSize;
 
 // Tasks that branch at every step get a warp each, so that none waits for another's branches.
 template <class Task>
@@ -30,11 +30,13 @@ __global__ void run_alone(Task task, int count, char* scratch, std::size_t bytes
 
 // Defined in cuda/ordering.cuh.
 template <class Task>
-__global__ void __launch_bounds__(kLargestCrew)
-    run_in_crews(Task task, int count, char* scratch, std::size_t bytes_each);
+__global__ void __launch_bounds__(kLargestWorkgroup)
+    run_in_workgroups(Task task, int count, char* scratch, std::size_t bytes_each);
 
 class CudaMachine {
  public:
+  static constexpr bool kIsDevice = true;
+
   template <class T>
   T* make(std::size_t count) {
     return static_cast<T*>(arena_.allocate(count * sizeof(T)));
@@ -72,12 +74,13 @@ class CudaMachine {
     launch_tasks(run_alone<Task>, 1, count, task);
   }
   template <class Task>
-  void for_each_crew(int count, const Task& task) {
-    // All but one warp of a crew wait during a sweep, so crews grow only while the device has room to spare.
+  void for_each_workgroup(int count, const Task& task) {
+    // All but one warp of a workgroup wait during a sweep, so workgroups grow only while the device has room
+    // to spare.
     constexpr int kResidentWarps = 2048;
-    launch_tasks(run_in_crews<Task>,
-                 std::clamp(kResidentWarps / std::max(count, 1) * kWarpSize, kWarpSize, kLargestCrew), count,
-                 task);
+    launch_tasks(run_in_workgroups<Task>,
+                 std::clamp(kResidentWarps / std::max(count, 1) * kWarpSize, kWarpSize, kLargestWorkgroup),
+                 count, task);
   }
   template <class Functor>
   auto reduce(int count, const Functor& functor) {

@@ -1,24 +1,24 @@
-// The ordering's kernel: one block for each strip or start. The layers of a sweep depend on one another, so
-// the block's first warp shares out the items of one layer, which it keeps and sorts in shared memory. In
-// sifting and counting, all warps share out the layers.
+// The kernel of crossing reduction, with one thread block for each strip or start. The layers of a sweep
+// depend on one another, so the block's first warp shares out the vertices of one layer, which it keeps and
+// sorts in shared memory. For sifting and counting, all warps share out the layers.
 #pragma once
 
 #include <cstdint>
 
-#include "core/layout/layered/passes/order.h"
+#include "core/layout/layered/passes/crossing_reduction.h"
 #include "cuda/machine.cuh"
 
 namespace opweave::layered {
 
-// The widest layer that fits: 7 KB a block leaves room for 32 blocks on a multiprocessor with 228 KB.
+// The widest layer that fits. At 7 KB a thread block, a multiprocessor with 228 KB has room for 32 of them.
 inline constexpr int kSharedWidth = 224;
 
 struct SharedLayer {
   std::int64_t keys[kSharedWidth], spare[kSharedWidth];
-  int items[kSharedWidth], owner[kSharedWidth], offset[kSharedWidth], filled[kSharedWidth];
+  int vertices[kSharedWidth], owner[kSharedWidth], offset[kSharedWidth], filled[kSharedWidth];
 };
 
-// A Team. Solo in core/layout/layered/passes/order.h is its portable twin.
+// A Subgroup. Its portable twin is SingleThread, in core/layout/layered/passes/crossing_reduction.h.
 struct Warp {
   static constexpr int kSize = kWarpSize;
   static constexpr unsigned kAll = 0xffffffffU;
@@ -41,12 +41,17 @@ struct Warp {
 
   __device__ SweepScratch nearest(const SweepScratch& scratch, int width) const {
     if (width > kSharedWidth) return scratch;
-    return {layer->keys, layer->spare, layer->items, layer->owner, layer->offset, layer->filled};
+    return {.keys = {layer->keys, kSharedWidth},
+            .spare = {layer->spare, kSharedWidth},
+            .vertices = {layer->vertices, kSharedWidth},
+            .owner = {layer->owner, kSharedWidth},
+            .offset = {layer->offset, kSharedWidth},
+            .filled = {layer->filled, kSharedWidth}};
   }
 
   // Keys are distinct. Each finds its place in a run of 32 by shuffles; runs then merge pairwise, each
   // key searching the other run.
-  __device__ const std::int64_t* sort(std::int64_t* keys, std::int64_t* spare, int count) const {
+  __device__ Span<std::int64_t> sort(Span<std::int64_t> keys, Span<std::int64_t> spare, int count) const {
     wait();
     for (int base = 0; base < count; base += kSize) {
       const int run = least(+kSize, count - base);
@@ -73,7 +78,8 @@ struct Warp {
   }
 };
 
-struct Crew {
+// A Workgroup.
+struct ThreadBlock {
   Warp first_warp;
 
   __device__ int size() const { return static_cast<int>(blockDim.x); }
@@ -82,20 +88,20 @@ struct Crew {
     return static_cast<int>(threadIdx.x % kWarpSize * (blockDim.x / kWarpSize) + threadIdx.x / kWarpSize);
   }
   __device__ void wait() const { __syncthreads(); }
-  __device__ const Warp* team() const { return threadIdx.x < kWarpSize ? &first_warp : nullptr; }
+  __device__ const Warp* subgroup() const { return threadIdx.x < kWarpSize ? &first_warp : nullptr; }
 };
 
 }  // namespace opweave::layered
 
 namespace opweave {
 
-// Each block takes every gridDim.x-th task.
+// Each thread block takes every gridDim.x-th task.
 template <class Task>
-__global__ void __launch_bounds__(kLargestCrew)
-    run_in_crews(Task task, int count, char* scratch, std::size_t bytes_each) {
+__global__ void __launch_bounds__(kLargestWorkgroup)
+    run_in_workgroups(Task task, int count, char* scratch, std::size_t bytes_each) {
   __shared__ layered::SharedLayer layer;
   for (int i = static_cast<int>(blockIdx.x); i < count; i += static_cast<int>(gridDim.x))
-    task.run(layered::Crew{{&layer}}, i, Scratch{scratch + blockIdx.x * bytes_each});
+    task.run(layered::ThreadBlock{{&layer}}, i, Scratch{scratch + blockIdx.x * bytes_each});
 }
 
 }  // namespace opweave

@@ -3,10 +3,10 @@ add_library(opweave_layout STATIC
   backend_choice.cpp device.cpp free_edges.cpp lay_out.cpp validate.cpp
   bundling/cpu.cpp
   force/cpu.cpp force/force.cpp force/hybrid.cpp force/network.cpp force/overlaps.cpp
-  layered/boxes.cpp layered/chart.cpp layered/columns.cpp layered/connectors.cpp layered/cpu.cpp layered/fold.cpp
-  layered/frame.cpp layered/lanes.cpp layered/lattice.cpp layered/layered.cpp layered/layers.cpp layered/legs.cpp
-  layered/equal_strips.cpp layered/first_order.cpp layered/plan.cpp layered/precedence.cpp layered/shelves.cpp
-  layered/tiers.cpp)
+  layered/boxes.cpp layered/columns.cpp layered/connectors.cpp layered/contracts.cpp layered/cpu.cpp
+  layered/equal_strips.cpp layered/fold.cpp layered/frame.cpp layered/initial_order.cpp layered/lanes.cpp
+  layered/layer_assignment.cpp layered/layered.cpp layered/legs.cpp layered/plan.cpp layered/precedence.cpp
+  layered/proper_graph.cpp layered/shelves.cpp layered/sparse_graph.cpp layered/tiers.cpp)
 target_link_libraries(opweave_layout PUBLIC opweave_core PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 # Unfused arithmetic gives the same bits on every back end.
 target_compile_options(opweave_layout PRIVATE

@@ -11,6 +11,7 @@ namespace opweave {
 
 class CpuMachine {
  public:
+  static constexpr bool kIsDevice = false;
   static constexpr int kLookAhead = 12;
 
   template <class T>
@@ -52,6 +53,11 @@ class CpuMachine {
       task(i, Scratch{own.data()});
     });
   }
+  template <class Task>
+  static void for_each_workgroup(int count, const Task& task) {
+    for_each_task(count, task);
+  }
+  // Another name for for_each_workgroup, which installed programs may use.
   template <class Task>
   static void for_each_crew(int count, const Task& task) {
     for_each_task(count, task);

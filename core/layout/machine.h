@@ -6,8 +6,9 @@
 //   T* lend(vector)                   room for a result; fetch(vector, pointer) then fills the vector
 //   for_each(count, functor)          functor(i); the CPU first calls functor.prefetch(i), if it exists
 //   for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
-//   for_each_crew(count, task)        the same, but it may call task.run(crew, i, scratch)
+//   for_each_workgroup(count, task)   the same, but it may call task.run(workgroup, i, scratch)
 //   sort(keys, spare, count)          as sort_by_high_half in core/buckets.h
+//   kIsDevice                         whether it is a GPU, whose single threads are slow
 //   finish()                          waits
 // Only the device's has:
 //   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter

@@ -4,10 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
+// OPWEAVE_OUTLINED takes the place of OPWEAVE_HOST_DEVICE on a function with many callers. nvcc would inline
+// it into each, which multiplies the size of a kernel and the time to compile it.
 #ifdef __CUDACC__
 #define OPWEAVE_HOST_DEVICE __host__ __device__
+#define OPWEAVE_OUTLINED __host__ __device__ __noinline__
 #else
 #define OPWEAVE_HOST_DEVICE
+#define OPWEAVE_OUTLINED
 #endif
 
 namespace opweave {

@@ -44,6 +44,10 @@ TEST_F(LayeredOnCuda, LayersTooWideForSharedMemory) {
   EXPECT_TRUE(matches_cpu(input, Choice::kOff, Effort::kFast));
 }
 
+TEST_F(LayeredOnCuda, AStripTooLargeForOneThreadIsPlacedOnTheHost) {
+  EXPECT_TRUE(matches_cpu(star(1500), Choice::kOff, Effort::kFast));
+}
+
 // The CPU orders one of each kind, and the device all.
 TEST_F(LayeredOnCuda, EqualStrips) {
   EXPECT_TRUE(matches_cpu(training_step(1500), Choice::kOff, Effort::kFast));

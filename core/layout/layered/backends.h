@@ -10,13 +10,17 @@ namespace opweave::layered {
 struct Job {
   const LayoutInput& input;
   const Plan& plan;
-  Size aspect;  // Upright.
+  Size aspect;  // The shape to fill, as it is in the upright drawing.
   std::uint32_t seed;
   Stopwatch& stopwatch;
 };
 
-// Each returns all of a layout but `returns` and `report`.
+// Each returns a layout that lacks only `returns` and `report`.
 Layout run_on_cpu(const Job& job);
 Layout run_on_cuda(const Job& job);
+
+// Places all strips on the host's threads, and returns each vertex's x. The device hands this step over if a
+// strip is large.
+std::vector<Length> place_on_cpu(const Plan& plan, const std::vector<int>& vertex_in_slot);
 
 }  // namespace opweave::layered

@@ -4,7 +4,7 @@
 #include <climits>
 #include <cmath>
 
-#include "core/layout/layered/chart.h"
+#include "core/layout/layered/sparse_graph.h"
 
 namespace opweave::layered {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 // Choice::kAuto wraps a drawing taller than this, if the nodes then show this much larger.
 constexpr double kEasyHeight = 40.0 * kInch, kWorthwhileGain = 1.5;
 constexpr int kFewestLayers = 3;
-// To find a thin place, a cut may move by this share of a column's height, and more in a short column.
+// To find a gap that few edges cross, a cut may move by this share of a column's height, and by more in a
+// short column.
 constexpr double kCutFreedom = 0.05, kMostFreedom = 0.17, kFreeDistance = 4.0 * kInch;
 // Placement leaves gaps: a column is this much wider than its fullest layer.
 constexpr double kLooseness = 1.45;
@@ -48,7 +49,7 @@ Survey survey_layers(const LayoutInput& input, const Degrees& degrees, const Lay
   for_each_index(count_of(input.tail), [&](EdgeId e) {
     const NodeId tail = input.tail[e];
     const int far = layer[input.head[e]];
-    if (std::abs(far - layer[tail]) > kLocalSpan || is_twig(input, layering, degrees, e)) return;
+    if (std::abs(far - layer[tail]) > kLocalSpan || is_leaf_edge(input, layering, degrees, e)) return;
     far < layer[tail] ? shared::lower(top[tail], far) : shared::raise(bottom[tail], far);
   });
   std::vector<int> group_top(groups, INT_MAX), group_bottom(groups, kNone);

@@ -3,13 +3,14 @@
 
 #include <vector>
 
-#include "core/layout/layered/layers.h"
+#include "core/layout/layered/layer_assignment.h"
 
 namespace opweave::layered {
 
-// Estimates, per layer.
+// Estimates for each layer, made before any vertex is placed.
 struct Survey {
-  std::vector<double> depth;  // And one more: the height of all that is above it.
+  // The height of all that is above it. It has one more entry, for the total.
+  std::vector<double> depth;
   std::vector<double> width;
   std::vector<int> severed;  // The trunks and boxes that a cut above it would sever.
 };

@@ -11,10 +11,10 @@ namespace opweave::layered {
 
 namespace {
 
-// The blocks of an unrolled network pose the same problem over and over, so each is solved once. A GPU
-// solves them all at the same time anyway.
+// The repeated blocks of an unrolled network pose the same problem over and over, so the CPU remembers each
+// solution. A GPU has no need to, because it solves all strips at the same time.
 struct PlaceStripOnce {
-  // From the bytes of a system's springs to its knots' x.
+  // Maps the bytes of a problem's arcs to the x of its variables.
   using Solutions = tbb::concurrent_hash_map<std::string, std::vector<int>>;
 
   static constexpr std::size_t kMostKept = 1024;
@@ -25,36 +25,36 @@ struct PlaceStripOnce {
   void carve(Scratch& scratch) const { placing.carve(scratch); }
 
   void operator()(int task, Scratch scratch) const {
-    placing.place(task, scratch, [&](const SpringSystem& system) {
-      std::string key(reinterpret_cast<const char*>(system.springs), system.spring_count * sizeof(Spring));
+    placing.place(task, scratch, [&](const NetworkSimplex& system) {
+      std::string key(reinterpret_cast<const char*>(system.arcs.data()), system.arc_count * sizeof(Arc));
       if (Solutions::const_accessor known; solutions.find(known, key)) {
-        for (int k = 0; k < system.knot_count; ++k) system.knots[k].x = known->second[k];
+        for (int k = 0; k < system.variable_count; ++k) system.variables[k].x = known->second[k];
         return;
       }
       placing.solve(system);
       if (solutions.size() >= kMostKept) return;
-      std::vector<int> x(system.knot_count);
-      for (int k = 0; k < system.knot_count; ++k) x[k] = system.knots[k].x;
+      std::vector<int> x(system.variable_count);
+      for (int k = 0; k < system.variable_count; ++k) x[k] = system.variables[k].x;
       solutions.emplace(std::move(key), std::move(x));
     });
   }
 };
 
-// The paths of some edges, before their place among all is known.
-struct Sketch {
+// The paths of a run of edges, drawn before their place in the layout's arrays is known.
+struct PathChunk {
   Array<Point> points;
   Array<std::uint8_t> steps;
   std::uint32_t used = 0, start = 0;
 
-  // Counts `first_point` from the sketch's start.
-  [[gnu::flatten]] void draw(const DrawEdge drawing, EdgeId first, EdgeId end,
+  // The entries that it writes to `first_point` count from the start of this chunk.
+  [[gnu::flatten]] void draw(const EdgePaths drawing, EdgeId first, EdgeId end,
                              std::vector<std::uint32_t>& first_point) {
     constexpr std::size_t kUsualPoints = 12;
     std::uint32_t drawn = 0;
     for (EdgeId e = first; e < end;) {
       drawing.prefetch(std::min(e + CpuMachine::kLookAhead, end - 1));
-      const std::uint32_t count =
-          drawing.draw(e, points.data() + drawn, steps.data() + drawn, points.size() - drawn);
+      const std::uint32_t count = drawing.draw(e, Span(points.data() + drawn, points.size() - drawn),
+                                               Span(steps.data() + drawn, steps.size() - drawn));
       if (drawn + count <= points.size()) {
         first_point[++e] = drawn += count;
       } else {
@@ -68,60 +68,64 @@ struct Sketch {
 
 }  // namespace
 
-// Orders one of each kind of strip, and copies that to the others.
-void order_strips(CpuMachine& /*machine*/, int count, OrderStrip ordering) {
+// Orders one strip of each set of equal ones, and copies the result to the others.
+void order_strips(CpuMachine& /*machine*/, OrderStrip ordering) {
   const DeviceWork work;
-  // A seed shuffles by the items' own numbers.
+  const int count = ordering.strips.size();
+  // With a seed, the shuffle depends on the vertices' numbers, so equal strips do not come out equal.
   if (count == 1 || ordering.seed != 0) return CpuMachine::for_each_task(count * ordering.starts, ordering);
-  const std::span strips(ordering.strips, count);
-  const std::vector<int> model = find_equal_strips(ordering.grid, ordering.best, strips);
+  const std::span strips(ordering.strips.data(), count);
+  const std::vector<int> representative = find_equal_strips(ordering.graph, ordering.best, strips);
   std::vector<Strip> distinct;
   for (int s = 0; s < count; ++s)
-    if (model[s] == s) distinct.push_back(strips[s]);
-  ordering.strips = distinct.data();
+    if (representative[s] == s) distinct.push_back(strips[s]);
+  ordering.strips = distinct;
   CpuMachine::for_each_task(count_of(distinct), ordering);
 
-  const int* const first_item = ordering.grid.first_item;
+  int* const best = ordering.best.data();
+  std::int64_t* const cost = ordering.cost.data();
+  const Span<const int> first_vertex = ordering.graph.first_vertex;
   for_each_task(count, [&](int s) {
-    if (model[s] == s) return;
-    const Strip from = strips[model[s]], to = strips[s];
-    const int shift = first_item[to.first] - first_item[from.first];
-    std::transform(ordering.best + first_item[from.first + from.first_fixed],
-                   ordering.best + first_item[from.last + 1 - from.last_fixed],
-                   ordering.best + first_item[to.first + to.first_fixed],
-                   [&](int item) { return item + shift; });
-    std::copy(ordering.cost + from.first, ordering.cost + from.last, ordering.cost + to.first);
+    if (representative[s] == s) return;
+    const Strip from = strips[representative[s]], to = strips[s];
+    const int shift = first_vertex[to.first] - first_vertex[from.first];
+    std::transform(best + first_vertex[from.first + from.first_fixed],
+                   best + first_vertex[from.last + 1 - from.last_fixed],
+                   best + first_vertex[to.first + to.first_fixed],
+                   [&](int vertex) { return vertex + shift; });
+    std::copy(cost + from.first, cost + from.last, cost + to.first);
   });
 }
 
 void place_strips(CpuMachine& /*machine*/, int count, const PlaceStrip& placing) {
   PlaceStripOnce::Solutions solutions;
-  CpuMachine::for_each_task(count, PlaceStripOnce{placing, solutions});
+  CpuMachine::for_each_task(count, PlaceStripOnce{.placing = placing, .solutions = solutions});
 }
 
-// Going over every edge twice is slower here than drawing a batch of chunks apart, and then appending them.
-void draw_edges(CpuMachine& /*machine*/, int edges, DrawEdge drawing, Layout& layout) {
+// The device goes over every edge twice, first to count its points. On the CPU it is quicker to draw a batch
+// of chunks into buffers of their own, and then to append those.
+void draw_edges(CpuMachine& /*machine*/, int edges, const EdgePaths& drawing, Layout& layout) {
   constexpr int kEdgesInChunk = 1024;
-  std::vector<Sketch> sketches(edges <= kEdgesInChunk ? 1 : 16 * worker_count());
+  std::vector<PathChunk> drawn_chunks(edges <= kEdgesInChunk ? 1 : 16 * worker_count());
   resize_on_all_threads(layout.first_point, edges + 1);
   // One batch has too few pages for all threads to share, so they are faulted in ahead.
   constexpr std::size_t kPointsAhead = 4 << 20;
   std::size_t ready = 0;
   for (EdgeId done = 0; done < edges;) {
-    const Chunks chunks{std::min(edges - done, count_of(sketches) * kEdgesInChunk), kEdgesInChunk};
+    const Chunks chunks{std::min(edges - done, count_of(drawn_chunks) * kEdgesInChunk), kEdgesInChunk};
     chunks.for_each([&](int chunk, int first, int end) {
       const DeviceWork work;
-      sketches[chunk].draw(drawing, done + first, done + end, layout.first_point);
+      drawn_chunks[chunk].draw(drawing, done + first, done + end, layout.first_point);
     });
     std::size_t total = layout.points.size();
     for (int chunk = 0; chunk < chunks.count(); ++chunk) {
-      sketches[chunk].start = total;
-      total += sketches[chunk].used;
+      drawn_chunks[chunk].start = total;
+      total += drawn_chunks[chunk].used;
     }
     const std::size_t edges_left = edges - done - chunks.items;
     const std::size_t expected = edges_left * total / (done + chunks.items);
     if (total > layout.points.capacity()) {
-      // Room that stays unused costs only addresses.
+      // Reserved memory that stays unused is never faulted in, so a generous guess costs nothing.
       layout.points.reserve(total + 4 * edges_left + 3 * expected / 2);
       layout.step.reserve(layout.points.capacity());
       ready = layout.points.size();
@@ -136,13 +140,27 @@ void draw_edges(CpuMachine& /*machine*/, int edges, DrawEdge drawing, Layout& la
         total, [&] { layout.points.resize(total); }, [&] { layout.step.resize(total); });
     chunks.for_each([&](int chunk, int first, int end) {
       const DeviceWork work;
-      const Sketch& sketch = sketches[chunk];
-      std::copy_n(sketch.points.begin(), sketch.used, layout.points.begin() + sketch.start);
-      std::copy_n(sketch.steps.begin(), sketch.used, layout.step.begin() + sketch.start);
-      for (int i = first; i < end; ++i) layout.first_point[done + i + 1] += sketch.start;
+      const PathChunk& paths = drawn_chunks[chunk];
+      std::copy_n(paths.points.begin(), paths.used, layout.points.begin() + paths.start);
+      std::copy_n(paths.steps.begin(), paths.used, layout.step.begin() + paths.start);
+      for (int i = first; i < end; ++i) layout.first_point[done + i + 1] += paths.start;
     });
     done += chunks.items;
   }
+}
+
+std::vector<Length> place_on_cpu(const Plan& plan, const std::vector<int>& vertex_in_slot) {
+  CpuMachine machine;
+  Array<int> slot_of_vertex(vertex_in_slot.size());
+  CpuMachine::for_each(count_of(vertex_in_slot),
+                       InvertOrder{.vertex_in_slot = vertex_in_slot, .slot_of_vertex = slot_of_vertex});
+  const OrderedGraph ordered{.graph = view_of(plan.sparse, plan.proper),
+                             .link_of_half_link_above = plan.proper.link_of_half_link_above,
+                             .vertex_in_slot = vertex_in_slot,
+                             .slot_of_vertex = slot_of_vertex};
+  std::vector<Length> x(vertex_in_slot.size());
+  place_all_strips(machine, plan, ordered, x);
+  return x;
 }
 
 Layout run_on_cpu(const Job& job) {

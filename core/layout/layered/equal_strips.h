@@ -4,12 +4,13 @@
 #include <span>
 #include <vector>
 
-#include "core/layout/layered/grid.h"
+#include "core/layout/layered/records.h"
 
 namespace opweave::layered {
 
-// Per strip: an earlier one with the same items, links and order, or else its own number. One that is
-// named by another names itself.
-std::vector<int> find_equal_strips(const Grid& grid, const int* item_in, std::span<const Strip> strips);
+// Returns each strip's representative: an earlier strip with the same vertices, links and order, or else the
+// strip itself. A representative always represents itself.
+std::vector<int> find_equal_strips(const ProperView& graph, Span<const int> vertex_in_slot,
+                                   std::span<const Strip> strips);
 
 }  // namespace opweave::layered

@@ -14,21 +14,23 @@
 
 #include "core/layout/indexing.h"
 #include "core/layout/layered/columns.h"
-#include "core/layout/layered/layers.h"
+#include "core/layout/layered/contracts.h"
 
 namespace opweave::layered {
 namespace {
 
-// The layers at the two ends of an edge.
+// One of the nested edges, given by the layers of its ends. After the fold it runs across between the two
+// halves, like the rung of a ladder.
 struct Rung {
   int upper, lower;
 };
 
-// How far the ends of a rung may drift apart before one half waits for the other.
+// The ends of a rung may be this many layers apart after the fold. Beyond that, one half is stretched.
 constexpr int kDrift = 3;
 // A value with more users than this says nothing about what belongs side by side.
 constexpr int kHubUsers = 8;
-// What `auto` asks of a fold.
+// Choice::kAuto folds only with this many layers and rungs, and only if at most these shares of the height
+// and of the trunks' length remain.
 constexpr int kFewestLayers = 48, kFewestRungs = 3;
 constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
 
@@ -88,8 +90,8 @@ std::vector<int> count_local_edges(const LayoutInput& input, const Layering& lay
   return edges.totals();
 }
 
-// Per layer: its height above the turn, which is in gap `turn`. A half that runs ahead of the other is
-// stretched at its thinnest gap since the previous rung.
+// Returns each layer's height above the turn, which is in the gap below layer `turn`. If one half has fewer
+// layers between two rungs than the other, it is stretched at the gap that the fewest edges cross.
 std::vector<int> align_halves(const std::vector<Rung>& rungs, const std::vector<int>& local_edges, int turn) {
   const int layer_count = count_of(local_edges);
   std::vector<int> stretch(layer_count);
@@ -118,33 +120,36 @@ std::vector<int> align_halves(const std::vector<Rung>& rungs, const std::vector<
 }
 
 // The sum of the trunks' lengths in layers, and how many of them are long.
-struct Trunks {
+struct TrunkLengths {
   std::int64_t length = 0;
   int long_ones = 0;
 
-  Trunks operator+(const Trunks& other) const { return {length + other.length, long_ones + other.long_ones}; }
+  TrunkLengths operator+(const TrunkLengths& other) const {
+    return {length + other.length, long_ones + other.long_ones};
+  }
 };
 
-Trunks measure_trunks(const LayoutInput& input, const Array<int>& layer, int unfolded_layers) {
+TrunkLengths measure_trunks(const LayoutInput& input, const Array<int>& layer, int unfolded_layers) {
   const int long_span = std::max(unfolded_layers / 32, 12);
   Array<int> reach = filled(layer.size(), 0);
   for_each_index(count_of(input.tail), [&](EdgeId e) {
     shared::raise(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
   });
-  return sum_of(count_of(reach), [&](NodeId v) { return Trunks{reach[v], reach[v] >= long_span}; });
+  return sum_of(count_of(reach), [&](NodeId v) { return TrunkLengths{reach[v], reach[v] >= long_span}; });
 }
 
-// An optimiser's long edges stay long, and may outweigh all that a fold saves. It still counts if it
-// makes many trunks short.
+// The edges into an optimiser stay long, and can outweigh all the length that a fold saves. So a fold also
+// counts as a gain if it makes many long trunks short.
 bool clearly_helps(const LayoutInput& input, const Layering& straight, const Layering& folded) {
   if (folded.layer_count > kHeightLeft * straight.layer_count) return false;
-  const Trunks before = measure_trunks(input, straight.layer, straight.layer_count);
-  const Trunks after = measure_trunks(input, folded.layer, straight.layer_count);
+  const TrunkLengths before = measure_trunks(input, straight.layer, straight.layer_count);
+  const TrunkLengths after = measure_trunks(input, folded.layer, straight.layer_count);
   return static_cast<double>(after.length) <= kLengthLeft * static_cast<double>(before.length) ||
          after.long_ones < kLengthLeft * before.long_ones;
 }
 
-// The innermost few rungs may be a block's own skip connections, which lie anywhere within the true ones.
+// The innermost few rungs may be the skip connections of a single block, which say nothing about where the
+// turn is. They are recognised by being much shorter than the next rung.
 void drop_stray_rungs(std::vector<Rung>& rungs) {
   constexpr int kMostStrays = 4;
   const auto span = [&](int k) { return rungs[k].lower - rungs[k].upper; };
@@ -155,7 +160,7 @@ void drop_stray_rungs(std::vector<Rung>& rungs) {
   }
 }
 
-// The gap near the middle of `rung` that severs least.
+// Returns the gap near the middle of `rung` that the fewest trunks and boxes cross.
 int choose_turn(const std::vector<int>& severed, Rung rung) {
   const int middle = (rung.upper + rung.lower - 1) / 2, freedom = (rung.lower - rung.upper) / 5;
   const auto cost = [&](int l) { return std::pair{severed[l + 1], std::abs(l - middle)}; };
@@ -165,15 +170,16 @@ int choose_turn(const std::vector<int>& severed, Rung rung) {
   return best;
 }
 
-struct Crease {
+struct FoldLine {
   int turn = kNone;         // The last layer of the first half.
   std::vector<int> height;  // Per layer.
 };
 
-// A training step nests twice: activations round the loss, and gradients round the start of the
-// optimiser. Each side of the first nest found is searched for another, and the fewest long trunks win.
-Crease find_crease(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
-                   NodeId component) {
+// A training step has two sets of nested edges: the activations round the loss, and the gradients round the
+// start of the optimiser. So both sides of the first turn that is found are searched for another, and the
+// candidate that leaves the fewest long trunks is taken.
+FoldLine find_fold_line(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                        NodeId component) {
   const int layer_count = layering.layer_count, nodes = count_of(layering.layer);
   const auto search = [&](Rung range) -> std::vector<Rung> {
     const auto is_deep = [&](Rung rung) { return 5 * (rung.lower - rung.upper) > layer_count; };
@@ -187,14 +193,14 @@ Crease find_crease(const LayoutInput& input, const Degrees& degrees, const Layer
   if (whole.empty()) return {};
   const std::vector<int> local_edges = count_local_edges(input, layering);
   const std::vector<int> severed = survey_layers(input, degrees, layering).severed;
-  std::vector<Crease> creases;
+  std::vector<FoldLine> lines;
   const auto propose = [&](const std::vector<Rung>& rungs) {
     if (rungs.empty()) return;
     const int turn = choose_turn(severed, rungs.front());
-    creases.push_back({turn, align_halves(rungs, local_edges, turn)});
+    lines.push_back({turn, align_halves(rungs, local_edges, turn)});
   };
   propose(whole);
-  const int turn = creases.front().turn;
+  const int turn = lines.front().turn;
   std::vector<Rung> above, below;
   concurrently(
       nodes,
@@ -206,19 +212,22 @@ Crease find_crease(const LayoutInput& input, const Degrees& degrees, const Layer
       });
   propose(above);
   propose(below);
-  if (creases.size() == 1) return std::move(creases.front());
+  if (lines.size() == 1) return std::move(lines.front());
 
   std::vector<int> long_trunks;
-  for (const Crease& crease : creases) {
-    const Array<int> height = tabulate(nodes, [&](NodeId v) { return crease.height[layering.layer[v]]; });
+  for (const FoldLine& line : lines) {
+    const Array<int> height = tabulate(nodes, [&](NodeId v) { return line.height[layering.layer[v]]; });
     long_trunks.push_back(measure_trunks(input, height, layer_count).long_ones);
   }
-  return std::move(creases[std::ranges::min_element(long_trunks) - long_trunks.begin()]);
+  return std::move(lines[std::ranges::min_element(long_trunks) - long_trunks.begin()]);
 }
 
-// Solves the constraints again along the folded line, on which layer `turn` is the last of the first half.
-// The longest paths, the spine, keep the places that the rungs gave them. Everything else finds its
-// half, and in the second half goes level with what it takes from the first.
+// Assigns layers again for a folded drawing. It works along the unfolded line, on which layer `turn` is the
+// last of the first half.
+//
+// The variables on the longest paths, called the *spine*, keep the places that the rungs gave them. Every
+// other variable is assigned to a half. One in the second half then moves level with the value that it takes
+// from the first.
 class Refolding {
  public:
   Refolding(const Schedule& schedule, const Array<int>& stretched, int turn)
@@ -252,7 +261,7 @@ class Refolding {
       for (const Precedence& rule : schedule_.rules_from(v))
         if (returns_[rule.to] && rule.weight > 0) shared::lower(level[rule.to], 2 * (turn_ + 1) - place[v]);
     });
-    // What is nearly level already is left as it is, tight against its other inputs.
+    // A variable that is nearly level already stays where it is, close to its other inputs.
     constexpr int kNearlyLevel = 12;
     for_each_index(size_, [&](int v) {
       if (level[v] != INT_MAX && level[v] > place[v] + kNearlyLevel)
@@ -276,7 +285,8 @@ class Refolding {
     return bounds;
   }
 
-  // What could be in either half goes by source order, and parameters go with their users.
+  // A variable that could be in either half is assigned by source order. One that does not descend from the
+  // spine, such as a parameter, goes into the half of its users.
   void find_halves(const Array<int>& variable_of_node) {
     const Bounds bounds = find_bounds();
     const int last_of_first_half = greatest_of(count_of(variable_of_node), [&](NodeId v) {
@@ -310,8 +320,8 @@ class Refolding {
 };
 
 // Folds the component of `lowest`, a node of the last layer.
-Layering fold_at(const Crease& crease, const Ranking& ranking, const Layering& layering, NodeId lowest) {
-  const std::vector<int>& height = crease.height;
+Layering fold_at(const FoldLine& line, const Ranking& ranking, const Layering& layering, NodeId lowest) {
+  const std::vector<int>& height = line.height;
   const int layer_count = layering.layer_count, nodes = count_of(layering.layer);
   const NodeId component = layering.component[lowest];
   // The variables of other components may lie beyond the layers of this one.
@@ -319,7 +329,7 @@ Layering fold_at(const Crease& crease, const Ranking& ranking, const Layering& l
             origin = ranking.layer[ranking.variable_of_node[lowest]] - (layer_count - 1);
   const Array<int> stretched = tabulate(count_of(ranking.layer), [&](int v) {
     const int l = ranking.layer[v] - origin, inside = std::clamp(l, 0, layer_count - 1);
-    return origin + bottom + (inside <= crease.turn ? -height[inside] : height[inside]) + l - inside;
+    return origin + bottom + (inside <= line.turn ? -height[inside] : height[inside]) + l - inside;
   });
   Refolding refolding(ranking.schedule, stretched, origin + bottom - 1);
   const Array<int> place = refolding.solve(ranking.variable_of_node);
@@ -337,6 +347,7 @@ Layering fold_at(const Crease& crease, const Ranking& ranking, const Layering& l
     folded.layer[v] = layering.component[v] == component ? folded.layer[v] + lift : layering.layer[v];
   });
   folded.normalise();
+  assert(halves_obey_rules(ranking, folded));
   return folded;
 }
 
@@ -352,9 +363,9 @@ void fold(const LayoutInput& input, const Degrees& degrees, const Ranking& ranki
   const NodeId lowest =
       select(count_of(layering.layer), [&](NodeId v) { return layering.layer[v] == layer_count - 1; })[0];
   const NodeId component = layering.component[lowest];
-  const Crease crease = find_crease(input, degrees, layering, component);
-  if (crease.turn != kNone) {
-    Layering folded = fold_at(crease, ranking, layering, lowest);
+  const FoldLine line = find_fold_line(input, degrees, layering, component);
+  if (line.turn != kNone) {
+    Layering folded = fold_at(line, ranking, layering, lowest);
     if (clearly_helps(input, layering, folded)) {
       layering = std::move(folded);
       return;

@@ -1,22 +1,24 @@
-// The serial steps between and after the passes. Each is a running sum over layers or a small problem
-// over the boxes' borders.
+// The host's steps between and after the parallel passes. Each is a running sum over the layers, or a small
+// problem over the borders of boxes.
 #pragma once
 
 #include <vector>
 
-#include "core/layout/layered/passes/place.h"
+#include "core/layout/layered/passes/coordinate_assignment.h"
 #include "core/layout/layered/plan.h"
 
 namespace opweave::layered {
 
-// One x for each border of the strips that share a box, from where each strip would have it.
+// Chooses one x for each border in the strips that share a box. `shared_x` has the x that each strip gave
+// those borders when it was placed alone. Returns an x for each segment, which is kNotFixed for all others.
 //
-// Ensures: in every layer, the pinned borders are at least as far apart as they were.
-std::vector<Length> pin_borders(const Plan& plan, const std::vector<Length>& shared_x);
+// Ensures:  in every layer, the fixed borders are at least as far apart as they were.
+std::vector<Length> fix_borders(const Plan& plan, const std::vector<Length>& shared_x);
 
-// Widens each layer's span to that of its column.
-void span_columns(const Chart& chart, std::vector<Span>& span);
+// Widens each layer's extent to that of its column.
+void widen_to_columns(const SparseGraph& sparse, std::vector<Interval>& extent);
 
+// Where the layers and columns lie in the upright drawing.
 struct Frame {
   std::vector<Row> rows;
   std::vector<Length> half_height;  // Per layer.
@@ -26,11 +28,11 @@ struct Frame {
 
 // Stacks the layers, leaving room for `tracks` in each gap, and sets the columns side by side. The gaps
 // of a wrapped drawing stretch a little to fill `aspect`.
-Frame make_frame(const LayoutInput& input, const Chart& chart, const std::vector<Span>& column_span,
-                 const std::vector<int>& tracks, Size aspect);
+Frame make_frame(const LayoutInput& input, const SparseGraph& sparse,
+                 const std::vector<Interval>& column_extent, const std::vector<int>& tracks, Size aspect);
 
-// Fills in all but the paths, from the final centre of every block.
-void describe(const LayoutInput& input, const Chart& chart, const Frame& frame, std::vector<Point> centre,
-              Layout& layout);
+// Fills in everything but the paths, from the final centre of every segment.
+void fill_layout(const LayoutInput& input, const SparseGraph& sparse, const Frame& frame,
+                 std::vector<Point> centre, Layout& layout);
 
 }  // namespace opweave::layered

@@ -1,4 +1,5 @@
-// The layered layout from end to end. docs/layout.md describes the method.
+// The layered layout from end to end, after Sugiyama, Tagawa and Toda (1981). Start reading here.
+// docs/layout.md describes the method, lists the file of each step, and has a glossary.
 #include <algorithm>
 
 #include "core/layout/backend_choice.h"
@@ -60,40 +61,42 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
 
   Choice wrap = options.wrap;
   int columns = planner.best_count(wrap, aspect);
-  // Takes the planner's word again after a correction. Returns whether that changed much.
+  // Asks the planner again after it has been calibrated. Its new number of columns is taken, and true
+  // returned, only if it differs from the old one by more than 1 / tolerance.
   const auto reconsider = [&](int tolerance) {
     const int better = planner.best_count(wrap, aspect);
     if (std::abs(better - columns) * tolerance <= columns) return false;
     columns = better;
     return true;
   };
-  const auto chart_columns = [&] {
+  const auto graph_in_columns = [&] {
     stopwatch.begin("plan", 0.12);
-    return make_chart(input, degrees, layering, planner.cut(columns), options.bundling);
+    return make_sparse_graph(input, degrees, layering, planner.cut(columns), options.bundling);
   };
-  const auto draw = [&](Chart chart) {
-    const Plan plan = make_plan(input, degrees, std::move(chart), options.effort);
-    const Job job{input, plan, aspect, options.seed, stopwatch};
+  const auto draw = [&](SparseGraph sparse) {
+    const Plan plan = make_plan(input, degrees, std::move(sparse), options.effort);
+    const Job job{
+        .input = input, .plan = plan, .aspect = aspect, .seed = options.seed, .stopwatch = stopwatch};
     Layout layout = backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
-    layout.report.notices = plan.chart.notices;
+    layout.report.notices = plan.sparse.notices;
     return layout;
   };
 
-  Chart chart = chart_columns();
-  planner.calibrate_width(columns, expected_width(chart));
-  if (reconsider(6)) chart = chart_columns();
-  // A small graph that is tangled all along reads better whole than through many connectors.
+  SparseGraph sparse = graph_in_columns();
+  planner.calibrate_width(columns, expected_width(sparse));
+  if (reconsider(6)) sparse = graph_in_columns();
+  // A small graph whose columns would need many connectors reads better in one column.
   if (wrap == Choice::kAuto && input.size.size() <= kMostNodesLeftWhole &&
-      5 * chart.connectors.size() > input.size.size()) {
+      5 * sparse.connectors.size() > input.size.size()) {
     wrap = Choice::kOff;
     columns = 1;
-    chart = chart_columns();
+    sparse = graph_in_columns();
   }
-  Layout layout = draw(std::move(chart));
+  Layout layout = draw(std::move(sparse));
   if (input.size.size() <= kMostNodesToRetry && options.effort != Effort::kFast) {
     planner.calibrate(columns, packed_size(layout, input.direction));
     if (reconsider(8)) {
-      Layout second = draw(chart_columns());
+      Layout second = draw(graph_in_columns());
       if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect))
         layout = std::move(second);
     }

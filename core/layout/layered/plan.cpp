@@ -1,5 +1,5 @@
-// Divides the ordering and the placement into strips of layers. The division depends on the graph and
-// the effort alone, never on the machine, so that every back end reaches the same result.
+// Divides crossing reduction and coordinate assignment into strips of layers. The division depends only on
+// the graph and the effort, never on the machine, so that every back end reaches the same result.
 #include "core/layout/layered/plan.h"
 
 #include <algorithm>
@@ -11,13 +11,13 @@ namespace {
 
 constexpr int kOrderingStrip = 192;
 
-// From this size up, the usual effort grows with the graph. Several times as much changes crossings, ink and
-// area by a few per cent, and as often for the worse as for the better.
-constexpr int kHurriedNodes = 20'000, kLargestHurriedStrip = 400;
+// From this many nodes up, the usual effort gives each node a fixed amount of work. Several times as much
+// work changes crossings, ink and area by a few per cent, and as often for the worse as for the better.
+constexpr int kNodesForFixedBudget = 20'000, kLargestBudgetedStrip = 400;
 constexpr std::int64_t kVisitsPerNode = 33;
 
-bool is_hurried(const Chart& chart, Effort effort) {
-  return effort != Effort::kBest && chart.first_connector >= kHurriedNodes;
+bool has_fixed_budget(const SparseGraph& sparse, Effort effort) {
+  return effort != Effort::kBest && sparse.first_connector >= kNodesForFixedBudget;
 }
 
 template <class T>
@@ -25,50 +25,55 @@ T by_effort(Effort effort, T fast, T normal, T best) {
   return effort == Effort::kFast ? fast : effort == Effort::kNormal ? normal : best;
 }
 
-void measure(const Lattice& lattice, std::span<const Strip> strips, StripSize& largest) {
+void measure(const ProperGraph& proper, std::span<const Strip> strips, StripSize& largest) {
   for (const Strip& strip : strips) {
     largest.layers = std::max(largest.layers, strip.last - strip.first + 1);
-    largest.items =
-        std::max(largest.items, lattice.first_item[strip.last + 1] - lattice.first_item[strip.first]);
+    largest.vertices =
+        std::max(largest.vertices, proper.first_vertex[strip.last + 1] - proper.first_vertex[strip.first]);
     largest.links = std::max(
-        largest.links, lattice.first_link(strip.last + 1) - lattice.first_link(std::max(strip.first - 1, 0)));
-    for (int l = strip.first; l <= strip.last; ++l)
-      largest.width = std::max(largest.width, lattice.first_item[l + 1] - lattice.first_item[l]);
+        largest.links, proper.first_link(strip.last + 1) - proper.first_link(std::max(strip.first - 1, 0)));
+    int begun = 0;
+    for (int l = strip.first; l <= strip.last; ++l) {
+      largest.width = std::max(largest.width, proper.first_vertex[l + 1] - proper.first_vertex[l]);
+      begun += proper.segments_begun[l];
+    }
+    largest.segments = std::max(largest.segments, begun);
   }
 }
 
-// Strips of about `length` layers, the first of each column shortened by `shift` of that.
-std::vector<Strip> ordering_strips(const Chart& chart, int length, double shift) {
+// Cuts each column into strips of about `length` layers. The first strip of a column is shorter by the
+// fraction `shift`, which moves all of the cuts.
+std::vector<Strip> ordering_strips(const SparseGraph& sparse, int length, double shift) {
   std::vector<Strip> strips;
-  for (int c = 0; c < chart.column_count(); ++c) {
-    const int top = chart.column_start[c], bottom = chart.column_start[c + 1] - 1;
+  for (int c = 0; c < sparse.column_count(); ++c) {
+    const int top = sparse.column_start[c], bottom = sparse.column_start[c + 1] - 1;
     int first = top;
     for (int last = top + static_cast<int>(length * (1 - shift)); last + length / 4 < bottom;
          last += length) {
-      strips.push_back({first, last, first > top, true});
+      strips.push_back({.first = first, .last = last, .first_fixed = first > top, .last_fixed = true});
       first = last;
     }
-    strips.push_back({first, bottom, first > top, false});
+    strips.push_back({.first = first, .last = bottom, .first_fixed = first > top});
   }
   return strips;
 }
 
-// Cuts columns into pairs of strips of about `target` blocks each, where few links and borders cross.
-// Whether a gap ends a pair depends only on the layers near it, so equal blocks of a network are cut
-// alike, and then placed alike.
+// Cuts columns into pairs of strips of about `target` segments each, at gaps that few links and borders
+// cross. Whether a gap ends a pair depends only on the layers near it. The repeated blocks of a network are
+// therefore cut alike, and then placed alike.
 class StripCutter {
  public:
-  StripCutter(const Chart& chart, const Lattice& lattice, int target)
-      : target_(target), blocks_above_(chart.layer_count + 1), cost_(chart.layer_count) {
-    Coverage<> borders(chart.layer_count);
-    for (const Enclosure& box : chart.boxes) borders.add(box.first_layer, box.last_layer, 8);
-    std::partial_sum(lattice.blocks_begun.begin(), lattice.blocks_begun.end(), blocks_above_.begin() + 1);
+  StripCutter(const SparseGraph& sparse, const ProperGraph& proper, int target)
+      : target_(target), segments_above_(sparse.layer_count + 1), cost_(sparse.layer_count) {
+    Coverage<> borders(sparse.layer_count);
+    for (const LayeredBox& box : sparse.boxes) borders.add(box.first_layer, box.last_layer, 8);
+    std::partial_sum(proper.segments_begun.begin(), proper.segments_begun.end(), segments_above_.begin() + 1);
     const std::vector<int> crossed = borders.totals();
-    for_each_index(chart.layer_count, [&](int l) {
-      std::uint32_t look = 0;
-      for (int k = std::max(l - 3, 0); k < std::min(l + 4, chart.layer_count); ++k)
-        look = scramble(look, held(k, k));
-      cost_[l] = {crossed[l] + lattice.first_link(l + 1) - lattice.first_link(l), look};
+    for_each_index(sparse.layer_count, [&](int l) {
+      std::uint32_t signature = 0;
+      for (int k = std::max(l - 3, 0); k < std::min(l + 4, sparse.layer_count); ++k)
+        signature = scramble(signature, held(k, k));
+      cost_[l] = {crossed[l] + proper.first_link(l + 1) - proper.first_link(l), signature};
     });
   }
 
@@ -82,7 +87,10 @@ class StripCutter {
   }
 
  private:
-  [[nodiscard]] int held(int first, int last) const { return blocks_above_[last + 1] - blocks_above_[first]; }
+  // The number of segments that begin in those layers.
+  [[nodiscard]] int held(int first, int last) const {
+    return segments_above_[last + 1] - segments_above_[first];
+  }
 
   [[nodiscard]] bool is_cheapest_nearby(int gap, int first, int last) const {
     for (int distance = 1, sides = 2; sides > 0 && distance < target_; ++distance) {
@@ -111,18 +119,18 @@ class StripCutter {
   }
 
   int target_;
-  std::vector<int> blocks_above_;
-  std::vector<std::pair<int, std::uint32_t>>
-      cost_;  // Per gap. The second breaks ties by the layers round it.
+  std::vector<int> segments_above_;
+  // Per gap: what a cut there severs, and a hash of the layers round it that decides between equal gaps.
+  std::vector<std::pair<int, std::uint32_t>> cost_;
 };
 
 // Per column: the width of its fullest layer.
-std::vector<std::int64_t> packed_widths(const Chart& chart) {
-  const std::vector<std::int64_t>& width = chart.width;
-  std::vector<std::int64_t> widest(chart.column_count());
-  for (int c = 0; c < chart.column_count(); ++c)
+std::vector<std::int64_t> packed_widths(const SparseGraph& sparse) {
+  const std::vector<std::int64_t>& width = sparse.width;
+  std::vector<std::int64_t> widest(sparse.column_count());
+  for (int c = 0; c < sparse.column_count(); ++c)
     widest[c] =
-        *std::max_element(width.begin() + chart.column_start[c], width.begin() + chart.column_start[c + 1]);
+        *std::max_element(width.begin() + sparse.column_start[c], width.begin() + sparse.column_start[c + 1]);
   return widest;
 }
 
@@ -130,38 +138,37 @@ Length with_slack(std::int64_t packed) {
   return static_cast<Length>(std::min<std::int64_t>(packed * 9 / 8 + 3 * kInch, kWidest));
 }
 
-// An item of each box border in the strip, if any of those reaches beyond it. Throws if the strip is too
-// wide.
-std::vector<int> find_shared_items(const Chart& chart, const Lattice& lattice, Strip strip) {
+// Returns one vertex of each border in the strip if any border reaches beyond the strip, and otherwise
+// nothing. Throws if the strip could be too wide.
+std::vector<int> find_shared_vertices(const SparseGraph& sparse, const ProperGraph& proper, Strip strip) {
   std::vector<int> borders;
   std::int64_t width = 0;
   bool shares = false;
-  for (int item = lattice.first_item[strip.first]; item < lattice.first_item[strip.last + 1]; ++item) {
-    const Trait trait = lattice.trait[item];
-    if (trait.continues(kAbove) && item >= lattice.first_item[strip.first + 1]) continue;
-    const Block& block = chart.blocks[lattice.block_of[item]];
-    width += block.left + block.right;
+  for (int vertex = proper.first_vertex[strip.first]; vertex < proper.first_vertex[strip.last + 1];
+       ++vertex) {
+    const Trait trait = proper.trait[vertex];
+    if (trait.continues(kAbove) && vertex >= proper.first_vertex[strip.first + 1]) continue;
+    const Segment& segment = sparse.segments[proper.segment_of_vertex[vertex]];
+    width += segment.left + segment.right;
     if (!trait.is_border()) continue;
-    width += block.size.width;
-    shares |= block.first_layer < strip.first || block.last_layer > strip.last;
-    borders.push_back(item);
+    width += segment.size.width;
+    shares |= segment.first_layer < strip.first || segment.last_layer > strip.last;
+    borders.push_back(vertex);
   }
   if (width > kWidest) throw_too_large();
   if (!shares) borders.clear();
   return borders;
 }
 
-}  // namespace
-
-OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort effort) {
+OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& proper, Effort effort) {
   // The links that all sweeps together may visit.
   std::int64_t budget = by_effort(effort, 300'000, 4'000'000, 80'000'000);
-  if (is_hurried(chart, effort)) budget = std::min(budget, kVisitsPerNode * chart.first_connector);
+  if (has_fixed_budget(sparse, effort)) budget = std::min(budget, kVisitsPerNode * sparse.first_connector);
   const auto sweeps =
-      static_cast<int>(budget / (std::ssize(lattice.ties[kBelow]) + std::ssize(chart.blocks) * 2));
+      static_cast<int>(budget / (std::ssize(proper.half_links[kBelow]) + std::ssize(sparse.segments) * 2));
   OrderingWork work;
-  if (chart.is_small) {
-    work.rounds = {{{0, chart.layer_count - 1}}};
+  if (sparse.is_small) {
+    work.rounds = {{{0, sparse.layer_count - 1}}};
     work.starts = std::clamp(sweeps / 8, 1, by_effort(effort, 2, 24, 128));
     work.sweeps = std::clamp(sweeps / work.starts, 4, by_effort(effort, 4, 12, 24));
     work.patience = 8;
@@ -169,56 +176,66 @@ OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort 
     const int rounds = std::clamp(sweeps / 4, by_effort(effort, 2, 2, 4), 6) & ~1;
     work.sweeps = std::clamp(sweeps / rounds, by_effort(effort, 1, 2, 4), 8);
     for (int r = 0; r < rounds; ++r)
-      work.rounds.push_back(ordering_strips(chart, kOrderingStrip, 0.5 * (r % 2) + 0.15 * (r >> 1)));
+      work.rounds.push_back(ordering_strips(sparse, kOrderingStrip, 0.5 * (r % 2) + 0.15 * (r >> 1)));
   }
-  for (const std::vector<Strip>& strips : work.rounds) measure(lattice, strips, work.largest);
+  for (const std::vector<Strip>& strips : work.rounds) measure(proper, strips, work.largest);
   return work;
 }
 
-PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effort effort) {
-  // The solver's work on a strip grows with the square of its blocks.
+PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& proper, Effort effort) {
+  // The solver's work on a strip grows with the square of its segments.
   const int budget = by_effort(effort, 4'000'000, 40'000'000, 800'000'000);
-  const int target = std::clamp(budget / count_of(chart.blocks), by_effort(effort, 64, 96, 512),
-                                is_hurried(chart, effort) ? kLargestHurriedStrip : 8000);
+  const int target = std::clamp(budget / count_of(sparse.segments), by_effort(effort, 64, 96, 512),
+                                has_fixed_budget(sparse, effort) ? kLargestBudgetedStrip : 8000);
   PlacementWork work;
-  const StripCutter cutter(chart, lattice, target);
-  const int grain = count_of(chart.blocks) < kGrain ? kGrain : 1;
+  const StripCutter cutter(sparse, proper, target);
+  const int grain = count_of(sparse.segments) < kGrain ? kGrain : 1;
   work.strips = collect<Strip>(
-      chart.column_count(),
+      sparse.column_count(),
       [&](int c, std::vector<Strip>& strips) {
-        cutter.cut_column(chart.column_start[c], chart.column_start[c + 1] - 1, strips);
+        cutter.cut_column(sparse.column_start[c], sparse.column_start[c + 1] - 1, strips);
       },
       grain);
-  work.steps_per_spring = by_effort(effort, 500, 8000, 40'000);
-  measure(lattice, work.strips, work.largest);
+  work.steps_per_arc = by_effort(effort, 500, 8000, 40'000);
+  measure(proper, work.strips, work.largest);
 
-  const std::vector<std::int64_t> packed = packed_widths(chart);
-  const std::vector<int> column = chart.column_of_layer();
-  std::vector<std::vector<int>> shared_items(work.strips.size());
+  const std::vector<std::int64_t> packed = packed_widths(sparse);
+  const std::vector<int> column = sparse.column_of_layer();
+  std::vector<std::vector<int>> shared_vertices(work.strips.size());
   for_each_index(
       count_of(work.strips),
-      [&](int s) { shared_items[s] = find_shared_items(chart, lattice, work.strips[s]); }, 16 * grain);
+      [&](int s) { shared_vertices[s] = find_shared_vertices(sparse, proper, work.strips[s]); }, 16 * grain);
   for (int s = 0; s < count_of(work.strips); ++s) {
     work.room.push_back(with_slack(packed[column[work.strips[s].first]]));
-    work.first_shared.push_back(work.first_shared.back() + count_of(shared_items[s]));
+    work.first_shared.push_back(work.first_shared.back() + count_of(shared_vertices[s]));
   }
-  work.shared_items = concatenate(shared_items);
+  work.shared_vertices = concatenate(shared_vertices);
   return work;
 }
 
-Plan make_plan(const LayoutInput& input, const Degrees& degrees, Chart chart, Effort effort) {
-  Plan plan{std::move(chart), {}, {}, {}};
-  plan.lattice = build_lattice(input, degrees, plan.chart);
-  plan.ordering = divide_ordering(plan.chart, plan.lattice, effort);
-  plan.placement = divide_placement(plan.chart, plan.lattice, effort);
+}  // namespace
+
+// The solver's work grows with the square of a strip's size, and one GPU thread is some tens of times slower
+// than a core. A strip of 13,652 vertices (moe24x32_train without wrapping) takes a core 1.3 s. As a kernel
+// that would be about a minute, which cannot be cancelled and which a display's watchdog ends.
+bool PlacementWork::has_large_strip() const {
+  constexpr int kMostSegments = 1000, kMostVertices = 8000;
+  return largest.segments > kMostSegments || largest.vertices > kMostVertices;
+}
+
+Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph sparse, Effort effort) {
+  Plan plan{std::move(sparse), {}, {}, {}};
+  plan.proper = make_proper_graph(input, degrees, plan.sparse);
+  plan.ordering = divide_ordering(plan.sparse, plan.proper, effort);
+  plan.placement = divide_placement(plan.sparse, plan.proper, effort);
   return plan;
 }
 
-Length expected_width(const Chart& chart) {
-  const std::vector<std::int64_t> packed = packed_widths(chart);
+Length expected_width(const SparseGraph& sparse) {
+  const std::vector<std::int64_t> packed = packed_widths(sparse);
   std::int64_t width = -kGutter;
-  for (int c = 0; c < chart.column_count(); ++c)
-    width += with_slack(packed[c]) + chart.outside[0][c] + chart.outside[1][c] + kGutter;
+  for (int c = 0; c < sparse.column_count(); ++c)
+    width += with_slack(packed[c]) + sparse.outside[0][c] + sparse.outside[1][c] + kGutter;
   return static_cast<Length>(std::min<std::int64_t>(width, kWidest));
 }
 

@@ -1,73 +1,54 @@
-// A chart spelled out as items and links, with the division of the work on them.
+// All that the host prepares for the parallel passes: the graph, and the division of the work on it into
+// strips.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "core/layout/layered/chart.h"
+#include "core/layout/layered/proper_graph.h"
 
 namespace opweave::layered {
 
-// The columns of a Grid.
-struct Lattice {
-  std::vector<int> first_item;
-  Array<int> block_of;
-  Array<Trait> trait;
-  Array<int> first_tie[2];
-  Array<Tie> ties[2];
-  Array<int> link_of_tie_above;   // A tie that leads down is numbered as its link.
-  Array<int> leg_of_link;         // kNone within a block.
-  Array<int> top_item;            // Per block.
-  std::vector<int> blocks_begun;  // Per layer: how many have their top item in it.
-
-  [[nodiscard]] int first_link(int layer) const { return first_tie[kBelow][first_item[layer]]; }
-};
-
-// All blocks from left to right: boxes nested, halves apart, and otherwise in source order.
-Array<int> first_order(const Chart& chart);
-
-// Also tells each leg its links.
-//
-// Ensures: the items' numbering is a valid first order: boxes nest, and the halves keep to their sides.
-Lattice build_lattice(const LayoutInput& input, const Degrees& degrees, Chart& chart);
-
+// The tasks of crossing reduction.
 struct OrderingWork {
+  // Each round cuts the layers at other places, so that the ends of one round's strips can move in the next.
   std::vector<std::vector<Strip>> rounds;
   StripSize largest;
-  int starts = 1;  // More than one only if there is a single strip.
+  int starts = 1;  // Attempts with different seeds. There are several only if there is a single strip.
   int sweeps = 2;
-  int patience = 2;  // How many crossings worse sifting lets it get before it gives up.
+  int patience = 2;  // Sifting stops moving a vertex further once that has added this many crossings.
 };
 
+// The tasks of coordinate assignment.
 struct PlacementWork {
   Array<Strip> strips;       // They do not overlap.
-  std::vector<Length> room;  // Per strip: its column's fullest layer, and some slack.
+  std::vector<Length> room;  // Per strip: the width of its column's fullest layer, and some slack.
   StripSize largest;
-  // Per strip: an item of each of its box borders, if it shares any with another strip.
+  // If any box of strip s reaches into another strip, then shared_vertices[first_shared[s] .. first_shared[s
+  // + 1]] has one vertex of each border in s. Otherwise that range is empty.
   std::vector<int> first_shared{0};
-  Array<int> shared_items;
-  int steps_per_spring = 0;  // The exact solver's allowance.
+  Array<int> shared_vertices;
+  int steps_per_arc = 0;  // How long the exact solver may work before the approximate one takes over.
+
+  // Whether a strip is too large for the single GPU thread that would solve it.
+  [[nodiscard]] bool has_large_strip() const;
 };
 
 // No layer may be wider, so that sums of coordinates fit into a Length.
 inline constexpr Length kWidest = 500'000 * kInch;
 [[noreturn]] void throw_too_large();
 
-OrderingWork divide_ordering(const Chart& chart, const Lattice& lattice, Effort effort);
-
-// Throws InputError if a strip could outgrow Length.
-PlacementWork divide_placement(const Chart& chart, const Lattice& lattice, Effort effort);
-
 struct Plan {
-  Chart chart;
-  Lattice lattice;
+  SparseGraph sparse;
+  ProperGraph proper;
   OrderingWork ordering;
   PlacementWork placement;
 };
 
-// About how wide the drawing will be.
-Length expected_width(const Chart& chart);
+// Estimates how wide the drawing will be.
+Length expected_width(const SparseGraph& sparse);
 
-Plan make_plan(const LayoutInput& input, const Degrees& degrees, Chart chart, Effort effort);
+// Throws InputError if a strip could be wider than kWidest.
+Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph sparse, Effort effort);
 
 }  // namespace opweave::layered

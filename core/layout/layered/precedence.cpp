@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <climits>
 #include <cstdint>
-
 #include <utility>
 
 #include "core/layout/indexing.h"
-#include "core/layout/layered/springs.h"
+#include "core/layout/layered/contracts.h"
+#include "core/layout/layered/network_simplex.h"
 
 namespace opweave::layered {
 namespace {
@@ -22,7 +22,8 @@ Buckets rules_from(int variable_count, const Rules& rules, int rule_count) {
   return {variable_count, rule_count, [&](int r) { return rules[r].from; }};
 }
 
-// Keeps to the order of the variables where the first `rule_count` rules allow it.
+// A topological order under the first `rule_count` rules. It follows the variables' numbers wherever those
+// rules allow.
 Array<int> topological_order(int variable_count, const Rules& rules, int rule_count) {
   const Buckets out = rules_from(variable_count, rules, rule_count);
   std::vector<int> waiting(variable_count), ready;
@@ -41,10 +42,7 @@ Array<int> topological_order(int variable_count, const Rules& rules, int rule_co
   return order;
 }
 
-}  // namespace
-
-void break_cycles(int variable_count, Rules& rules) {
-  if (all_lead_forward(rules)) return;
+void reverse_back_edges(int variable_count, Rules& rules) {
   const Buckets out = rules_from(variable_count, rules, count_of(rules));
   std::vector<std::uint8_t> is_fed(variable_count);
   for (const Precedence& rule : rules) is_fed[rule.to] = 1;
@@ -76,6 +74,15 @@ void break_cycles(int variable_count, Rules& rules) {
   }
 }
 
+}  // namespace
+
+void break_cycles(int variable_count, Rules& rules) {
+  if (all_lead_forward(rules)) return;
+  [[maybe_unused]] const Rules before = kChecksContracts ? rules : Rules{};
+  reverse_back_edges(variable_count, rules);
+  assert(broke_only_cycles(variable_count, before, rules));
+}
+
 void drop_cyclic_rules(int variable_count, Rules& rules, int first_optional) {
   if (all_lead_forward(rules)) return;
   const Array<int> fallback = topological_order(variable_count, rules, first_optional);
@@ -85,7 +92,8 @@ void drop_cyclic_rules(int variable_count, Rules& rules, int first_optional) {
   for (int v = 0; v < variable_count; ++v)
     if (waiting[v] == 0) ready.push_back(v);
 
-  // When nothing is ready, the earliest variable left waits for optional rules alone.
+  // This is a topological sort. When no variable is ready, the earliest one left is held up only by optional
+  // rules, so it is taken anyway. The rules that then lead backwards are removed.
   auto earliest = fallback.begin();
   for (int placed = 0; placed < variable_count; ++placed) {
     if (ready.empty()) {
@@ -127,12 +135,15 @@ Array<int> Schedule::latest(Array<int> ceiling) const {
   return ceiling;
 }
 
-// What has no slack stays put, and everything else hangs from it or rests on it. A variable sinks to its
-// successors if they pull harder than what holds it up: its predecessors that stay, and its share of the
-// load on those that sink with it.
+// Every variable starts in its earliest layer, and one without slack stays there. One with slack moves down
+// to just above its successors if that shortens more weight than it lengthens.
+//
+// The weight that it would shorten is that of its rules to successors. The weight that it would lengthen is
+// its *load*: that of the rules from predecessors which stay, plus a share of the load of each predecessor
+// that moves down with it.
 Array<int> Schedule::settle(Array<int> layer, const Array<int>& latest,
                             const Array<std::uint8_t>& part) const {
-  // The load on a variable without slack matters to nothing.
+  // Only variables with slack can move, so only their load is summed.
   const Array<int> slack =
       select(size(), [&](int place) { return layer[order_[place]] < latest[order_[place]]; });
   Array<std::int64_t> load = filled<std::int64_t>(size(), 0);
@@ -160,36 +171,47 @@ Array<int> Schedule::settle(Array<int> layer, const Array<int>& latest,
   return layer;
 }
 
-// Rules enter from the bottom up, so that most pivots hang one new variable on the tree.
+// The arcs are listed from the bottom up, so that most pivots add a single variable to the tree.
 bool Schedule::solve_exactly(long work, Array<int>& layer) const {
-  std::vector<Knot> knots(size() + 1);
-  std::vector<Spring> springs;
-  springs.reserve(size() + rules_.size());
+  std::vector<Variable> variables(size() + 1);
+  std::vector<Arc> arcs;
+  arcs.reserve(size() + rules_.size());
   for (auto v = order_.rbegin(); v != order_.rend(); ++v)
     for (const Precedence& rule : rules_from(*v))
-      springs.push_back({*v + 1, rule.to + 1, rule.length, rule.weight, kRigid});
+      arcs.push_back({.from = *v + 1,
+                      .to = rule.to + 1,
+                      .length = rule.length,
+                      .stretch_cost = rule.weight,
+                      .squeeze_cost = kInfinite});
   for (int k = 1; k <= size(); ++k) {
-    knots[k].via = count_of(springs);
-    springs.push_back({0, k, 0, kRigid, 0});
+    variables[k].tree_arc = count_of(arcs);
+    arcs.push_back({.from = kOrigin, .to = k, .stretch_cost = kInfinite});
   }
-  if (!SpringSystem{knots.data(), size() + 1, springs.data(), count_of(springs)}.relax(work)) return false;
-  const int top = std::ranges::min(knots, {}, &Knot::x).x;
-  for (int v = 0; v < size(); ++v) layer[v] = knots[v + 1].x - top;
+  const NetworkSimplex system{
+      .variables = variables, .variable_count = size() + 1, .arcs = arcs, .arc_count = count_of(arcs)};
+  if (!system.solve(work)) return false;
+  const int top = std::ranges::min(variables, {}, &Variable::x).x;
+  for (int v = 0; v < size(); ++v) layer[v] = variables[v + 1].x - top;
   return true;
 }
 
-Array<int> Schedule::shortest(long exact_work) const {
-  Array<int> layer = filled(size(), 0);
-  // The simplex method's work grows with the square of the size: do not start what will not finish.
-  const bool may_finish = std::int64_t{size()} * size() / 8 < exact_work;
-  if (may_finish && solve_exactly(exact_work, layer)) return layer;
-  // How far each variable is from the top and from the bottom.
-  Array<int> last;
+Array<int> Schedule::solve_quickly() const {
+  // A variable's slack is the room between its distance from the top and its distance from the bottom.
+  Array<int> first, last;
   concurrently(
-      size(), [&] { layer = earliest(std::move(layer)); }, [&] { last = latest(filled(size(), 0)); });
-  const int bottom = greatest_of(size(), [&](int v) { return layer[v]; });
+      size(), [&] { first = earliest(filled(size(), 0)); }, [&] { last = latest(filled(size(), 0)); });
+  const int bottom = greatest_of(size(), [&](int v) { return first[v]; });
   for_each_index(size(), [&](int v) { last[v] += bottom; });
-  return settle(std::move(layer), last, {});
+  return settle(std::move(first), last, {});
+}
+
+Array<int> Schedule::shortest(long exact_work) const {
+  // The simplex method's work grows with the square of the size, so it is not started if it cannot finish.
+  const bool may_finish = std::int64_t{size()} * size() / 8 < exact_work;
+  Array<int> layer(may_finish ? size() : 0);
+  if (!may_finish || !solve_exactly(exact_work, layer)) layer = solve_quickly();
+  assert(obeys_rules(rules_, layer));
+  return layer;
 }
 
 }  // namespace opweave::layered

@@ -1,4 +1,5 @@
-// Which variable must lie below which, and the shortest layering that obeys it.
+// Precedence rules say which variable must lie below which. This file makes them acyclic, and finds the
+// layers that obey them with the least weighted length.
 #pragma once
 
 #include <cstdint>
@@ -22,8 +23,8 @@ struct Precedence {
 // Ensures:  the rules are acyclic, and unchanged if they were.
 void break_cycles(int variable_count, Array<Precedence>& rules);
 
-// Removes rules from `first_optional` on until no cycle is left. Only those that hold up the earliest
-// waiting variable go, so that one tangle does not cost its neighbours their rules.
+// Removes rules from `first_optional` on until no cycle is left. It removes only the rules that hold up the
+// earliest waiting variable, so that a cycle in one place does not cost rules elsewhere.
 //
 // Requires: the rules before `first_optional` are acyclic.
 void drop_cyclic_rules(int variable_count, Array<Precedence>& rules, int first_optional);
@@ -34,16 +35,19 @@ class Schedule {
   Schedule() = default;
   Schedule(int variable_count, const Array<Precedence>& rules);
 
-  // Ensures: every rule holds and no layer is negative. The cost is the least possible if the exact
-  //          solver finishes within `exact_work` steps, and close to it otherwise.
+  // Returns each variable's layer. The cost is the least possible if network simplex finishes within
+  // `exact_work` steps. Otherwise settle() gives an approximation.
+  //
+  // Ensures:  every rule holds, and no layer is negative.
   [[nodiscard]] Array<int> shortest(long exact_work) const;
 
   // The first and the last layer that each variable can have, given a bound for each.
   [[nodiscard]] Array<int> earliest(Array<int> floor) const;
   [[nodiscard]] Array<int> latest(Array<int> ceiling) const;
 
-  // Short layers between the results of earliest() and latest(). Only rules within one `part` pull their
-  // first variable towards their second; `part` may be empty.
+  // Chooses a layer for each variable between the results of earliest() and latest(), so that the rules are
+  // short. If `part` is not empty, a rule draws its first variable towards its second only if both are in the
+  // same part.
   [[nodiscard]] Array<int> settle(Array<int> earliest, const Array<int>& latest,
                                   const Array<std::uint8_t>& part) const;
 
@@ -60,6 +64,7 @@ class Schedule {
     return {rules_.data() + first_rule_[place], rules_.data() + first_rule_[place + 1]};
   }
   bool solve_exactly(long work, Array<int>& layer) const;
+  [[nodiscard]] Array<int> solve_quickly() const;
 
   Array<Precedence> rules_;
   Array<int> order_, first_rule_;  // Per place in the order.

@@ -1,5 +1,5 @@
 // Packs the components of a graph into shelves.
-#include "core/layout/layered/rows.h"
+#include "core/layout/layered/layer_widths.h"
 
 namespace opweave::layered {
 namespace {
@@ -23,7 +23,7 @@ void pack_components(const LayoutInput& input, Size aspect, Layering& layering) 
   const double shelf_width = std::max(kEasyShelf, ideal_width(input, aspect, row_widths));
 
   std::ranges::stable_sort(components, std::greater{}, [&](NodeId c) { return widest.last_layer(c); });
-  // Short components pile up in a shelf's column until it is as tall as the shelf's first.
+  // Components come tallest first. Short ones pile up within a shelf until the pile is as tall as the shelf.
   std::vector<int> offset(nodes);
   int shelf_top = 0, shelf_end = 0, pile_end = 0;
   double used = shelf_width, pile_width = 0;

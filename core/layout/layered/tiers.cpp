@@ -1,9 +1,10 @@
 // An optimiser step updates a thousand parameters side by side, in layers far wider than the rest of the
-// drawing. Without its hubs such a band of layers falls into pieces, which can go below one another.
+// drawing. Without its hubs, such a *wide run* of layers falls into unconnected *pieces*. This pass groups
+// the pieces into *tiers* of a moderate width, and puts each tier below the one before.
 #include <climits>
 #include <numeric>
 
-#include "core/layout/layered/rows.h"
+#include "core/layout/layered/layer_widths.h"
 
 namespace opweave::layered {
 namespace {
@@ -12,10 +13,11 @@ namespace {
 constexpr double kEasyLayer = 60.0 * kInch;
 constexpr int kHubDegree = 16;
 
-// Per layer: the first layer of the run of wide layers that it is in, if that run has an outsize one.
-std::vector<int> find_bands(const std::vector<double>& width, double wide, double outsize) {
+// Per layer: the first layer of its wide run, or kNone. A wide run is a run of layers wider than `wide`, with
+// short interruptions, of which at least one is wider than `outsize`.
+std::vector<int> find_wide_runs(const std::vector<double>& width, double wide, double outsize) {
   constexpr int kLongestLull = 3;
-  std::vector<int> band(width.size(), kNone);
+  std::vector<int> wide_run(width.size(), kNone);
   for (int first = 0, last = 0; first < count_of(width); first = last + 1) {
     bool is_outsize = false;
     last = first;
@@ -23,35 +25,36 @@ std::vector<int> find_bands(const std::vector<double>& width, double wide, doubl
       if (width[l] > wide) last = l;
       is_outsize |= width[l] > outsize;
     }
-    if (is_outsize) std::fill(band.begin() + first, band.begin() + last + 1, first);
+    if (is_outsize) std::fill(wide_run.begin() + first, wide_run.begin() + last + 1, first);
   }
-  return band;
+  return wide_run;
 }
 
-// Per variable: the first variable of its piece, or kNone if it is a hub or in no band. `phase` gets the
-// number of hubs in series between the top of the band and each variable. Since no path leads from one
-// piece to another but through a hub, pieces can be stacked in the order of their phases.
-std::vector<int> find_pieces(const Schedule& schedule, const std::vector<int>& band,
-                             std::vector<int>& phase) {
+// Per variable: the first variable of its piece, or kNone if it is a hub or in no wide run. `stage` gets the
+// number of hubs in series between the top of the wide run and each variable. Since no path leads from one
+// piece to another but through a hub, pieces can be stacked in the order of their stages.
+std::vector<int> find_pieces(const Schedule& schedule, const std::vector<int>& wide_run,
+                             std::vector<int>& stage) {
   std::vector<int> degree(schedule.size());
   for (const Precedence& rule : schedule.rules()) ++degree[rule.from], ++degree[rule.to];
-  phase.assign(schedule.size(), 0);
+  stage.assign(schedule.size(), 0);
   for (const int v : schedule.order())
     for (const Precedence& rule : schedule.rules_from(v))
-      if (band[v] != kNone && band[rule.to] == band[v])
-        phase[rule.to] = std::max(phase[rule.to], phase[v] + (degree[v] > kHubDegree));
-  // What only leads to later phases joins the earliest of them.
+      if (wide_run[v] != kNone && wide_run[rule.to] == wide_run[v])
+        stage[rule.to] = std::max(stage[rule.to], stage[v] + (degree[v] > kHubDegree));
+  // A variable whose successors are all in later stages moves to the earliest of those.
   for (auto v = schedule.order().rbegin(); v != schedule.order().rend(); ++v) {
     int latest = INT_MAX;
     for (const Precedence& rule : schedule.rules_from(*v))
-      if (band[*v] != kNone && band[rule.to] == band[*v]) latest = std::min(latest, phase[rule.to]);
-    if (latest != INT_MAX) phase[*v] = latest - (degree[*v] > kHubDegree);
+      if (wide_run[*v] != kNone && wide_run[rule.to] == wide_run[*v])
+        latest = std::min(latest, stage[rule.to]);
+    if (latest != INT_MAX) stage[*v] = latest - (degree[*v] > kHubDegree);
   }
-  const auto is_loose = [&](int v) { return band[v] != kNone && degree[v] <= kHubDegree; };
+  const auto is_loose = [&](int v) { return wide_run[v] != kNone && degree[v] <= kHubDegree; };
   DisjointSets sets(schedule.size());
   for (const Precedence& rule : schedule.rules())
-    if (is_loose(rule.from) && is_loose(rule.to) && band[rule.from] == band[rule.to] &&
-        phase[rule.from] == phase[rule.to])
+    if (is_loose(rule.from) && is_loose(rule.to) && wide_run[rule.from] == wide_run[rule.to] &&
+        stage[rule.from] == stage[rule.to])
       sets.join(rule.from, rule.to);
   std::vector<int> piece(schedule.size());
   for (int v = 0; v < schedule.size(); ++v) piece[v] = is_loose(v) ? sets.find(v) : kNone;
@@ -73,10 +76,10 @@ void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking)
   const double tier_width = std::max(kEasyLayer / 2, std::min(3 * mean, ideal));
   if (std::ranges::max(width) <= outsize) return;
 
-  const std::vector<int> band_of_layer = find_bands(width, tier_width, outsize);
-  std::vector<int> band(variables), phase, pieces;
-  for (int v = 0; v < variables; ++v) band[v] = band_of_layer[ranking.layer[v]];
-  const std::vector<int> piece = find_pieces(ranking.schedule, band, phase);
+  const std::vector<int> wide_run_of_layer = find_wide_runs(width, tier_width, outsize);
+  std::vector<int> wide_run(variables), stage, pieces;
+  for (int v = 0; v < variables; ++v) wide_run[v] = wide_run_of_layer[ranking.layer[v]];
+  const std::vector<int> piece = find_pieces(ranking.schedule, wide_run, stage);
   WidestRows widest(variables);
   const Buckets by_layer(count_of(width), nodes, layer_of);
   for (const NodeId v : by_layer.members())
@@ -84,21 +87,23 @@ void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking)
       widest.add(p, layer_of(v), width_of(input, v));
   for (int v = 0; v < variables; ++v)
     if (piece[v] == v) pieces.push_back(v);
-  std::ranges::stable_sort(pieces, {}, [&](int p) { return std::pair{band[p], phase[p]}; });
+  std::ranges::stable_sort(pieces, {}, [&](int p) { return std::pair{wide_run[p], stage[p]}; });
 
   // A new variable lies between each tier and the next.
   std::vector<int> above(variables, kNone), below(variables, kNone);
   int count = variables;
   for (std::size_t first = 0, end = 0; first < pieces.size(); first = end) {
     double used = widest[pieces[first]];
-    const auto in_band = [&] { return end < pieces.size() && band[pieces[end]] == band[pieces[first]]; };
-    for (end = first + 1; in_band() && (used += widest[pieces[end]]) <= tier_width;) ++end;
-    const bool follows = first > 0 && band[pieces[first - 1]] == band[pieces[first]];
+    const auto in_wide_run = [&] {
+      return end < pieces.size() && wide_run[pieces[end]] == wide_run[pieces[first]];
+    };
+    for (end = first + 1; in_wide_run() && (used += widest[pieces[end]]) <= tier_width;) ++end;
+    const bool follows = first > 0 && wide_run[pieces[first - 1]] == wide_run[pieces[first]];
     for (std::size_t i = first; i < end; ++i) {
       if (follows) above[pieces[i]] = count - 1;
-      if (in_band()) below[pieces[i]] = count;
+      if (in_wide_run()) below[pieces[i]] = count;
     }
-    count += in_band();
+    count += in_wide_run();
   }
   Array<Precedence> rules = ranking.schedule.rules();
   for (int v = 0; v < variables; ++v) {

@@ -7,8 +7,9 @@
 
 namespace opweave::layered {
 
-// Hands each run of layers the lowest track that is free. Given runs by their first layer, it uses the
-// fewest tracks; given them by their last, it nests them.
+// Hands each run of layers the lowest track that is free for all of it. If the runs come sorted by their
+// first layer, it uses the fewest tracks. If they come sorted by their last layer, runs that nest get nested
+// tracks.
 class Tracks {
  public:
   explicit Tracks(std::size_t most) : leaves_(std::bit_ceil(most + 1)), busy_until_(2 * leaves_, INT_MIN) {}

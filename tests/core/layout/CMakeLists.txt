@@ -1,4 +1,12 @@
 add_library(opweave_layout_checks STATIC checks.cpp samples.cpp)
 target_link_libraries(opweave_layout_checks PUBLIC opweave_layout GTest::gtest)
 
-opweave_add_test(opweave_layout_tests SOURCES force_test.cpp layered_test.cpp passes_test.cpp LIBRARIES opweave_layout_checks TBB::tbb)
+opweave_add_test(opweave_layout_tests
+  SOURCES backend_choice_test.cpp contracts_test.cpp force_test.cpp layered_test.cpp passes_test.cpp
+  LIBRARIES opweave_layout_checks TBB::tbb)
+
+add_library(opweave_mock_cuda_driver MODULE mock_cuda_driver.cpp)
+target_link_options(opweave_mock_cuda_driver PRIVATE LINKER:-soname,libcuda.so.1)
+opweave_add_test(opweave_device_tests SOURCES device_test.cpp LIBRARIES opweave_layout ${CMAKE_DL_LIBS})
+target_compile_definitions(opweave_device_tests PRIVATE OPWEAVE_MOCK_DRIVER="$<TARGET_FILE:opweave_mock_cuda_driver>")
+add_dependencies(opweave_device_tests opweave_mock_cuda_driver)

@@ -7,48 +7,50 @@
 
 #include "core/layout/layered/columns.h"
 #include "core/layout/layered/equal_strips.h"
-#include "core/layout/layered/passes/order.h"
+#include "core/layout/layered/network_simplex.h"
+#include "core/layout/layered/passes/crossing_reduction.h"
 #include "core/layout/layered/plan.h"
-#include "core/layout/layered/springs.h"
 #include "tests/core/layout/samples.h"
 
 namespace opweave::layered {
 namespace {
 
-std::int64_t cost_of(const std::vector<Spring>& springs, const std::vector<int>& x) {
+std::int64_t cost_of(const std::vector<Arc>& arcs, const std::vector<int>& x) {
   std::int64_t cost = 0;
-  for (const Spring& spring : springs) {
-    const std::int64_t stretch = x[spring.to] - x[spring.from] - spring.rest;
-    cost += stretch > 0 ? stretch * spring.pull : -stretch * spring.push;
+  for (const Arc& arc : arcs) {
+    const std::int64_t stretch = x[arc.to] - x[arc.from] - arc.length;
+    cost += stretch > 0 ? stretch * arc.stretch_cost : -stretch * arc.squeeze_cost;
   }
   return cost;
 }
 
-TEST(Springs, RelaxFindsTheLeastCostAndApproximateAValidOne) {
-  constexpr int kKnots = 5, kPlaces = 17;
+TEST(NetworkSimplex, SolveFindsTheLeastCostAndApproximateAValidOne) {
+  constexpr int kVariables = 5, kPlaces = 17;
   for (std::uint32_t seed = 0; seed < 40; ++seed) {
     std::mt19937 random(seed);
     const auto below = [&](int end) { return static_cast<int>(random() % end); };
-    std::vector<Knot> knots(kKnots);
-    std::vector<Spring> springs;
-    for (int k = 1; k < kKnots; ++k) {
-      knots[k].via = count_of(springs);
-      springs.push_back({below(k), k, below(3) - 1, 1 + below(5), 1 + below(5)});
-      if (k > 1) springs.push_back({1 + below(k - 1), k, 1 + below(2), below(3), kRigid});
+    std::vector<Variable> variables(kVariables);
+    std::vector<Arc> arcs;
+    for (int k = 1; k < kVariables; ++k) {
+      variables[k].tree_arc = count_of(arcs);
+      arcs.push_back({below(k), k, below(3) - 1, 1 + below(5), 1 + below(5)});
+      if (k > 1) arcs.push_back({1 + below(k - 1), k, 1 + below(2), below(3), kInfinite});
     }
     std::int64_t least_cost = INT64_MAX;
-    std::vector<int> x(kKnots);
+    std::vector<int> x(kVariables);
     for (int code = 0; code < kPlaces * kPlaces * kPlaces * kPlaces; ++code) {
-      for (int k = 1, rest = code; k < kKnots; ++k, rest /= kPlaces) x[k] = rest % kPlaces - kPlaces / 2;
-      least_cost = std::min(least_cost, cost_of(springs, x));
+      for (int k = 1, digits = code; k < kVariables; ++k, digits /= kPlaces)
+        x[k] = digits % kPlaces - kPlaces / 2;
+      least_cost = std::min(least_cost, cost_of(arcs, x));
     }
-    const SpringSystem system{knots.data(), kKnots, springs.data(), count_of(springs)};
-    ASSERT_TRUE(system.relax(10'000)) << "seed " << seed;
-    std::ranges::transform(knots, x.begin(), &Knot::x);
-    EXPECT_EQ(cost_of(springs, x), least_cost) << "seed " << seed;
+    const NetworkSimplex system{
+        .variables = variables, .variable_count = kVariables, .arcs = arcs, .arc_count = count_of(arcs)};
+    ASSERT_TRUE(system.solve(10'000)) << "seed " << seed;
+    std::ranges::transform(variables, x.begin(), &Variable::x);
+    EXPECT_EQ(cost_of(arcs, x), least_cost) << "seed " << seed;
     system.approximate();
-    std::ranges::transform(knots, x.begin(), &Knot::x);
-    EXPECT_LT(cost_of(springs, x), kRigid) << "seed " << seed;
+    std::ranges::transform(variables, x.begin(), &Variable::x);
+    EXPECT_LT(cost_of(arcs, x), kInfinite) << "seed " << seed;
   }
 }
 
@@ -76,31 +78,22 @@ Plan plan_of(const LayoutInput& input, Choice folding, int columns) {
   Layering layering = assign_layers(ranking);
   fold(input, degrees, ranking, folding, layering);
   const std::vector<int> firsts = ColumnPlanner(input, degrees, layering).cut(columns);
-  return make_plan(input, degrees, make_chart(input, degrees, layering, firsts, 0), Effort::kNormal);
+  return make_plan(input, degrees, make_sparse_graph(input, degrees, layering, firsts, 0), Effort::kNormal);
 }
 
-Grid grid_of(const Plan& plan) {
-  const Lattice& lattice = plan.lattice;
-  return {plan.chart.layer_count,
-          lattice.first_item.data(),
-          lattice.trait.data(),
-          lattice.block_of.data(),
-          plan.chart.blocks.data(),
-          {lattice.first_tie[kAbove].data(), lattice.first_tie[kBelow].data()},
-          {lattice.ties[kAbove].data(), lattice.ties[kBelow].data()}};
+ProperView graph_of(const Plan& plan) { return view_of(plan.sparse, plan.proper); }
+
+std::vector<int> inverse(const std::vector<int>& vertex_in_slot) {
+  std::vector<int> slot_of_vertex(vertex_in_slot.size());
+  for (int slot = 0; slot < count_of(vertex_in_slot); ++slot) slot_of_vertex[vertex_in_slot[slot]] = slot;
+  return slot_of_vertex;
 }
 
-std::vector<int> inverse(const std::vector<int>& item_in) {
-  std::vector<int> slot_of(item_in.size());
-  for (int slot = 0; slot < count_of(item_in); ++slot) slot_of[item_in[slot]] = slot;
-  return slot_of;
-}
-
-std::int64_t naive_crossings(const Grid& grid, const std::vector<int>& slot_of, int layer) {
+std::int64_t naive_crossings(const ProperView& graph, const std::vector<int>& slot_of_vertex, int layer) {
   std::vector<std::pair<int, int>> links;
-  for (int item = grid.first_item[layer]; item < grid.first_item[layer + 1]; ++item)
-    for (int t = grid.first_tie[kBelow][item]; t < grid.first_tie[kBelow][item + 1]; ++t)
-      links.emplace_back(slot_of[item], slot_of[grid.ties[kBelow][t].other]);
+  for (int vertex = graph.first_vertex[layer]; vertex < graph.first_vertex[layer + 1]; ++vertex)
+    for (int t = graph.first_half_link[kBelow][vertex]; t < graph.first_half_link[kBelow][vertex + 1]; ++t)
+      links.emplace_back(slot_of_vertex[vertex], slot_of_vertex[graph.half_links[kBelow][t].other]);
   std::int64_t crossings = 0;
   for (const auto& a : links)
     for (const auto& b : links) crossings += a.first < b.first && a.second > b.second;
@@ -109,43 +102,48 @@ std::int64_t naive_crossings(const Grid& grid, const std::vector<int>& slot_of, 
 
 TEST(Plan, LongEdgesCostLinearRoom) {
   const LayoutInput input = test::training_step(5000, true);
-  EXPECT_LT(plan_of(input, Choice::kOff, 1).lattice.trait.size(), 8 * input.tail.size());
+  EXPECT_LT(plan_of(input, Choice::kOff, 1).proper.trait.size(), 8 * input.tail.size());
+}
+
+TEST(Plan, OnlyAWideStripIsTooLargeForOneGpuThread) {
+  EXPECT_TRUE(plan_of(test::star(1500), Choice::kOff, 1).placement.has_large_strip());
+  EXPECT_FALSE(plan_of(test::chain(30'000), Choice::kOff, 1).placement.has_large_strip());
 }
 
 TEST(Order, CountsCrossingsLikeTheNaiveMethod) {
   const Plan plan = plan_of(test::training_step(200), Choice::kOff, 1);
-  const Grid grid = grid_of(plan);
-  std::vector<int> item_in(plan.lattice.trait.size()), counters(item_in.size()),
+  const ProperView graph = graph_of(plan);
+  std::vector<int> vertex_in_slot(plan.proper.trait.size()), counters(vertex_in_slot.size()),
       sorted(plan.ordering.largest.links);
-  std::iota(item_in.begin(), item_in.end(), 0);
+  std::iota(vertex_in_slot.begin(), vertex_in_slot.end(), 0);
   std::mt19937 random(1);
-  for (int l = 0; l < grid.layer_count; ++l)
-    std::shuffle(item_in.begin() + grid.first_item[l], item_in.begin() + grid.first_item[l + 1], random);
-  std::vector<int> slot_of = inverse(item_in);
+  for (int l = 0; l < graph.layer_count; ++l)
+    std::shuffle(vertex_in_slot.begin() + graph.first_vertex[l],
+                 vertex_in_slot.begin() + graph.first_vertex[l + 1], random);
+  std::vector<int> slot_of_vertex = inverse(vertex_in_slot);
   int counted_by_tree = 0;
-  for (int l = 0; l + 1 < grid.layer_count; l += 3) {
-    counted_by_tree += grid.first_link(l + 1) - grid.first_link(l) > kFewLinks;
-    ASSERT_EQ(
-        count_crossings(grid, {{item_in.data()}, {slot_of.data()}}, l, {counters.data()}, sorted.data()),
-        naive_crossings(grid, slot_of, l));
+  for (int l = 0; l + 1 < graph.layer_count; l += 3) {
+    counted_by_tree += graph.first_link(l + 1) - graph.first_link(l) > kFewLinks;
+    ASSERT_EQ(count_crossings(graph, {{vertex_in_slot}, {slot_of_vertex}}, l, {counters}, sorted),
+              naive_crossings(graph, slot_of_vertex, l));
   }
   EXPECT_GT(counted_by_tree, 0);
 }
 
 TEST(Order, StripsAreEqualUntilOneLinkOrSlotDiffers) {
   Plan plan = plan_of(test::chain(20'000), Choice::kOff, 1);
-  const Grid grid = grid_of(plan);
+  const ProperView graph = graph_of(plan);
   const std::vector<Strip>& strips = plan.ordering.rounds.front();
-  std::vector<int> item_in(plan.lattice.trait.size());
-  std::iota(item_in.begin(), item_in.end(), 0);
+  std::vector<int> vertex_in_slot(plan.proper.trait.size());
+  std::iota(vertex_in_slot.begin(), vertex_in_slot.end(), 0);
   const auto models = [&] {
-    std::vector<int> all = find_equal_strips(grid, item_in.data(), strips);
+    std::vector<int> all = find_equal_strips(graph, vertex_in_slot, strips);
     all.resize(6);
     return all;
   };
   EXPECT_EQ(models(), (std::vector{0, 1, 1, 1, 1, 1}));
-  ++plan.lattice.ties[kBelow][grid.first_link(strips[2].first + 9)].pull;
-  --item_in[grid.first_item[strips[4].first + 9]];
+  ++plan.proper.half_links[kBelow][graph.first_link(strips[2].first + 9)].weight;
+  --vertex_in_slot[graph.first_vertex[strips[4].first + 9]];
   EXPECT_EQ(models(), (std::vector{0, 1, 2, 1, 4, 1}));
 }
 
@@ -154,32 +152,40 @@ TEST(Order, LowersCrossingsAndKeepsFixedEndsAndHalves) {
     LayoutInput input = test::random_dag(300, seed);
     if (seed % 2 == 1) test::add_scopes(input, 2, 6, seed);
     const Plan plan = plan_of(input, seed % 4 < 2 ? Choice::kOn : Choice::kOff, 1);
-    const Grid grid = grid_of(plan);
-    std::vector<int> item_in(plan.lattice.trait.size());
-    std::iota(item_in.begin(), item_in.end(), 0);
+    const ProperView graph = graph_of(plan);
+    std::vector<int> vertex_in_slot(plan.proper.trait.size());
+    std::iota(vertex_in_slot.begin(), vertex_in_slot.end(), 0);
     const auto crossings = [&] {
-      const std::vector<int> slot_of = inverse(item_in);
+      const std::vector<int> slot_of_vertex = inverse(vertex_in_slot);
       std::int64_t sum = 0;
-      for (int l = 0; l + 1 < grid.layer_count; ++l) sum += naive_crossings(grid, slot_of, l);
+      for (int l = 0; l + 1 < graph.layer_count; ++l) sum += naive_crossings(graph, slot_of_vertex, l);
       return sum;
     };
     const std::int64_t before = crossings();
-    const Strip strip{2, grid.layer_count - 3, true, true};
-    std::vector<std::int64_t> cost(grid.layer_count);
-    const OrderStrip ordering{grid, &strip, plan.ordering.largest, item_in.data(), cost.data(), 1, 4, 2,
-                              0,    seed,   plan.chart.folded,     false};
+    const Strip strip{2, graph.layer_count - 3, true, true};
+    std::vector<std::int64_t> cost(graph.layer_count);
+    const OrderStrip ordering{.graph = graph,
+                              .strips = {&strip, 1},
+                              .largest = plan.ordering.largest,
+                              .sweeps = 4,
+                              .patience = 2,
+                              .seed = seed,
+                              .folded = plan.sparse.folded,
+                              .best = vertex_in_slot,
+                              .cost = cost};
     Scratch need;
     ordering.carve(need);
     std::vector<char> memory(need.used);
     ordering(0, {memory.data()});
 
     EXPECT_LT(crossings(), before) << "seed " << seed;
-    for (int l = 0; l < grid.layer_count; ++l) {
+    for (int l = 0; l < graph.layer_count; ++l) {
       bool right_half = false;
-      for (int slot = grid.first_item[l]; slot < grid.first_item[l + 1]; ++slot) {
-        ASSERT_TRUE(item_in[slot] == slot || (l > strip.first && l < strip.last)) << "seed " << seed;
-        ASSERT_FALSE(right_half && grid.trait[item_in[slot]].side() == Side::kLeft) << "seed " << seed;
-        right_half |= grid.trait[item_in[slot]].side() == Side::kRight;
+      for (int slot = graph.first_vertex[l]; slot < graph.first_vertex[l + 1]; ++slot) {
+        ASSERT_TRUE(vertex_in_slot[slot] == slot || (l > strip.first && l < strip.last)) << "seed " << seed;
+        ASSERT_FALSE(right_half && graph.trait[vertex_in_slot[slot]].half() == Half::kLeft)
+            << "seed " << seed;
+        right_half |= graph.trait[vertex_in_slot[slot]].half() == Half::kRight;
       }
     }
   }

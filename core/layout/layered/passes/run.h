@@ -1,22 +1,56 @@
-// The passes in order, for any machine. What they work on stays in the machine's memory throughout; the
-// host sees only a few numbers per layer in between.
+// Runs the parallel passes in order, on any machine: crossing reduction, coordinate assignment, edge routing
+// and the paths. Their arrays stay in the machine's memory, and the host sees only a few numbers per layer in
+// between.
 #pragma once
 
+#include <cassert>
 #include <vector>
 
 #include "core/layout/layered/backends.h"
+#include "core/layout/layered/contracts.h"
 #include "core/layout/layered/frame.h"
-#include "core/layout/layered/passes/draw.h"
-#include "core/layout/layered/passes/order.h"
-#include "core/layout/layered/passes/place.h"
+#include "core/layout/layered/passes/coordinate_assignment.h"
+#include "core/layout/layered/passes/crossing_reduction.h"
+#include "core/layout/layered/passes/edge_paths.h"
 #include "core/layout/machine.h"
 
 namespace opweave::layered {
 
-// The CPU has its own of these three.
+// A Machine's memory, handed out as Spans.
 template <class Machine>
-void order_strips(Machine& machine, int count, const OrderStrip& ordering) {
-  machine.for_each_crew(count * ordering.starts, ordering);
+struct MachineArrays {
+  Machine& machine;
+
+  template <class T>
+  [[nodiscard]] Span<T> make(std::size_t count) const {
+    return Span<T>(machine.template make<T>(count), count);
+  }
+  template <class T, class Allocator>
+  [[nodiscard]] Span<const T> share(const std::vector<T, Allocator>& values) const {
+    return Span<const T>(machine.share(values), values.size());
+  }
+  [[nodiscard]] ProperView share_graph(const Plan& plan) const {
+    return view_of(plan.sparse, plan.proper, [this](const auto& values) { return share(values); });
+  }
+  // Runs the functor that `make_functor` builds round the array for its results, and returns those.
+  template <class T, class MakeFunctor>
+  [[nodiscard]] std::vector<T> compute(int count, MakeFunctor make_functor) const {
+    std::vector<T> result;
+    opweave::compute(machine, result, count, [&](T* room) { return make_functor(Span<T>(room, count)); });
+    return result;
+  }
+  template <class T>
+  [[nodiscard]] std::vector<T> copy_to_host(Span<T> values) const {
+    return compute<T>(values.size(),
+                      [&](Span<T> copy) { return Copy<T>{.from = values.data(), .to = copy.data()}; });
+  }
+};
+
+// The next three functions suit a device. cpu.cpp has overloads of them for the CPU.
+
+template <class Machine>
+void order_strips(Machine& machine, const OrderStrip& ordering) {
+  machine.for_each_workgroup(ordering.strips.size() * ordering.starts, ordering);
 }
 
 template <class Machine>
@@ -24,21 +58,65 @@ void place_strips(Machine& machine, int count, const PlaceStrip& placing) {
   machine.for_each_task(count, placing);
 }
 
-// Counts each edge's points, and then draws them all in their places.
+// Counts each edge's points, sums the counts, and then draws every edge in its place.
 template <class Machine>
-void draw_edges(Machine& machine, int edges, DrawEdge drawing, Layout& layout) {
+void draw_edges(Machine& machine, int edges, const EdgePaths& paths, Layout& layout) {
+  const MachineArrays<Machine> arrays{machine};
+  DrawEdge drawing{
+      .paths = paths, .first_point = arrays.template make<std::uint32_t>(edges + 1), .only_counts = true};
+  machine.for_each(edges + 1, drawing);
+  machine.exclusive_scan(drawing.first_point.data(), edges + 1);
   layout.first_point.resize(edges + 1);
-  drawing.first_point = machine.lend(layout.first_point);
+  machine.fetch(layout.first_point, drawing.first_point.data());
+  const std::uint32_t points = layout.first_point.back();
+  drawing.only_counts = false;
+  drawing.points = arrays.template make<Point>(points);
+  drawing.steps = arrays.template make<std::uint8_t>(points);
   machine.for_each(edges, drawing);
-  machine.exclusive_scan(drawing.first_point, edges + 1);
-  machine.fetch(layout.first_point, drawing.first_point);
-  drawing.points = machine.template make<Point>(layout.first_point.back());
-  drawing.steps = machine.template make<std::uint8_t>(layout.first_point.back());
-  machine.for_each(edges, drawing);
-  resize_on_all_threads(layout.points, layout.first_point.back());
-  resize_on_all_threads(layout.step, layout.first_point.back());
-  machine.fetch(layout.points, drawing.points);
-  machine.fetch(layout.step, drawing.steps);
+  resize_on_all_threads(layout.points, points);
+  resize_on_all_threads(layout.step, points);
+  machine.fetch(layout.points, drawing.points.data());
+  machine.fetch(layout.step, drawing.steps.data());
+}
+
+// Fills `x` for all strips. A box that spans several strips must have the same borders in each, so those
+// strips are first placed on trial, and the host fixes the borders from that. Then every other strip is
+// placed by itself, and last the strips between them, which join their neighbours up.
+template <class Machine>
+void place_all_strips(Machine& machine, const Plan& plan, const OrderedGraph& ordered, Span<Length> x) {
+  const MachineArrays<Machine> arrays{machine};
+  const PlacementWork& work = plan.placement;
+  const int strips = count_of(work.strips);
+  PlaceStrip placing{.graph = ordered.graph,
+                     .strips = arrays.share(work.strips),
+                     .room = arrays.share(work.room),
+                     .largest = work.largest,
+                     .vertex_in_slot = ordered.vertex_in_slot,
+                     .slot_of_vertex = ordered.slot_of_vertex,
+                     .link_of_half_link_above = ordered.link_of_half_link_above,
+                     .has_ports = !plan.sparse.port_ends.empty(),
+                     .steps_per_arc = work.steps_per_arc,
+                     .bundled_pitch = plan.sparse.bundled_pitch,
+                     .x = x};
+  std::vector<Length> fixed_x;
+  if (!work.shared_vertices.empty()) {
+    PlaceStrip trial = placing;
+    trial.first_shared = arrays.share(work.first_shared);
+    place_strips(machine, strips, trial);
+    const auto trial_x =
+        arrays.template compute<Length>(count_of(work.shared_vertices), [&](Span<Length> result) {
+          return Gather<Length>{
+              .values = x, .indices = arrays.share(work.shared_vertices), .gathered = result};
+        });
+    fixed_x = fix_borders(plan, trial_x);
+    placing.fixed_x = arrays.share(fixed_x);
+  }
+  placing.stride = 2;
+  place_strips(machine, (strips + 1) / 2, placing);
+  placing.first_strip = 1;
+  placing.neighbours_placed = true;
+  place_strips(machine, strips / 2, placing);
+  assert(borders_are_straight(plan, arrays.copy_to_host(x), fixed_x));
 }
 
 template <class Machine>
@@ -46,27 +124,22 @@ class Passes {
  public:
   Passes(Machine& machine, const Job& job)
       : machine_(machine),
+        arrays_{machine},
         job_(job),
-        chart_(job.plan.chart),
-        lattice_(job.plan.lattice),
-        items_(count_of(lattice_.trait)),
-        links_(count_of(lattice_.leg_of_link)),
-        grid_{chart_.layer_count,
-              machine.share(lattice_.first_item),
-              machine.share(lattice_.trait),
-              machine.share(lattice_.block_of),
-              machine.share(chart_.blocks),
-              {machine.share(lattice_.first_tie[kAbove]), machine.share(lattice_.first_tie[kBelow])},
-              {machine.share(lattice_.ties[kAbove]), machine.share(lattice_.ties[kBelow])}},
-        link_of_tie_above_(machine.share(lattice_.link_of_tie_above)) {}
+        sparse_(job.plan.sparse),
+        proper_(job.plan.proper),
+        vertices_(count_of(proper_.trait)),
+        links_(count_of(proper_.leg_of_link)),
+        graph_(arrays_.share_graph(job.plan)),
+        link_of_half_link_above_(arrays_.share(proper_.link_of_half_link_above)) {}
 
   Layout run() {
     begin("order", 0.3);
-    order();
+    reduce_crossings();
     begin("place", 0.6);
-    place();
+    assign_coordinates();
     begin("route", 0.8);
-    return route();
+    return route_edges();
   }
 
  private:
@@ -75,130 +148,141 @@ class Passes {
     job_.stopwatch.begin(pass, done);
   }
 
-  void order() {
+  template <class T>
+  [[nodiscard]] Span<T> make(std::size_t count) const {
+    return arrays_.template make<T>(count);
+  }
+
+  void reduce_crossings() {
     const OrderingWork& work = job_.plan.ordering;
-    item_in_ = machine_.template make<int>(std::size_t{1} * items_ * work.starts);
-    slot_of_ = machine_.template make<int>(items_);
-    machine_.for_each(items_ * work.starts, NumberSlots{item_in_, items_});
-    OrderStrip ordering{
-        grid_,
-        nullptr,
-        work.largest,
-        item_in_,
-        machine_.template make<std::int64_t>(std::size_t{1} * chart_.layer_count * work.starts),
-        work.starts,
-        work.sweeps,
-        work.patience,
-        0,
-        job_.seed,
-        chart_.folded,
-        chart_.is_small};
+    const auto starts = static_cast<std::size_t>(work.starts);
+    OrderStrip ordering{.graph = graph_,
+                        .largest = work.largest,
+                        .starts = work.starts,
+                        .sweeps = work.sweeps,
+                        .patience = work.patience,
+                        .seed = job_.seed,
+                        .folded = sparse_.folded,
+                        .is_whole_graph = sparse_.is_small,
+                        .best = make<int>(starts * vertices_),
+                        .cost = make<std::int64_t>(starts * sparse_.layer_count)};
+    machine_.for_each(ordering.best.size(),
+                      NumberSlots{.vertex_in_slot = ordering.best, .vertices = vertices_});
     for (const std::vector<Strip>& strips : work.rounds) {
-      ordering.strips = machine_.share(strips);
-      order_strips(machine_, count_of(strips), ordering);
+      ordering.strips = arrays_.share(strips);
+      order_strips(machine_, ordering);
       ++ordering.round;
     }
-    if (work.starts > 1) machine_.for_each_crew(1, MergeStarts{ordering});
-    machine_.for_each(items_, InvertOrder{item_in_, slot_of_});
+    if (work.starts > 1) machine_.for_each_workgroup(1, MergeStarts{.ordering = ordering});
+    vertex_in_slot_ = ordering.best.subspan(0, vertices_);
+    slot_of_vertex_ = make<int>(vertices_);
+    machine_.for_each(vertices_,
+                      InvertOrder{.vertex_in_slot = vertex_in_slot_, .slot_of_vertex = slot_of_vertex_});
+    assert(is_valid_order(view_of(sparse_, proper_), arrays_.copy_to_host(vertex_in_slot_)));
   }
 
-  // Every other strip is placed freely, and those between then join them up.
-  void place() {
-    const PlacementWork& work = job_.plan.placement;
-    const int strips = count_of(work.strips);
-    x_ = machine_.template make<Length>(items_);
-    PlaceStrip placing{grid_,
-                       machine_.share(work.strips),
-                       machine_.share(work.room),
-                       work.largest,
-                       item_in_,
-                       slot_of_,
-                       nullptr,
-                       x_,
-                       0,
-                       1,
-                       false,
-                       work.steps_per_spring,
-                       chart_.berths.empty() ? nullptr : link_of_tie_above_,
-                       chart_.bundled_pitch};
-    if (!work.shared_items.empty()) {
-      PlaceStrip survey = placing;
-      survey.first_shared = machine_.share(work.first_shared);
-      place_strips(machine_, strips, survey);
-      std::vector<Length> shared_x;
-      compute(machine_, shared_x, count_of(work.shared_items), [&](Length* room) {
-        return Gather<Length>{x_, machine_.share(work.shared_items), room};
-      });
-      pins_ = pin_borders(job_.plan, shared_x);
-      placing.pin = machine_.share(pins_);
+  [[nodiscard]] OrderedGraph ordered() const {
+    return {.graph = graph_,
+            .link_of_half_link_above = link_of_half_link_above_,
+            .vertex_in_slot = vertex_in_slot_,
+            .slot_of_vertex = slot_of_vertex_};
+  }
+
+  void assign_coordinates() {
+    x_ = make<Length>(vertices_);
+    if (Machine::kIsDevice && job_.plan.placement.has_large_strip()) {
+      const std::vector<Length> x = place_on_cpu(job_.plan, arrays_.copy_to_host(vertex_in_slot_));
+      machine_.for_each(vertices_, Copy<Length>{.from = machine_.share(x), .to = x_.data()});
+    } else {
+      place_all_strips(machine_, job_.plan, ordered(), x_);
     }
-    placing.stride = 2;
-    place_strips(machine_, (strips + 1) / 2, placing);
-    placing.first_strip = 1;
-    placing.neighbours_placed = true;
-    place_strips(machine_, strips / 2, placing);
 
+    const int layers = sparse_.layer_count;
     for (const int way : {kAbove, kBelow})
-      machine_.for_each(chart_.layer_count, CentreForks{grid_, item_in_, x_, way});
-    const bool walls = chart_.first_wall != kNone;
-    compute(machine_, span_, chart_.layer_count, [&](Span* room) {
-      return MeasureLayer{grid_, item_in_, x_, walls, room};
+      machine_.for_each(layers,
+                        CentreForks{.graph = graph_, .vertex_in_slot = vertex_in_slot_, .way = way, .x = x_});
+    assert(neighbours_keep_their_room(job_.plan, arrays_.copy_to_host(vertex_in_slot_),
+                                      arrays_.copy_to_host(x_)));
+    const bool has_walls = sparse_.first_wall != kNone;
+    column_extent_ = arrays_.template compute<Interval>(layers, [&](Span<Interval> extent) {
+      return MeasureLayer{.graph = graph_,
+                          .vertex_in_slot = vertex_in_slot_,
+                          .x = x_,
+                          .has_walls = has_walls,
+                          .extent = extent};
     });
-    span_columns(chart_, span_);
-    if (walls) machine_.for_each(chart_.layer_count, PlaceWalls{grid_, machine_.share(span_), x_});
+    widen_to_columns(sparse_, column_extent_);
+    if (has_walls)
+      machine_.for_each(layers,
+                        PlaceWalls{.graph = graph_, .column_extent = arrays_.share(column_extent_), .x = x_});
   }
 
-  Layout route() {
+  Layout route_edges() {
     const LayoutInput& input = job_.input;
-    const int blocks = count_of(chart_.blocks), edges = count_of(input.tail);
-    const Placed placed{grid_,
-                        slot_of_,
-                        item_in_,
-                        x_,
-                        machine_.share(lattice_.top_item),
-                        link_of_tie_above_,
-                        machine_.share(lattice_.leg_of_link),
-                        machine_.share(chart_.legs),
-                        machine_.share(chart_.berths)};
-    Wire* const wires = machine_.template make<Wire>(links_);
-    // The jogs take over the memory of the lists.
-    static_assert(sizeof(Jog) >= 2 * sizeof(int));
-    Jog* const jog_room = machine_.template make<Jog>(links_);
-    int* const lists[2] = {reinterpret_cast<int*>(jog_room), reinterpret_cast<int*>(jog_room) + links_};
-    machine_.for_each(items_, PinItem{placed, {lists[0], lists[1]}, wires});
-    machine_.for_each(count_of(chart_.legs), RouteFlatLeg{placed, wires});
-    std::vector<int> tracks;
-    compute(machine_, tracks, chart_.layer_count, [&](int* room) {
-      return RouteGap{grid_, wires, lists[0], lists[1], room, input.layer_gap, input.edge_shape};
+    const int segments = count_of(sparse_.segments);
+    const Placed placed{.graph = graph_,
+                        .slot_of_vertex = slot_of_vertex_,
+                        .vertex_in_slot = vertex_in_slot_,
+                        .x = x_,
+                        .top_vertex = arrays_.share(proper_.top_vertex),
+                        .link_of_half_link_above = link_of_half_link_above_,
+                        .leg_of_link = arrays_.share(proper_.leg_of_link),
+                        .legs = arrays_.share(sparse_.legs),
+                        .port_ends = arrays_.share(sparse_.port_ends)};
+    const Span<LinkRoute> routes = make<LinkRoute>(links_);
+    // The doglegs are found last, so until then their memory serves as two arrays of scratch.
+    static_assert(sizeof(Dogleg) >= 2 * sizeof(int));
+    const Span<Dogleg> doglegs = make<Dogleg>(links_);
+    const Span<int> both(reinterpret_cast<int*>(doglegs.data()), std::size_t{2} * links_);
+    const Span<int> scratch[2] = {both.subspan(0, links_), both.subspan(links_, links_)};
+
+    machine_.for_each(vertices_,
+                      PlaceTerminals{.placed = placed, .lists = {scratch[0], scratch[1]}, .routes = routes});
+    machine_.for_each(count_of(sparse_.legs), RouteFlatLeg{.placed = placed, .routes = routes});
+    const std::vector<int> tracks = arrays_.template compute<int>(sparse_.layer_count, [&](Span<int> needed) {
+      return RouteGap{.graph = graph_,
+                      .layer_gap = input.layer_gap,
+                      .shape = input.edge_shape,
+                      .lists = scratch[0],
+                      .floors = scratch[1],
+                      .routes = routes,
+                      .tracks = needed};
     });
-    const FindJogs jogs{placed, jog_room, machine_.template make<int>(std::size_t{2} * blocks)};
-    machine_.for_each(blocks, jogs);
+    assert(buses_keep_apart(proper_, arrays_.copy_to_host(routes)));
+    const Span<int> outermost_dogleg = make<int>(std::size_t{2} * segments);
+    machine_.for_each(segments,
+                      FindDoglegs{.placed = placed, .doglegs = doglegs, .outermost = outermost_dogleg});
 
-    const Frame frame = make_frame(input, chart_, span_, tracks, job_.aspect);
-    const Routed routed{placed, machine_.share(frame.rows), {input.direction, frame.extent.height}};
+    const Frame frame = make_frame(input, sparse_, column_extent_, tracks, job_.aspect);
+    const Routed routed{.placed = placed,
+                        .rows = arrays_.share(frame.rows),
+                        .orientation = {.direction = input.direction, .depth = frame.extent.height}};
+    std::vector<Point> centre = arrays_.template compute<Point>(
+        segments, [&](Span<Point> result) { return LocateSegment{.routed = routed, .centre = result}; });
     Layout layout;
-    std::vector<Point> centre;
-    compute(machine_, centre, blocks, [&](Point* room) { return LocateBlock{routed, room}; });
-    describe(input, chart_, frame, std::move(centre), layout);
-
-    draw_edges(machine_, edges,
-               DrawEdge{routed, machine_.share(chart_.first_leg), machine_.share(chart_.itinerary), wires,
-                        jogs.jogs, jogs.outermost, input.edge_shape},
-               layout);
+    fill_layout(input, sparse_, frame, std::move(centre), layout);
+    const EdgePaths paths{.routed = routed,
+                          .first_leg = arrays_.share(sparse_.first_leg),
+                          .itinerary = arrays_.share(sparse_.itinerary),
+                          .routes = routes,
+                          .doglegs = doglegs,
+                          .outermost_dogleg = outermost_dogleg,
+                          .shape = input.edge_shape};
+    draw_edges(machine_, count_of(input.tail), paths, layout);
     return layout;
   }
 
   Machine& machine_;
+  MachineArrays<Machine> arrays_;
   const Job& job_;
-  const Chart& chart_;
-  const Lattice& lattice_;
-  int items_, links_;
-  Grid grid_;
-  const int* link_of_tie_above_;
-  int *item_in_ = nullptr, *slot_of_ = nullptr;
-  Length* x_ = nullptr;
-  std::vector<Length> pins_;
-  std::vector<Span> span_;
+  const SparseGraph& sparse_;
+  const ProperGraph& proper_;
+  int vertices_, links_;
+  ProperView graph_;
+  Span<const int> link_of_half_link_above_;
+  Span<int> vertex_in_slot_, slot_of_vertex_;
+  Span<Length> x_;
+  std::vector<Interval> column_extent_;  // Per layer.
 };
 
 }  // namespace opweave::layered

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "core/layout/layered/grid.h"
 #include "core/layout/layered/precedence.h"
+#include "core/layout/layered/records.h"
 
 namespace opweave::layered {
 
@@ -20,10 +20,13 @@ struct Degrees {
   Array<int> out, in;
 };
 
+// A longer `min_length` counts as this one.
+inline constexpr int kLargestLength = 1000;
+
 struct Layering {
   Array<int> layer;                   // Per node, from 0.
   std::vector<std::uint8_t> returns;  // Per node if folded: 1 in the half that climbs back.
-  // Per node: the first node of the part of the graph that edges, groups and rank sets tie it to.
+  // Per node: the lowest-numbered node of its connected component. Edges, groups and rank sets all connect.
   Array<NodeId> component;
   int layer_count = 0;
 
@@ -31,13 +34,14 @@ struct Layering {
   void normalise();
 };
 
-// A size as (across the layers' rows, along the flow), and back.
+// Converts a size between the final drawing and the upright one, in either direction.
 inline Size upright(Size size, Direction direction) {
   return is_sideways(direction) ? Size{size.height, size.width} : size;
 }
 
-// Whether the edge joins a leaf to a node of a neighbouring layer, and asks for no more than that.
-inline bool is_twig(const LayoutInput& input, const Layering& layering, const Degrees& degrees, EdgeId e) {
+// Whether the edge joins a node that has no other edge to a node of a neighbouring layer.
+inline bool is_leaf_edge(const LayoutInput& input, const Layering& layering, const Degrees& degrees,
+                         EdgeId e) {
   const NodeId tail = input.tail[e], head = input.head[e];
   return std::abs(layering.layer[tail] - layering.layer[head]) == 1 &&
          std::min(degrees.of(tail), degrees.of(head)) == 1;
@@ -52,12 +56,15 @@ struct Ranking {
   Array<NodeId> component;  // As in a Layering.
 };
 
-// Ensures: rank sets hold; every constraining edge spans at least its minimum length, downwards unless
-//          it closes a cycle; the weighted length is near the minimum, a hub's edges weighing
-//          1 / degree since they share a trunk.
+// Chooses layers that make the weighted length of the edges small. The edges of a hub weigh 1 / degree each,
+// since they share a trunk. An edge points downwards unless it closes a cycle or a rank set turns it.
+//
+// Ensures:  the nodes of a rank set share a layer, and every other constraining edge spans at least its
+//           minimum length.
 Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effort);
 
-// Deals the parallel branches of outsize layers into tiers, one below the other, by further constraints.
+// Narrows layers that are far wider than the rest. It adds rules that put their parallel branches into tiers,
+// one below the other, and solves again.
 void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking);
 
 // Ensures: each component starts in layer 0.
@@ -70,7 +77,8 @@ Layering assign_layers(const Ranking& ranking);
 void fold(const LayoutInput& input, const Degrees& degrees, const Ranking& ranking, Choice choice,
           Layering& layering);
 
-// Stacks components in shelves if side by side they would be wider than `aspect` suits.
+// Packs the components into shelves, one below the other, if side by side they would be too wide for
+// `aspect`.
 void pack_components(const LayoutInput& input, Size aspect, Layering& layering);
 
 }  // namespace opweave::layered

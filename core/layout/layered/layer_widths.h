@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/layout/layered/layers.h"
+#include "core/layout/layered/layer_assignment.h"
 
 namespace opweave::layered {
 
@@ -25,7 +25,7 @@ inline double ideal_width(const LayoutInput& input, Size aspect, double row_widt
   return std::sqrt(row_widths * mean_pitch(input) * aspect.width / aspect.height);
 }
 
-// Per piece: the width of its widest layer. Add its nodes in the order of their layers.
+// Finds the width of the widest layer of each piece of a graph. Add the nodes in the order of their layers.
 class WidestRows {
  public:
   explicit WidestRows(int pieces) : rows_(pieces) {}

@@ -1,4 +1,4 @@
-#include "core/layout/layered/layers.h"
+#include "core/layout/layered/layer_assignment.h"
 
 #include <algorithm>
 #include <climits>
@@ -7,16 +7,17 @@
 #include <utility>
 
 #include "core/layout/indexing.h"
-#include "core/layout/layered/precedence.h"
+#include "core/layout/layered/contracts.h"
 
 namespace opweave::layered {
 namespace {
 
 constexpr int kEdgeWeight = 64;
-constexpr int kLargestWeight = 1000, kLargestLength = 1000;
+constexpr int kLargestWeight = 1000;
 // An op with more operands than this gathers them on a trunk.
 constexpr int kPlainOperands = 4;
-// A group with more loose feeders than this has them beside it, not in a row above it.
+// A node is *loose* if it is near a source or a sink, as a parameter is. A group with more loose neighbours
+// than this has them beside it, rather than in one wide row above or below it.
 constexpr int kLooseNeighbours = 12;
 // Siblings with more edges than this between them, such as the cells of a stacked LSTM, run side by side.
 constexpr int kStackedEdges = 100;
@@ -96,9 +97,11 @@ Array<Precedence> edge_rules(const LayoutInput& input, const Degrees& degrees, c
     int from = variables.of_node[tail], to = variables.of_node[head];
     if (to == extremes.first || from == extremes.last) std::swap(from, to);
     const int sharers = std::max(degrees.out[tail], degrees.in[head] > kPlainOperands ? degrees.in[head] : 1);
-    rules[place++] = {
-        from, to, std::clamp(value_or(input.min_length, e, 1), 0, kLargestLength),
-        std::clamp(value_or(input.weight, e, 1), 0, kLargestWeight) * std::max(1, kEdgeWeight / sharers)};
+    rules[place++] = {.from = from,
+                      .to = to,
+                      .length = std::clamp(value_or(input.min_length, e, 1), 0, kLargestLength),
+                      .weight = std::clamp(value_or(input.weight, e, 1), 0, kLargestWeight) *
+                                std::max(1, kEdgeWeight / sharers)};
   });
   break_cycles(variables.count, rules);
   if (input.rank_sets.empty()) return rules;
@@ -111,7 +114,8 @@ Array<Precedence> edge_rules(const LayoutInput& input, const Degrees& degrees, c
   return rules;
 }
 
-// A group's top and bottom enclose its members, and draw them together.
+// Keeps each member between the top and the bottom of its group. A weighted rule between those two keeps the
+// group short.
 void add_enclosure_rules(const LayoutInput& input, const Variables& variables, Array<Precedence>& rules) {
   const auto enclose = [&](GroupId g, int top, int bottom) {
     if (g == kNone) return;
@@ -127,7 +131,7 @@ void add_enclosure_rules(const LayoutInput& input, const Variables& variables, A
   }
 }
 
-// Per node: whether no path of more than two edges leads to it from `from` to `to`.
+// Per node: whether every path that leads to it has at most two edges. Edge e leads from from[e] to to[e].
 std::vector<std::uint8_t> find_loose(int nodes, const std::vector<NodeId>& from,
                                      const std::vector<NodeId>& to) {
   std::vector<std::uint8_t> loose(nodes, 0);
@@ -139,7 +143,8 @@ std::vector<std::uint8_t> find_loose(int nodes, const std::vector<NodeId>& from,
   return loose;
 }
 
-// An edge between siblings puts all of the first above all of the second.
+// An edge between two members of one group, of which at least one is itself a group, puts the whole of the
+// first above the whole of the second. These rules are dropped where they would form a cycle.
 void add_stacking_rules(const LayoutInput& input, const Variables& variables, Array<Precedence>& rules) {
   const Nesting nesting(input.group_parent);
   const int nodes = count_of(input.size), first_optional = count_of(rules);
@@ -232,6 +237,7 @@ Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effo
     ranking.layer = ranking.schedule.shortest(exact_work);
   };
   concurrently(input.size.size(), solve, [&] { ranking.component = find_components(input); });
+  assert(obeys_input(input, ranking));
   return ranking;
 }
 
@@ -244,6 +250,7 @@ Layering assign_layers(const Ranking& ranking) {
                     {},
                     tabulate(nodes, [&](NodeId v) { return ranking.component[v]; })};
   layering.normalise();
+  assert(components_start_at_top(layering));
   return layering;
 }
 
