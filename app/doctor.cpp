@@ -29,9 +29,8 @@ Finding check_cuda(int device) {
   std::string text = cuda.ran_kernel ? cuda.device + " ran a kernel"
                      : cuda.usable   ? cuda.device + " has no free memory"
                                      : cuda.problem;
-  if (!cuda.runtime_version.empty())
-    text += fmt::format("; driver {}, runtime {}", cuda.driver_version.empty() ? "none" : cuda.driver_version,
-                        cuda.runtime_version);
+  if (!cuda.driver_version.empty()) text += "; driver " + cuda.driver_version;
+  if (!cuda.runtime_version.empty()) text += "; runtime " + cuda.runtime_version;
   return {cuda.ran_kernel, cuda.ran_kernel ? text : text + " (optional: layouts run on the CPU)"};
 }
 

@@ -8,13 +8,14 @@ else()
 endif()
 option(OPWEAVE_CUDA "Build the CUDA back end" ${has_nvcc})
 
-# Each architecture costs minutes, so a local build compiles one: the first GPU's if this nvcc knows it,
-# else PTX that any driver compiles on first use.
+# A machine with a GPU that this nvcc knows builds for that GPU alone. Any other is taken to build for a node
+# elsewhere. It makes machine code for sm_80 (which also runs on sm_86 and sm_89) and sm_90, and PTX that the driver
+# compiles for other cards, at a cost of some seconds in every fresh container.
 function(opweave_local_architecture result)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE capability ERROR_QUIET)
   execute_process(COMMAND ${OPWEAVE_NVCC} --list-gpu-arch OUTPUT_VARIABLE known ERROR_QUIET)
-  set(${result} 75-virtual PARENT_SCOPE)
+  set(${result} 75-virtual 80-real 90-real PARENT_SCOPE)
   if(capability MATCHES "^([0-9]+)\\.([0-9])")
     set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
     if(known MATCHES "compute_${architecture}\n")

@@ -1,5 +1,7 @@
 #include "app/bench/bench.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -11,8 +13,10 @@
 #include "app/layout_hints.h"
 #include "app/output_set.h"
 #include "app/pipeline.h"
+#include "core/layout/device.h"
 #include "core/style/layout_input.h"
 #include "engine/machine.h"
+#include "render/gl/headless.h"
 
 namespace opweave {
 namespace {
@@ -68,7 +72,7 @@ std::vector<Flag> flags_for(BenchOptions& options) {
              throw UsageError("expected recurrent, transformer or residual");
        },
        "recurrent transformer residual"},
-      {"--runs", "N", "timed runs, after one to warm up (default: 3)",
+      {"--runs", "N", "timed runs, after a cold one (default: 3)",
        [&](auto text) { options.runs = static_cast<int>(whole_number(text, 1, 1000)); }},
       {"--json", "FILE", "write the results as JSON too; - prints it in place of the table",
        [&](auto path) { options.json_path = path; }},
@@ -94,13 +98,19 @@ class Bench {
  public:
   explicit Bench(const BenchOptions& options) : options_(options) {
     const Backend wanted = options.layout.backend;
-    const CudaStatus cuda = wanted == Backend::kCpu ? CudaStatus{} : cuda_status();
+    const Timer timer;
+    require_device(options.layout.device);
+    const CudaStatus cuda = wanted == Backend::kCpu ? CudaStatus{} : cuda_status_of(options.layout.device);
+    if (cuda.usable && !is_simulated(cuda.device)) cuda_start_seconds_ = timer.seconds();
     if (wanted == Backend::kCuda && !cuda.usable) throw MachineError("CUDA cannot run: " + cuda.problem);
     if (wanted != Backend::kCuda) backends_.push_back(Backend::kCpu);
     if (cuda.usable) backends_.push_back(Backend::kCuda);
     show("cpu: " + cpu_name() + ", " + std::to_string(thread_count()) + " threads\n");
     if (wanted != Backend::kCpu)
       show("cuda: " + (cuda.usable ? cuda.device : "absent (" + cuda.problem + ")") + "\n");
+    if (cuda_start_seconds_)
+      show(fmt::format("cuda started in {:.0f} ms, which a command pays on top of the cold run\n",
+                       1000 * *cuda_start_seconds_));
     show("\n" + table_header());
   }
 
@@ -128,7 +138,7 @@ class Bench {
   void finish() const {
     OutputSet files;
     if (!options_.json_path.empty())
-      write_measurements(measurements_, options_.runs, files.open(options_.json_path));
+      write_measurements(measurements_, options_.runs, cuda_start_seconds_, files.open(options_.json_path));
     if (!options_.plot_path.empty()) write_plot(measurements_, files.open(options_.plot_path));
     files.commit();
   }
@@ -163,6 +173,7 @@ class Bench {
   const BenchOptions& options_;
   std::vector<Backend> backends_;
   std::vector<Measurement> measurements_;
+  std::optional<double> cuda_start_seconds_;
   Fonts fonts_;
 };
 

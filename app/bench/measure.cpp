@@ -15,20 +15,25 @@ void measure_layout(const LayoutInput& input, const LayoutOptions& options, int 
     peak_is_ours = reset_peak_rss();
     const Timer timer;
     const Layout layout = lay_out(input, options);
-    LayoutTimes sample{timer.seconds(), 0, 0, layout.report.passes, {}};
+    LayoutTimes sample{.median = timer.seconds(),
+                       .host = layout.report.host_seconds,
+                       .passes = layout.report.passes,
+                       .peak_rss_bytes = {}};
     measurement.backend = layout.report.backend;
     measurement.device = layout.report.device;
     measurement.extent = layout.extent;
     return sample;
   };
   std::vector<LayoutTimes> samples{run()};
-  if (measurement.device.find("cudasim") != std::string::npos) return;
+  if (is_simulated(measurement.device)) return;
+  const double cold = samples[0].median;
   // A long run has warmed itself up.
   constexpr double kLongSeconds = 2;
   if (samples[0].median < kLongSeconds) samples.clear();
   while (std::ssize(samples) < runs) samples.push_back(run());
   std::ranges::sort(samples, {}, &LayoutTimes::median);
   LayoutTimes& times = measurement.times.emplace(samples[samples.size() / 2]);
+  times.cold = cold;
   times.fastest = samples.front().median;
   times.slowest = samples.back().median;
   if (peak_is_ours) times.peak_rss_bytes = peak_rss_bytes();

@@ -12,7 +12,9 @@ namespace opweave {
 
 struct LayoutTimes {
   double median = 0, fastest = 0, slowest = 0;  // Seconds, transfers included.
-  std::vector<PassTime> passes;                 // Of the median run.
+  double cold = 0;               // The first run, which also pays for loading kernels and starting threads.
+  double host = 0;               // Of the median run, under CUDA: LayoutReport::host_seconds.
+  std::vector<PassTime> passes;  // Of the median run.
   std::optional<std::int64_t> peak_rss_bytes;
 };
 
@@ -30,7 +32,11 @@ struct Measurement {
   [[nodiscard]] double ops_per_second() const { return static_cast<double>(ops) / times->median; }
 };
 
-// One run to warm up, then `runs` timed ones. Fills in what the layout tells, and if `scored` its quality.
+// A simulator's times say nothing about a GPU, so they are never reported.
+inline bool is_simulated(const std::string& device) { return device.find("cudasim") != std::string::npos; }
+
+// One cold run, which is timed by itself, and then `runs` warm ones. Fills in what the layout tells, and if
+// `scored` its quality.
 void measure_layout(const LayoutInput& input, const LayoutOptions& options, int runs, bool scored,
                     Measurement& measurement);
 

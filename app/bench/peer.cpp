@@ -106,7 +106,11 @@ void measure_peer(const Peer& peer, const LayoutInput& input, Method method, int
   if (run.end != kDone) return;
   const PeerDrawing drawing = read_plain(run.output, input);
   const double seconds = drawing.seconds.value_or(run.seconds);
-  measurement.times = {seconds, seconds, seconds, {}, run.peak_rss_bytes};
+  measurement.times = {.median = seconds,
+                       .fastest = seconds,
+                       .slowest = seconds,
+                       .passes = {},
+                       .peak_rss_bytes = run.peak_rss_bytes};
   measurement.extent = drawing.layout.extent;
   if (drawing.is_whole) measurement.quality = score_layout(drawing.graph, drawing.layout, method);
 }

@@ -16,7 +16,10 @@ void write_result(const Measurement& m, JsonWriter& json) {
   json.field("ops_per_second", m.ops_per_second());
   if (m.times->peak_rss_bytes) json.field("peak_rss_bytes", *m.times->peak_rss_bytes);
   json.key("seconds").begin_object().field("median", m.times->median).field("fastest", m.times->fastest);
-  json.field("slowest", m.times->slowest).end_object().key("pass_seconds").begin_object();
+  json.field("slowest", m.times->slowest);
+  if (m.times->cold > 0) json.field("cold", m.times->cold);
+  if (m.backend == "cuda") json.field("host", m.times->host);
+  json.end_object().key("pass_seconds").begin_object();
   for (const PassTime& pass : m.times->passes) json.field(pass.name, pass.seconds);
   json.end_object().key("quality").begin_object();
   for (const Score& score : m.quality) json.field(score.name, score.value);
@@ -26,8 +29,8 @@ void write_result(const Measurement& m, JsonWriter& json) {
 }  // namespace
 
 std::string table_header() {
-  return fmt::format("{:<28} {:>9} {:>9} {:<7} {:<7} {:>10} {:>7} {:>11} {:>8}\n", "graph", "ops", "edges",
-                     "layout", "backend", "median ms", "spread", "ops/s", "peak MB");
+  return fmt::format("{:<28} {:>9} {:>9} {:<7} {:<7} {:>10} {:>10} {:>7} {:>11} {:>8}\n", "graph", "ops",
+                     "edges", "layout", "backend", "cold ms", "median ms", "spread", "ops/s", "peak MB");
 }
 
 std::string table_row(const Measurement& m) {
@@ -36,6 +39,7 @@ std::string table_row(const Measurement& m) {
   row += fmt::format("{:<7} ", m.backend);
   if (!m.times) return row + "not timed: the device is simulated\n";
   const LayoutTimes& times = *m.times;
+  row += fmt::format("{:>10} ", times.cold > 0 ? fmt::format("{:.1f}", 1000 * times.cold) : "");
   row += fmt::format("{:>10.1f} {:>6.0f}% {:>11.0f} {:>8}\n", 1000 * times.median,
                      100 * (times.slowest - times.fastest) / times.median, m.ops_per_second(),
                      times.peak_rss_bytes ? std::to_string(*times.peak_rss_bytes / 1'000'000) : "?");
@@ -48,10 +52,12 @@ std::string table_row(const Measurement& m) {
          (scores.empty() ? "" : "    quality:" + scores + "\n");
 }
 
-void write_measurements(std::span<const Measurement> measurements, int runs, const Sink& sink) {
+void write_measurements(std::span<const Measurement> measurements, int runs,
+                        std::optional<double> cuda_start_seconds, const Sink& sink) {
   JsonWriter json(sink, 2);
   json.begin_object().field("format", "opweave-bench").field("version", 1).field("cpu", cpu_name());
   json.field("threads", thread_count()).field("runs", runs);
+  if (cuda_start_seconds) json.field("cuda_start_seconds", *cuda_start_seconds);
   for (const bool finished : {true, false}) {
     json.key(finished ? "results" : "unfinished").begin_array();
     for (const Measurement& m : measurements) {

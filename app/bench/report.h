@@ -11,7 +11,8 @@ namespace opweave {
 
 std::string table_header();
 std::string table_row(const Measurement& measurement);
-void write_measurements(std::span<const Measurement> measurements, int runs, const Sink& sink);
+void write_measurements(std::span<const Measurement> measurements, int runs,
+                        std::optional<double> cuda_start_seconds, const Sink& sink);
 
 // SVG: ops a second against ops, both logarithmic, with a panel for each layout and network.
 void write_plot(std::span<const Measurement> measurements, const Sink& sink);
