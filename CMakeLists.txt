@@ -18,6 +18,7 @@ if(CCACHE)
 endif()
 
 include(cmake/cuda.cmake)
+include(cmake/rapidjson.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 

@@ -30,6 +30,9 @@ cp --dereference -t "$kit/lib" "$libraries"/{libEGL.so.1,libOpenGL.so.0}
 ldd "$kit"/{bin,lib}/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   grep -vE '/lib(c|m|dl|rt|pthread|resolv|stdc\+\+|gcc_s|cudart)\.so' | xargs cp --dereference -t "$kit/lib"
 
+# Device code for three architectures is large, and shrinks well. The check unpacks the programs.
+gzip "$kit"/bin/*
+
 for style in Regular Bold; do cp "$(fc-match --format '%{file}' "Liberation Sans:style=$style")" "$kit/fonts"; done
 echo '<fontconfig><dir prefix="relative">fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>' >"$kit/fonts.conf"
 graph=$root/../shared/corpus/large/lstm3000_grad.jaxpr.zst

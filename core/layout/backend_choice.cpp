@@ -20,13 +20,16 @@ double effort_factor(Effort effort, double fast, double best) {
   return effort == Effort::kFast ? fast : effort == Effort::kBest ? best : 1;
 }
 
+int device_of(const LayoutOptions& options) {
+  return options.device == kAnyDevice ? current_cuda_device() : options.device;
+}
+
 bool would_use_cuda(const LayoutOptions& options, std::size_t nodes) {
   if (options.backend != Backend::kAuto) return options.backend == Backend::kCuda;
   // Asking for the number of threads starts the scheduler, which a small graph does without.
   if (!estimate_work(options, nodes, 1, true).favours_cuda()) return false;
-  const bool running = cuda_is_running();
-  return (running || options.may_start_cuda) &&
-         estimate_work(options, nodes, worker_count(), running).favours_cuda();
+  return (cuda_is_running() || options.may_start_cuda) &&
+         estimate_work(options, nodes, worker_count(), cuda_is_ready(device_of(options))).favours_cuda();
 }
 
 LayoutOptions options_with(Backend backend) {
@@ -35,15 +38,10 @@ LayoutOptions options_with(Backend backend) {
   return options;
 }
 
-int device_of(const LayoutOptions& options) {
-  return options.device == kAnyDevice ? current_cuda_device() : options.device;
-}
-
 }  // namespace
 
-WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int threads,
-                           bool cuda_is_running) {
-  WorkEstimate estimate{.cuda_seconds = cuda_is_running ? 0 : kStartSeconds};
+WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int threads, bool cuda_is_ready) {
+  WorkEstimate estimate{.cuda_seconds = cuda_is_ready ? 0 : kStartSeconds};
   const auto add = [&](const StepCost& cost, double factor) {
     const double work = factor * static_cast<double>(nodes);
     estimate.cpu_seconds += work * cost.core_seconds_per_node / threads;

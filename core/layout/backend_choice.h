@@ -14,13 +14,12 @@ namespace opweave {
 // Estimates for the passes that a device can take over. The host's steps cost the same on both back ends.
 struct WorkEstimate {
   double cpu_seconds = 0;
-  double cuda_seconds = 0;  // Includes the start of CUDA, unless that is running.
+  double cuda_seconds = 0;  // Includes the start of CUDA, unless that is ready.
 
   [[nodiscard]] bool favours_cuda() const { return cuda_seconds < cpu_seconds; }
 };
 
-WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int threads,
-                           bool cuda_is_running);
+WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int threads, bool cuda_is_ready);
 
 // Starts CUDA on `options.device` in the background, if a layout of about that many nodes would use it.
 // Otherwise the future is not valid. Its destructor waits for the start.

@@ -15,12 +15,12 @@ thread_local int open_waits = 0;
 
 // Calls a function of NVIDIA's driver if the process has loaded it, and returns whether that succeeded. The
 // runtime's counterparts of these functions would start CUDA in order to answer.
-template <class Argument>
-bool call_loaded_driver(const char* name, Argument argument) {
+template <class... Arguments>
+bool call_loaded_driver(const char* name, Arguments... arguments) {
   void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   if (driver == nullptr) return false;
-  const auto function = reinterpret_cast<int (*)(Argument)>(dlsym(driver, name));
-  const bool succeeded = function != nullptr && function(argument) == 0;
+  const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
+  const bool succeeded = function != nullptr && function(arguments...) == 0;
   dlclose(driver);
   return succeeded;
 }
@@ -32,6 +32,15 @@ bool cuda_is_running() {
   // The driver refuses this question until someone has initialised it.
   int devices = 0;
   return call_loaded_driver("cuDeviceGetCount", &devices);
+}
+
+bool cuda_is_ready(int device) {
+  if (process_that_started_cuda != 0) return process_that_started_cuda == getpid();
+  unsigned flags = 0;
+  int is_active = 0;
+  return call_loaded_driver("cuDevicePrimaryCtxGetState", device == kAnyDevice ? 0 : device, &flags,
+                            &is_active) &&
+         is_active != 0;
 }
 
 int current_cuda_device() {

@@ -15,10 +15,13 @@ int cuda_device_count();
 // device, or else the first.
 CudaStatus cuda_status_of(int device);
 
-// The next two never start CUDA, so a process that calls them may still fork children that use it.
+// The next three never start CUDA, so a process that calls them may still fork children that use it.
 
 // Whether this library or the program that embeds it has started CUDA.
 bool cuda_is_running();
+
+// Whether a layout on that device would be spared the slow part of the start, which is making a context.
+bool cuda_is_ready(int device);
 
 // The calling thread's current device, or kAnyDevice if it has none. A new thread does not inherit it, so
 // read it before handing a layout to another thread, and pass it in LayoutOptions::device.

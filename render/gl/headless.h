@@ -18,8 +18,8 @@ class HeadlessContext {
  public:
   // Throws MachineError without OpenGL 3.3.
   HeadlessContext();
-  // On the GPU that has this number in LayoutOptions::device. It draws in software rather than on another
-  // card, and throws MachineError if there is no such GPU.
+  // On the GPU that has this number in LayoutOptions::device, or on Mesa if EGL cannot reach that one. Throws
+  // MachineError if there is no such GPU.
   explicit HeadlessContext(int device);
   ~HeadlessContext();
   HeadlessContext(const HeadlessContext&) = delete;

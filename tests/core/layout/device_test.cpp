@@ -24,9 +24,12 @@ TEST(Device, FollowsTheHostProgramsUseOfCuda) {
 
   initialise(0);
   EXPECT_TRUE(cuda_is_running());
+  EXPECT_FALSE(cuda_is_ready(2)) << "the device has no context yet";
   int hosts_device = 2, layouts_device = 3;
   set_context(&hosts_device);
   EXPECT_EQ(current_cuda_device(), 2);
+  EXPECT_TRUE(cuda_is_ready(2));
+  EXPECT_FALSE(cuda_is_ready(kAnyDevice));
   EXPECT_EQ(std::async(std::launch::async, current_cuda_device).get(), kAnyDevice);
   {
     const device::Scope scope(kAnyDevice);

@@ -18,6 +18,11 @@ int cuDeviceGetCount(int* count) { return *count = 4, status(); }
 int cuCtxGetCurrent(void** context) { return *context = current, status(); }
 int cuCtxSetCurrent(void* context) { return current = context, status(); }
 
+int cuDevicePrimaryCtxGetState(int device, unsigned* /*flags*/, int* is_active) {
+  *is_active = current != nullptr && *static_cast<int*>(current) == device;
+  return status();
+}
+
 int cuCtxGetDevice(int* device) {
   if (current == nullptr) return kInvalidContext;
   *device = *static_cast<int*>(current);

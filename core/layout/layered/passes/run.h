@@ -30,7 +30,7 @@ struct MachineArrays {
     return Span<const T>(machine.share(values), values.size());
   }
   [[nodiscard]] ProperView share_graph(const Plan& plan) const {
-    return view_of(plan.sparse, plan.proper, [this](const auto& values) { return share(values); });
+    return view_of(plan.sparse, plan.proper, [this](const auto& values) { return this->share(values); });
   }
   // Runs the functor that `make_functor` builds round the array for its results, and returns those.
   template <class T, class MakeFunctor>
