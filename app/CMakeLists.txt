@@ -1,11 +1,5 @@
 find_package(fmt REQUIRED)
 
-add_library(opweave_pipeline STATIC
-  comparison.cpp ../importers/data/csv.cpp ../importers/data/data_file.cpp layout_hints.cpp given_layout.cpp ../engine/machine.cpp outputs.cpp pipeline.cpp reports.cpp
-  style_files.cpp)
-target_link_libraries(opweave_pipeline
-  PUBLIC opweave_importers opweave_layout opweave_render opweave_structure PRIVATE TBB::tbb)
-
 add_library(opweave_networks STATIC bench/edits.cpp bench/networks.cpp)
 target_link_libraries(opweave_networks PUBLIC opweave_core)
 
@@ -17,9 +11,9 @@ set_source_files_properties(bench/peer.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAK
 add_library(opweave_cli STATIC
   bench/bench.cpp bench/frames.cpp bench/measure.cpp bench/peer.cpp bench/plot.cpp bench/process.cpp bench/quality.cpp
   bench/report.cpp command.cpp completion.cpp console.cpp doctor.cpp flags.cpp graphviz_names.cpp layout_flags.cpp
-  output_set.cpp run.cpp view.cpp view_flags.cpp)
+  run.cpp view.cpp)
 target_link_libraries(opweave_cli
-  PUBLIC opweave_explore opweave_pipeline $<TARGET_NAME_IF_EXISTS:opweave_viewer> PRIVATE opweave_networks fmt::fmt)
+  PUBLIC opweave_engine opweave_flight $<TARGET_NAME_IF_EXISTS:opweave_viewer> PRIVATE opweave_networks fmt::fmt)
 target_compile_definitions(opweave_cli PRIVATE OPWEAVE_VERSION="${PROJECT_VERSION}")
 
 add_executable(opweave allocator.cpp main.cpp)

@@ -2,12 +2,8 @@
 
 #include <algorithm>
 
-#include "app/comparison.h"
 #include "app/graphviz_names.h"
 #include "app/layout_flags.h"
-#include "app/view_flags.h"
-#include "core/style/sheet.h"
-#include "render/output/png.h"
 
 namespace opweave {
 namespace {
@@ -40,38 +36,12 @@ examples:
 Exit codes: 0 done, 1 bad input, 2 bad usage, 3 the machine lacks something.
 )";
 
-std::string style_names(std::string_view separator) {
-  std::string names;
-  for (const BuiltInStyle& style : built_in_styles().subspan(1))
-    names.append(names.empty() ? "" : separator).append(style.name);
-  return names;
-}
-
-Setting setting(std::string_view text) {
-  const std::size_t sign = text.find('=');
-  if (text.empty() || sign == 0) throw UsageError("expected name=value");
-  return {std::string(text.substr(0, sign)),
-          sign == std::string_view::npos ? "true" : std::string(text.substr(sign + 1))};
-}
-
-PixelSize pixel_size(std::string_view text) {
-  const std::size_t times = text.find_first_of("xX");
-  if (times == std::string_view::npos) throw UsageError("expected WIDTHxHEIGHT, such as 1920x1080");
-  const std::int64_t width = whole_number(text.substr(0, times), 1, kMaxPixels);
-  const std::int64_t height = whole_number(text.substr(times + 1), 1, kMaxPixels);
-  if (width * height > kMaxPixels) throw UsageError("passes the limit of 400,000,000 pixels");
-  return {static_cast<int>(width), static_cast<int>(height)};
-}
-
 class CommandParser {
  public:
   explicit CommandParser(std::string_view engine) : engine_(engine.empty() ? "dot" : engine) {
     if (!engine.empty()) behave_as_graphviz();
     add_output_flags();
-    add_layout_flags(flags_, command_.pipeline.layout, command_.threads);
-    view_flags_.add_to(flags_);
-    add_style_flags();
-    add_graphviz_flags();
+    add_option_flags(flags_, recipe_);
     add_general_flags();
   }
 
@@ -80,15 +50,16 @@ class CommandParser {
     parsed_ = parse_flags(flags_, arguments.subspan(command_.diff ? 1 : 0));
     if (!command_.reply.empty()) return std::move(command_);
     command_.inputs = command_.diff ? list_dumps(parsed_.files) : parsed_.files;
-    command_.pipeline.view = std::move(view_flags_).steps();
     if (command_.as_graphviz) add_graphviz_defaults();
+    if (!command_.inputs.empty())
+      recipe_.input.path = command_.diff ? command_.inputs.back() : command_.inputs.front();
+    if (command_.diff) {
+      recipe_.baseline.path = command_.inputs.front();
+      recipe_.timeline = command_.inputs;
+    }
     pair_formats_with_paths();
-    choose_layout();
     check();
-    command_.pipeline.fresh_layout = given({"--layout", "--bundle", "--bundle-strength", "--pull", "--fold",
-                                            "--wrap", "--effort", "--seed", "-K", "-n"});
-    if (command_.size.width > 0)
-      command_.pipeline.layout.aspect = {command_.size.width, command_.size.height};
+    finish_options(recipe_);
     return std::move(command_);
   }
 
@@ -97,8 +68,9 @@ class CommandParser {
  private:
   void behave_as_graphviz() {
     command_.as_graphviz = true;
-    command_.legend = false;
-    command_.pipeline.layout.fold = command_.pipeline.layout.wrap = Choice::kOff;
+    recipe_.picture.legend = false;
+    recipe_.arrangement.engine = engine_;
+    recipe_.arrangement.options.fold = recipe_.arrangement.options.wrap = Choice::kOff;
   }
 
   void add_graphviz_defaults() {
@@ -106,83 +78,31 @@ class CommandParser {
     if (formats_.empty() && command_.outputs.empty() && !command_.info) formats_ = {"dot"};
   }
 
-  void choose_layout() {
-    if (command_.pipeline.given_positions > 0)
-      return refuse({"--layout", "--pull", "--fold", "--wrap", "--effort", "--seed"},
-                    "has no effect, since -n keeps the positions");
-    LayoutOptions& layout = command_.pipeline.layout;
-    // As in Graphviz, the file wins over -K, which the Python package graphviz always passes.
-    command_.pipeline.obeys_layout_attr =
-        !given({"--layout", "--fold", "--wrap", "--pull"}) && !command_.opens_viewer();
-    if (engine_ != "dot" && !given({"--layout"})) layout.method = Method::kForce;
-    if (layout.method != Method::kLayered)
-      refuse({"--fold", "--wrap"}, "has no effect outside the layered layout");
-    if (layout.method == Method::kLayered) refuse({"--pull"}, "has no effect on the layered layout");
-  }
-
   void add_output_flags() {
     flags_.push_back({"--render", "OUT", "write a picture, in the format of its extension", [&](auto path) {
-                        command_.outputs.push_back({&format_of_path(path), std::string(path)});
+                        command_.outputs.push_back({&writer_for_path(path), std::string(path)});
                       }});
     flags_.push_back({"-T", "FORMAT", format_names(),
                       [&](auto name) {
-                        format_named(name);
+                        writer_named(name);
                         formats_.emplace_back(name);
                       },
                       format_names(" ")});
     flags_.push_back({"-o", "OUT", "where the matching -T goes (default: standard output)",
                       [&](auto path) { paths_.emplace_back(path); }});
+    flags_.push_back({"-O", "", "name each -T output after its input: FILE.FORMAT", [](auto) {}});
     flags_.push_back(
         {"--save", "OUT.opw", "store the graph and its layout, to open elsewhere", [&](auto path) {
-           command_.outputs.push_back({&format_named("opw"), std::string(path)});
+           command_.outputs.push_back({&writer_named("opw"), std::string(path)});
          }});
-    flags_.push_back({"--size", "WxH", "a picture's size in pixels, and the shape to wrap to",
-                      [&](auto text) { command_.size = pixel_size(text); }});
     flags_.push_back({"--info", "", "print the graph's counts as JSON, without a layout",
                       [&](auto) { command_.info = true; }});
     flags_.push_back({"--stats", "FILE", "write times and memory as JSON",
                       [&](auto path) { command_.stats_path = path; }});
   }
 
-  void add_style_flags() {
-    PipelineOptions& pipeline = command_.pipeline;
-    flags_.push_back({"--style", "NAME|FILE",
-                      "a TOML file of rules, or " + style_names(", ") + "; may be repeated",
-                      [&](auto name) { pipeline.styles.emplace_back(name); }, style_names(" ")});
-    flags_.push_back({"--data", "FILE", "values for rules and queries: CSV or JSON, keyed by node name",
-                      [&](auto path) { pipeline.data_path = path; }});
-    flags_.push_back(
-        {"--no-legend", "", "leave the legend out of a picture", [&](auto) { command_.legend = false; }});
-  }
-
   [[nodiscard]] bool given(std::initializer_list<std::string_view> names) const {
     return std::ranges::find_first_of(parsed_.given, names) != parsed_.given.end();
-  }
-
-  void add_graphviz_flags() {
-    LoadOptions& load = command_.pipeline.load;
-    flags_.push_back({"-O", "", "name each -T output after its input: FILE.FORMAT", [](auto) {}});
-    flags_.push_back({"-K", "ENGINE", "the layout, by Graphviz's name",
-                      [&](auto name) {
-                        if (graphviz_engine(name) != name || name.empty())
-                          throw UsageError("expected one of dot, neato, sfdp, fdp");
-                        engine_ = name;
-                      },
-                      "dot neato sfdp fdp"});
-    flags_.push_back({"-n", "[2]", "keep the nodes' pos; -n2 keeps that of edges too", [&](auto level) {
-                        command_.pipeline.given_positions =
-                            level.empty() ? 1 : static_cast<int>(whole_number(level, 0, 2));
-                      }});
-    flags_.push_back({"-V", "", "print the version as Graphviz does", [&](auto) {
-                        command_.reply = graphviz_version_line(engine_);
-                        command_.replies_on_stderr = true;
-                      }});
-    flags_.push_back({"-G", "NAME=VALUE", "set a graph attribute",
-                      [&](auto text) { load.graph_defaults.push_back(setting(text)); }});
-    flags_.push_back({"-N", "NAME=VALUE", "set the nodes' default",
-                      [&](auto text) { load.node_defaults.push_back(setting(text)); }});
-    flags_.push_back({"-E", "NAME=VALUE", "set the edges' default",
-                      [&](auto text) { load.edge_defaults.push_back(setting(text)); }});
   }
 
   void add_general_flags() {
@@ -192,6 +112,11 @@ class CommandParser {
     flags_.push_back({"-q", "[LEVEL]", "no warnings and no progress", [&](auto) { command_.quiet = true; }});
     flags_.push_back({"--version", "", "print the version",
                       [&](auto) { command_.reply = "opweave " OPWEAVE_VERSION "\n"; }});
+    flags_.push_back({"-V", "", "print the version as Graphviz does", [&](auto) {
+                        command_.reply = graphviz_version_line(
+                            recipe_.arrangement.engine.empty() ? engine_ : recipe_.arrangement.engine);
+                        command_.replies_on_stderr = true;
+                      }});
     flags_.push_back({"--help", "", "print this help", help});
     flags_.push_back({"-h", "", "the same", help});
   }
@@ -203,7 +128,7 @@ class CommandParser {
     for (std::size_t i = 0; i < std::max(formats_.size(), paths_.size()); ++i) {
       const std::string path = i < paths_.size() ? paths_[i] : "-";
       try {
-        command_.outputs.push_back({i < formats_.size() ? &format_named(formats_[i]) : &format_of_path(path),
+        command_.outputs.push_back({i < formats_.size() ? &writer_named(formats_[i]) : &writer_for_path(path),
                                     path, given({"-O"}) ? formats_[i] : ""});
       } catch (const UsageError& error) {
         throw UsageError("-o '" + path + "' has no -T, so " + error.what());
@@ -224,17 +149,15 @@ class CommandParser {
       throw UsageError("name one file, not " + std::to_string(command_.inputs.size()));
     if (command_.opens_viewer())
       return refuse({"--stats"}, "needs something to write: --render, --save, -T or --info");
-    const bool lays_out =
-        std::ranges::any_of(command_.outputs, [](const Output& out) { return out.format->needs_layout; });
-    if (!lays_out)
-      refuse({"--layout", "--bundle", "--bundle-strength", "--pull", "--fold", "--wrap", "--effort", "--seed",
-              "--size", "--style", "--no-legend", "-K", "-n"},
-             "has no effect, since nothing is laid out");
+    if (!command_.needs_layout())
+      refuse_options(recipe_, Option::kNeedsLayout, "has no effect, since nothing is laid out");
+    if (std::ranges::none_of(command_.outputs, [](const Output& out) { return out.format->name == "opw"; }))
+      refuse({"--drawn-only"}, "has no effect without an .opw file to write");
   }
 
   Command command_;
+  Recipe& recipe_ = command_.recipe;
   std::vector<Flag> flags_;
-  ViewFlags view_flags_;
   ParsedFlags parsed_;
   std::string engine_;
   std::vector<std::string> formats_;

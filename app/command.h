@@ -1,30 +1,27 @@
 // What a command line asks to be drawn or described.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "app/flags.h"
-#include "app/outputs.h"
-#include "app/pipeline.h"
+#include "engine/writers.h"
 
 namespace opweave {
 
 struct Output {
-  const OutputFormat* format = nullptr;
+  const Writer* format = nullptr;
   std::string path;
   std::string automatic{};  // With -O, in place of `path`: the format as it was spelled.
 };
 
 struct Command {
   std::vector<std::string> inputs;
-  PipelineOptions pipeline;
+  Recipe recipe;  // Its input is the first of `inputs`; with `diff`, the last, and the first is its baseline.
   std::vector<Output> outputs;
-  PixelSize size;
   std::string stats_path;
-  int threads = 0;
-  bool legend = true;
   bool as_graphviz = false;  // Draws every graph of every input.
   bool diff = false;
   bool info = false;
@@ -33,10 +30,13 @@ struct Command {
   bool replies_on_stderr = false;
 
   [[nodiscard]] bool opens_viewer() const { return outputs.empty() && !info; }
+  [[nodiscard]] bool needs_layout() const {
+    return std::ranges::any_of(outputs, [](const Output& output) { return output.format->needs_layout; });
+  }
 };
 
 // `arguments` lack the program's name. `engine` is the Graphviz program to behave as, or empty.
-// Throws UsageError.
+// Throws UsageError, and InputError for a style file.
 Command parse_command(std::span<const std::string> arguments, std::string_view engine = {});
 
 // The flags that `parse_command` takes, without their actions.

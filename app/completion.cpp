@@ -4,7 +4,7 @@
 
 #include "app/bench/bench.h"
 #include "app/command.h"
-#include "app/output_set.h"
+#include "engine/output_set.h"
 
 namespace opweave {
 namespace {

@@ -7,10 +7,10 @@
 #include <climits>
 
 #include "app/flags.h"
-#include "app/output_set.h"
 #include "core/error.h"
 #include "core/layout/device.h"
 #include "engine/machine.h"
+#include "engine/output_set.h"
 #include "render/gl/cards.h"
 #include "render/gl/headless.h"
 #include "render/text/fonts.h"

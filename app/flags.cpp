@@ -3,7 +3,6 @@
 #include <getopt.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/query/fields.h"
 
@@ -96,14 +95,6 @@ std::string describe_flags(std::span<const Flag> flags) {
     text += line + flag.help + "\n";
   }
   return text;
-}
-
-std::int64_t whole_number(std::string_view text, std::int64_t least, std::int64_t most) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || number < least || number > most)
-    throw UsageError("expected a whole number from " + std::to_string(least) + " to " + std::to_string(most));
-  return number;
 }
 
 }  // namespace opweave

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "engine/options.h"
 
 namespace opweave {
 
@@ -35,8 +36,6 @@ ParsedFlags parse_flags(std::span<const Flag> flags, std::span<const std::string
 std::vector<Flag> without_actions(std::vector<Flag> flags);
 
 std::string describe_flags(std::span<const Flag> flags);
-
-std::int64_t whole_number(std::string_view text, std::int64_t least, std::int64_t most);
 
 template <typename T>
 T one_of(std::string_view text, std::initializer_list<std::pair<std::string_view, T>> choices) {

@@ -9,11 +9,11 @@
 #include "app/console.h"
 #include "app/doctor.h"
 #include "app/graphviz_names.h"
-#include "app/output_set.h"
-#include "app/reports.h"
 #include "app/view.h"
 #include "core/error.h"
 #include "engine/machine.h"
+#include "engine/output_set.h"
+#include "engine/reports.h"
 #include "render/gl/headless.h"
 
 namespace opweave {
@@ -26,76 +26,61 @@ void check_paths(const Command& command) {
   for (const Output& output : command.outputs) paths.push_back(output.path);
   if (!command.stats_path.empty()) paths.push_back(command.stats_path);
   std::vector<std::string> inputs = command.inputs;
-  inputs.insert(inputs.end(), command.pipeline.styles.begin(), command.pipeline.styles.end());
-  if (!command.pipeline.data_path.empty()) inputs.push_back(command.pipeline.data_path);
+  for (const StyleSource& style : command.recipe.styles.value_or(std::vector<StyleSource>{}))
+    inputs.push_back(style.name);
+  if (!command.recipe.data_path.empty()) inputs.push_back(command.recipe.data_path);
   check_output_paths(paths, inputs);
 }
 
 // One run of a command that writes files.
 class Job {
  public:
-  explicit Job(const Command& command)
-      : command_(command), console_(command.quiet), pipeline_(reporting(command.pipeline)) {}
+  explicit Job(const Command& command) : command_(command), console_(command.quiet) {
+    context_.on_warning = [&](const std::string& message) { console_.warn(message); };
+    context_.on_progress = [&](std::string_view step, double fraction) {
+      console_.show_progress(step, fraction);
+    };
+  }
 
   void run() {
     check_paths(command_);
     const auto is_png = [](const Output& output) { return output.format->name == "png"; };
+    // It runs when it is waited for, if no thread can be had.
     if (std::ranges::any_of(command_.outputs, is_png))
-      opengl_loading_ = std::async(std::launch::async | std::launch::deferred, load_opengl_driver);
-    const std::string& first = command_.inputs.front();
-    if (command_.diff) {
-      write(compare_dumps(command_.inputs, pipeline_, comparison_.emplace()), command_.inputs.back(), 0);
-    } else if (command_.as_graphviz) {
+      opengl_loading_ = std::async(std::launch::async | std::launch::deferred, load_opengl_driver_for,
+                                   command_.recipe.arrangement.options.device);
+    if (command_.as_graphviz)
       for (const std::string& input : command_.inputs) write_each_graph(input);
-    } else {
-      write(pipeline_.read(first), first, 0);
-    }
+    else
+      write(command_.recipe, 0);
     files_.commit();
   }
 
  private:
-  [[nodiscard]] bool needs_layout() const {
-    return std::ranges::any_of(command_.outputs,
-                               [](const Output& output) { return output.format->needs_layout; });
-  }
-
-  PipelineOptions reporting(PipelineOptions options) {
-    options.expects_layout = needs_layout();
-    options.load.warn = [&](const std::string& message) { console_.warn(message); };
-    options.load.progress = [&](std::string_view step, double fraction) {
-      console_.show_progress(step, fraction);
-    };
-    return options;
-  }
-
   void write_each_graph(const std::string& input) {
-    std::vector<Graph> graphs = pipeline_.read_graphs(input);
-    for (std::size_t index = 0; index < graphs.size(); ++index)
-      write(pipeline_.adopt(std::move(graphs[index])), input, index);
+    Recipe recipe = command_.recipe;
+    std::size_t index = 0;
+    for (std::shared_ptr<const Source>& source : sources_of_file(input, recipe, context_)) {
+      recipe.input = {input, std::move(source)};
+      write(recipe, index++);
+    }
   }
 
-  void write(Drawing drawing, const std::string& input, std::size_t index) {
-    std::vector<Repeat> repeats;
-    if (command_.info) {
-      const auto timed = pipeline_.timings().measure("repeats");
-      repeats = find_repeats(drawing.graph).list;
-    }
-    drawing = pipeline_.apply_view(std::move(drawing));
-    if (needs_layout()) drawing = pipeline_.draw(std::move(drawing));
-
+  void write(const Recipe& recipe, std::size_t index) {
+    const Document document = make_document(recipe, context_, {.draws = command_.needs_layout()});
     console_.clear_progress();
-    if (command_.info)
-      write_info(drawing.graph, repeats, comparison_ ? &*comparison_ : nullptr, files_.open("-"));
+    if (command_.info) write_info(document, context_, files_.open("-"));
     for (const Output& output : command_.outputs) {
-      const auto timed = pipeline_.timings().measure("render");
+      const auto timed = context_.timings.measure("render");
       if (opengl_loading_.valid()) opengl_loading_.wait();
-      const std::string path =
-          output.automatic.empty() ? output.path : automatic_output_name(input, index, output.automatic);
-      output.format->write({drawing, pipeline_, command_.size, command_.legend}, files_.open(path));
+      const std::string path = output.automatic.empty()
+                                   ? output.path
+                                   : automatic_output_name(recipe.input.path, index, output.automatic);
+      output.format->write({document, context_, recipe.picture}, files_.open(path));
       console_.clear_progress();
     }
     if (!command_.stats_path.empty())
-      write_stats(drawing, pipeline_.timings(), timer_.seconds(), files_.open(command_.stats_path));
+      write_stats(document, context_.timings, timer_.seconds(), files_.open(command_.stats_path));
     // A run over many files must not hold them all open.
     if (std::ranges::all_of(command_.outputs, [](const Output& output) { return !output.automatic.empty(); }))
       files_.commit();
@@ -104,9 +89,8 @@ class Job {
   const Timer timer_;
   const Command& command_;
   Console console_;
-  Pipeline pipeline_;
+  Context context_;
   OutputSet files_;
-  std::optional<Comparison> comparison_;
   std::future<void> opengl_loading_;
 };
 
@@ -121,7 +105,8 @@ void dispatch(std::span<const std::string> arguments) {
   const Command command = parse_command(arguments.subspan(1), engine);
   if (!command.reply.empty())
     return command.replies_on_stderr ? void(std::fputs(command.reply.c_str(), stderr)) : print(command.reply);
-  with_threads(command.threads, [&] { command.opens_viewer() ? run_viewer(command) : Job(command).run(); });
+  with_threads(command.recipe.threads,
+               [&] { command.opens_viewer() ? run_viewer(command) : Job(command).run(); });
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
 find_package(benchmark REQUIRED)
 
 add_executable(opweave_microbenchmarks microbenchmarks.cpp)
-target_link_libraries(opweave_microbenchmarks PRIVATE opweave_networks opweave_pipeline benchmark::benchmark)
+target_link_libraries(opweave_microbenchmarks PRIVATE opweave_networks opweave_engine benchmark::benchmark)

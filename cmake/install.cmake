@@ -23,17 +23,34 @@ opweave_install_completion(zsh zsh/site-functions _opweave)
 
 # Headers include one another from the project's root, and users may put `opweave/` in front.
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/opweave)
-foreach(name base core query structure style layout importers render pipeline thrust)
-  if(TARGET opweave_${name})
-    set_target_properties(opweave_${name} PROPERTIES EXPORT_NAME ${name})
-    install(TARGETS opweave_${name} EXPORT opweave COMPONENT library
-            INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${headers})
-  endif()
+foreach(name base core query structure style layout importers data render engine pipeline)
+  set_target_properties(opweave_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS opweave_${name} EXPORT opweave COMPONENT library
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${headers})
 endforeach()
-install(DIRECTORY core render DESTINATION ${headers} COMPONENT library FILES_MATCHING PATTERN "*.h"
-        REGEX "core/layout/(bundling|force|layered)$|core/style/styles$|render/viewer$|render/output/pdf_" EXCLUDE)
-install(FILES importers/load.h DESTINATION ${headers}/importers COMPONENT library)
-install(FILES app/outputs.h app/pipeline.h app/timings.h DESTINATION ${headers}/app COMPONENT library)
+
+# Installs the public headers, the released paths, and whatever those include. A released path that has moved is
+# a header in compat/.
+block()
+  file(STRINGS compat/released_headers.txt wanted)
+  list(APPEND wanted opweave/opweave.h)
+  while(wanted)
+    list(POP_FRONT wanted header)
+    if(header IN_LIST installed)
+      continue()
+    endif()
+    list(APPEND installed ${header})
+    unset(path)
+    find_file(path ${header} PATHS ${PROJECT_SOURCE_DIR}/compat ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}
+              NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+    string(REGEX REPLACE "^opweave/" "" below ${header})
+    cmake_path(GET below PARENT_PATH folder)
+    install(FILES ${path} DESTINATION ${headers}/${folder} COMPONENT library)
+    file(STRINGS ${path} includes REGEX "^#include \"")
+    list(TRANSFORM includes REPLACE "^#include \"([^\"]*)\".*" "\\1")
+    list(APPEND wanted ${includes})
+  endwhile()
+endblock()
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/opweave)
 configure_file(cmake/opweave-config.cmake.in opweave-config.cmake @ONLY)

@@ -1,16 +1,19 @@
+find_package(fmt REQUIRED)
 find_path(OPWEAVE_RAPIDJSON_DIR rapidjson/writer.h REQUIRED)
 find_path(OPWEAVE_UTFCPP_DIR utf8cpp/utf8.h REQUIRED)
 
 add_library(opweave_core STATIC
-  buckets.cpp graph_builder.cpp graph_json.cpp json_writer.cpp large_arrays.cpp limits.cpp output_file.cpp parallel.cpp
-  string_table.cpp threads.cpp utf8.cpp
+  buckets.cpp dot/settings.cpp graph_builder.cpp graph_json.cpp json_writer.cpp large_arrays.cpp limits.cpp output_file.cpp
+  parallel.cpp string_table.cpp threads.cpp utf8.cpp
   types/element_type.cpp types/parse_type.cpp types/value_type.cpp types/value_types.cpp)
 target_include_directories(opweave_core SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR} ${OPWEAVE_UTFCPP_DIR})
 target_link_libraries(opweave_core PUBLIC opweave_base PRIVATE TBB::tbb)
 
 # Repeats, views and diff: functions from graphs to graphs.
 add_library(opweave_structure STATIC
+  analysis/analyses.cpp
   diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
   repeats/confirm.cpp repeats/periods.cpp repeats/repeats.cpp repeats/sequence.cpp
-  views/collapse.cpp views/filter.cpp views/redraw.cpp views/roll.cpp views/steps.cpp views/view.cpp views/view_builder.cpp)
-target_link_libraries(opweave_structure PUBLIC opweave_query)
+  views/collapse.cpp views/compact.cpp views/filter.cpp views/redraw.cpp views/roll.cpp views/steps.cpp
+  views/structure.cpp views/summed_data.cpp views/totals.cpp views/view.cpp views/view_builder.cpp)
+target_link_libraries(opweave_structure PUBLIC opweave_query PRIVATE fmt::fmt)

@@ -4,7 +4,6 @@
 #include <array>
 #include <optional>
 
-#include "core/graph_builder.h"
 #include "importers/archive/archive.h"
 #include "importers/dot/dot.h"
 #include "importers/hlo/hlo.h"
@@ -35,15 +34,7 @@ constexpr std::size_t kPreambleBytes = 16 << 20;
 void apply_defaults(Graph& graph, const LoadOptions& options) {
   if (options.warn && !(options.node_defaults.empty() && options.edge_defaults.empty()))
     options.warn("-N and -E apply only to DOT; use --style for " + graph.format);
-  if (options.graph_defaults.empty()) return;
-  std::vector<Attr> attrs;
-  attrs.reserve(options.graph_defaults.size());
-  for (const Setting& setting : options.graph_defaults)
-    attrs.push_back({graph.strings.intern(setting.key), graph.strings.intern(setting.value)});
-  GraphBuilder lists(graph);
-  graph.graph_attrs = lists.merge_attrs(graph.graph_attrs, attrs);
-  graph.first_attr = std::move(lists.graph().first_attr);
-  graph.attr_pool = std::move(lists.graph().attr_pool);
+  set_graph_attrs(graph, options.graph_defaults);
 }
 
 std::vector<Graph> only(Graph graph, const LoadOptions& options) {

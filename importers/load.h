@@ -6,15 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/dot/settings.h"
 #include "core/graph.h"
 #include "core/progress.h"
 
 namespace opweave {
-
-struct Setting {
-  std::string key;
-  std::string value;
-};
 
 struct LoadOptions {
   // Graphviz's -G, -N and -E: they replace the outermost graph's attributes and defaults, and yield to those

@@ -10,13 +10,15 @@
 #include "app/bench/peer.h"
 #include "app/bench/report.h"
 #include "app/layout_flags.h"
-#include "app/layout_hints.h"
-#include "app/output_set.h"
-#include "app/pipeline.h"
 #include "core/layout/device.h"
 #include "core/style/layout_input.h"
+#include "engine/arrange.h"
 #include "engine/machine.h"
+#include "engine/output_set.h"
+#include "engine/timings.h"
+#include "importers/load.h"
 #include "render/gl/headless.h"
+#include "render/text/fonts.h"
 
 namespace opweave {
 namespace {
@@ -122,7 +124,7 @@ class Bench {
     blank.nodes = graph.node_count();
     blank.edges = graph.edge_count();
     LayoutInput input = make_layout_input(graph, style_graph(graph, fonts_));
-    add_layout_hints(graph, options_.methods.front(), input);
+    add_layout_hints(Analyses(borrowed(graph)), options_.methods.front(), input);
     // The peak of memory is to be the layout's.
     graph = {};
     for (const Method method : options_.methods) {

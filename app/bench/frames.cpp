@@ -4,10 +4,10 @@
 #include <cstdio>
 
 #include "app/layout_flags.h"
-#include "app/output_set.h"
-#include "app/pipeline.h"
 #include "core/json_writer.h"
+#include "engine/document.h"
 #include "engine/machine.h"
+#include "engine/output_set.h"
 #include "render/scene/frame.h"
 #include "viewer/desktop/flight.h"
 
@@ -58,28 +58,30 @@ void print_table(const FlightReport& report, NodeId nodes) {
 }  // namespace
 
 void run_frames_bench(std::span<const std::string> arguments) {
-  PipelineOptions options;
-  int threads = 0;
+  Recipe recipe;
   bool as_json = false, help = false;
   std::vector<std::string> files;
   std::vector<Flag> flags{
       {"--frames", "FILE", "the graph to fly over", [&](auto path) { files.emplace_back(path); }},
       {"--json", "", "print JSON in place of the table", [&](auto) { as_json = true; }},
-      {"--style", "NAME|FILE", "style rules", [&](auto name) { options.styles.emplace_back(name); }},
+      {"--style", "NAME|FILE", "style rules", [&](auto name) { set_option(recipe, "style", name); }},
       {"--help", "", "print this help", [&](auto) { help = true; }}};
-  add_layout_flags(flags, options.layout, threads);
+  add_layout_flags(flags, recipe.arrangement.options, recipe.threads);
   // As elsewhere in `bench`, `--json -` means standard output.
   for (const std::string& file : parse_flags(flags, arguments).files)
     if (file != "-") files.push_back(file);
   if (help) return print(std::string(kUsage) + describe_flags(flags));
   if (files.size() != 1) throw UsageError("--frames takes one file");
 
-  with_threads(threads, [&] {
-    Pipeline pipeline(options);
-    const Drawing drawing = pipeline.draw(pipeline.read(files[0]));
-    const FlightReport report =
-        fly(std::make_shared<const Scene>(drawing.graph, drawing.styled, drawing.layout), pipeline.fonts());
-    (as_json ? print_json : print_table)(report, drawing.graph.node_count());
+  recipe.input.path = files[0];
+  finish_options(recipe);
+
+  with_threads(recipe.threads, [&] {
+    Context context;
+    const Document document = make_document(recipe, context);
+    const FlightReport report = fly(
+        std::make_shared<const Scene>(document.graph(), *document.styled, *document.layout), context.fonts);
+    (as_json ? print_json : print_table)(report, document.graph().node_count());
   });
 }
 

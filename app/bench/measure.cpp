@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/timings.h"
 #include "engine/machine.h"
+#include "engine/timings.h"
 
 namespace opweave {
 

@@ -9,9 +9,9 @@
 
 #include <csignal>
 
-#include "app/timings.h"
 #include "core/error.h"
 #include "engine/machine.h"
+#include "engine/timings.h"
 #include "importers/input/bytes.h"
 
 namespace opweave {

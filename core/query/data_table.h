@@ -1,4 +1,4 @@
-// Values that a user brings to a graph's nodes, such as time, memory or error.
+// Values that a user brings to a graph's nodes and groups, such as time, memory or error.
 #pragma once
 
 #include <string>
@@ -12,6 +12,9 @@ struct DataColumn {
   std::string name;
   std::vector<StringId> text;  // Per node, as written; empty if it has no value.
   std::vector<double> number;  // Per node; NaN if it has no value or the value is not a number.
+  // The same per group. Both are empty if no row names a group.
+  std::vector<StringId> group_text{};
+  std::vector<double> group_number{};
 };
 
 struct DataTable {

@@ -39,16 +39,24 @@ Selection where(const Graph& graph, Test test) {
   return selection;
 }
 
-// A node is in every group around it. A pattern with a slash is tried on whole paths too.
-Selection match_groups(const Pattern& pattern, const Graph& graph) {
+// Per group. A pattern with a slash is tried on whole paths too, and a word on DOT's labels.
+Selection groups_called(const Pattern& pattern, const Graph& graph) {
   const bool by_path = pattern.text().find('/') != std::string::npos;
   InternedMatcher matches(pattern, graph.strings);
   Selection groups(graph.group_count());
   for (GroupId g = 0; g < graph.group_count(); ++g) {
-    const GroupId parent = graph.group_parent[g];
-    groups[g] = (parent != kNone && groups[parent]) || matches(graph.group_name[g]) ||
-                (by_path && pattern.matches(group_path(graph, g)));
+    const std::string_view label = graph.attr(graph.group_attrs[g], "label");
+    groups[g] = matches(graph.group_name[g]) || (by_path && pattern.matches(group_path(graph, g))) ||
+                (pattern.kind() == Pattern::Kind::kContains && !label.empty() && pattern.matches(label));
   }
+  return groups;
+}
+
+// A node is in every group around it.
+Selection match_groups(const Pattern& pattern, const Graph& graph) {
+  Selection groups = groups_called(pattern, graph);
+  for (GroupId g = 0; g < graph.group_count(); ++g)
+    if (graph.group_parent[g] != kNone) groups[g] |= groups[graph.group_parent[g]];
   return where(graph, [&](NodeId v) { return graph.group[v] != kNone && groups[graph.group[v]]; });
 }
 
@@ -97,10 +105,11 @@ Selection match_word(const Pattern& pattern, const NodeFields& fields) {
   const Graph& graph = fields.graph();
   const FieldRef label = fields.find("attr.label");
   InternedMatcher matches(pattern, graph.strings);
-  return where(graph, [&](NodeId v) {
+  Selection nodes = where(graph, [&](NodeId v) {
     return matches(graph.op[v]) || matches(graph.name[v]) || matches(graph.type[v]) ||
            (label.kind == FieldRef::Kind::kAttr && matches(fields.interned(label, v)));
   });
+  return std::ranges::find(nodes, 1) != nodes.end() ? nodes : match_groups(pattern, graph);
 }
 
 Selection compare(const QueryStep& step, NodeFields& fields) {
@@ -167,6 +176,13 @@ Selection select_nodes(const Query& query, NodeFields& fields) {
     }
   }
   return std::move(stack.back());
+}
+
+std::vector<GroupId> find_groups(const Query& query, const Graph& graph) {
+  const QueryStep& step = query.steps.front();
+  const bool is_name = step.kind == Kind::kWord || (step.kind == Kind::kMatch && step.field == "group");
+  return query.steps.size() == 1 && is_name ? nodes_of(groups_called(step.pattern, graph))
+                                            : std::vector<GroupId>{};
 }
 
 std::string missing_field(const Query& query, const NodeFields& fields) {

@@ -55,6 +55,9 @@ std::string query_literal(std::string_view text);
 // O(nodes) a term, and O(nodes + edges) a function. A field that the graph lacks matches nothing.
 Selection select_nodes(const Query& query, NodeFields& fields);
 
+// The groups that the query names, if it is one word or one `group:` term.
+std::vector<GroupId> find_groups(const Query& query, const Graph& graph);
+
 // Names the first field that the graph lacks and the nearest that it has. Empty if there is none.
 std::string missing_field(const Query& query, const NodeFields& fields);
 

@@ -5,7 +5,7 @@ pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 
 add_library(opweave_query STATIC
   ../query/fields.cpp ../query/op_class.cpp ../query/parse_query.cpp ../query/pattern.cpp ../query/query.cpp
-  ../query/reach.cpp)
+  ../query/folded_nodes.cpp ../query/reach.cpp)
 target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConfig::RE2)
 
 # The built-in styles are compiled in, the default first.
@@ -18,7 +18,8 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_styles.inc CONTENT "@styles@" @ONLY)
 
 add_library(opweave_style STATIC
-  bidi.cpp cascade.cpp color.cpp dot_attrs.cpp dot_layout.cpp edge_ends.cpp label_maker.cpp label_template.cpp
+  ../dot/as_written.cpp ../dot/attrs.cpp ../dot/layout_attrs.cpp
+  bidi.cpp cascade.cpp color.cpp edge_ends.cpp label_maker.cpp label_template.cpp
   layout_input.cpp numbers.cpp rich_text.cpp shapes.cpp sheet.cpp style_graph.cpp table_label.cpp typesetter.cpp)
 target_include_directories(opweave_style PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(opweave_style PUBLIC opweave_query PRIVATE fmt::fmt PkgConfig::BIDI PkgConfig::TOML)

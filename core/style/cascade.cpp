@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/query/folded_nodes.h"
 #include "core/style/numbers.h"
 
 namespace opweave {
@@ -69,6 +70,13 @@ std::vector<NodeId> peaks_of(const std::vector<double>& values, const std::vecto
   return high;
 }
 
+// Any other rule would give a node the label, shape or visibility of one that it merely stands for.
+bool only_paints(const Rule& rule) {
+  const Properties& set = rule.properties;
+  return !set.label && !set.edge_label && !set.shape && !set.visible && !set.edge_visible && !set.font &&
+         !set.font_size && !set.bold && !set.italic && !set.wrap && !set.limit;
+}
+
 bool is_color_scale(std::size_t scale) { return scale == kFillScale || scale == kEdgeColorScale; }
 
 Properties scaled(const Rule& rule, std::size_t scale, int level) {
@@ -109,10 +117,14 @@ void refine(Cascade& result, const Rule& rule, const std::vector<std::uint8_t>& 
 
 }  // namespace
 
-BoundRule bind_rule(const Rule& rule, NodeFields& fields) {
+BoundRule bind_rule(const Rule& rule, NodeFields& fields, FoldedNodes* folded) {
   BoundRule bound;
   bound.rule = &rule;
   bound.selected = select_nodes(rule.match, fields);
+  if (folded != nullptr && only_paints(rule))
+    folded->reach(rule.match,
+                  rule.properties.mark == true ? FoldedNodes::Through::kAny : FoldedNodes::Through::kInstance,
+                  bound.selected);
   const std::size_t count = std::count(bound.selected.begin(), bound.selected.end(), 1);
   const bool few = count <= kFewNodes && count * kFewShare <= bound.selected.size();
   if (rule.properties.mark.value_or(few && rule.properties.fill)) bound.marked = nodes_of(bound.selected);

@@ -23,7 +23,7 @@ struct BoundRule {
 inline constexpr int kScaleLevels = 64;
 
 // Throws InputError if a scale names a field that the graph lacks.
-BoundRule bind_rule(const Rule& rule, NodeFields& fields);
+BoundRule bind_rule(const Rule& rule, NodeFields& fields, FoldedNodes* folded = nullptr);
 
 struct Cascade {
   struct Outcome {

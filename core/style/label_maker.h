@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/style/dot_attrs.h"
+#include "core/dot/attrs.h"
 #include "core/style/typesetter.h"
 
 namespace opweave {

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/query/folded_nodes.h"
 #include "core/style/cascade.h"
 #include "core/style/label_maker.h"
 #include "core/style/label_template.h"
@@ -44,7 +45,7 @@ class Styler {
     for (const Rule& rule : default_style_sheet().rules) default_rules_.push_back(bind_rule(rule, fields_));
     for (const StyleSheet& sheet : options.sheets) {
       for (const ThemeSetting& setting : sheet.theme) styled_.theme.*setting.member = setting.color;
-      for (const Rule& rule : sheet.rules) add_user_rule(rule);
+      for (const Rule& rule : sheet.rules) add_user_rule(rule, options.folded);
     }
     defaults_ = cascade(default_rules_, graph.node_count(), 1);
   }
@@ -67,12 +68,13 @@ class Styler {
   }
 
  private:
-  void add_user_rule(const Rule& rule) {
-    user_rules_.push_back(bind_rule(rule, fields_));
+  void add_user_rule(const Rule& rule, FoldedNodes* folded) {
+    user_rules_.push_back(bind_rule(rule, fields_, folded));
     const std::vector<NodeId>& marked = user_rules_.back().marked;
     styled_.marked.insert(styled_.marked.end(), marked.begin(), marked.end());
     if (rule.optional) return;
-    if (const std::string problem = missing_field(rule.match, fields_); !problem.empty())
+    if (const std::string problem = missing_field(rule.match, fields_);
+        !problem.empty() && (folded == nullptr || !folded->knows_fields_of(rule.match)))
       styled_.warnings.push_back(rule.place + ": " + problem);
     const auto scales = std::count_if(rule.scales.begin(), rule.scales.end(),
                                       [](const std::string& field) { return !field.empty(); });

@@ -203,11 +203,13 @@ struct Styled {
 
 struct StyleSheet;
 struct DataTable;
+class FoldedNodes;
 
 struct StyleOptions {
   // Applied in order, after the default style and after the attributes of a DOT file.
   std::span<const StyleSheet> sheets;
   const DataTable* data = nullptr;
+  FoldedNodes* folded = nullptr;  // If the graph is a view: lets rules reach what its nodes stand for.
 };
 
 // Costs O(nodes + edges) a rule, and measures each distinct label once.

@@ -1,36 +1,10 @@
 #include "core/views/collapse.h"
 
-#include <cmath>
-
 #include "core/query/fields.h"
 #include "core/views/view_builder.h"
 
 namespace opweave {
 namespace {
-
-// Of a group and all groups within it.
-struct Totals {
-  std::int64_t ops = 0;
-  double parameters = 0;  // The elements of its parameter nodes, where their types tell.
-};
-
-std::vector<Totals> group_totals(const Graph& graph) {
-  std::vector<Totals> totals(graph.group_count());
-  for (NodeId v = 0; v < graph.node_count(); ++v) {
-    if (graph.group[v] == kNone) continue;
-    Totals& total = totals[graph.group[v]];
-    if (graph.kind[v] == NodeKind::kOp) ++total.ops;
-    if (graph.kind[v] != NodeKind::kParameter) continue;
-    if (const double elements = element_count(graph.strings[graph.type[v]]); std::isfinite(elements))
-      total.parameters += elements;
-  }
-  for (GroupId g = graph.group_count(); g-- > 0;) {
-    if (graph.group_parent[g] == kNone) continue;
-    Totals& parent = totals[graph.group_parent[g]];
-    parent = {parent.ops + totals[g].ops, parent.parameters + totals[g].parameters};
-  }
-  return totals;
-}
 
 NodeRecord record_of_group(const Graph& graph, GroupId group, const Totals& totals, ViewBuilder& view) {
   const std::string_view label = graph.attr(graph.group_attrs[group], "label");
@@ -38,13 +12,13 @@ NodeRecord record_of_group(const Graph& graph, GroupId group, const Totals& tota
                                                                   : label);
   const std::string ops = std::to_string(totals.ops);
   const std::string summary = ops + (totals.ops == 1 ? " op" : " ops");
-  const AttrListId attrs = view.with_attrs(
-      0, {{"collapsed", "true"},
-          {"ops", ops},
-          {"parameters", std::to_string(static_cast<std::int64_t>(std::min(totals.parameters, 1e18)))},
-          {"label", title + "\n" + summary},
-          {"shape", "box"},
-          {"peripheries", "2"}});
+  const AttrListId attrs = view.with_attrs(0, {{"collapsed", "true"},
+                                               {"covers", std::to_string(totals.covers)},
+                                               {"ops", ops},
+                                               {"parameters", totals.parameters_text()},
+                                               {"label", title + "\n" + summary},
+                                               {"shape", "box"},
+                                               {"peripheries", "2"}});
   return {view.builder().intern(title),
           view.builder().intern(group_path(graph, group)),
           kEmptyString,
@@ -78,7 +52,7 @@ GroupSelection groups_within(const Graph& graph, const Selection& nodes) {
   return content;
 }
 
-View collapse_groups(const Graph& graph, const GroupSelection& collapsed) {
+View collapse_groups(const Graph& graph, const GroupSelection& collapsed, std::span<const Totals> totals) {
   std::vector<GroupId> outermost(graph.group_count(), kNone);
   for (GroupId g = 0; g < graph.group_count(); ++g) {
     if (graph.group_parent[g] != kNone) outermost[g] = outermost[graph.group_parent[g]];
@@ -97,12 +71,13 @@ View collapse_groups(const Graph& graph, const GroupSelection& collapsed) {
 
   ViewBuilder view(graph);
   view.label_counts();
-  const std::vector<Totals> totals = group_totals(graph);
+  const std::vector<Totals> of_group =
+      totals.empty() ? group_totals(graph, node_totals(graph)) : group_totals(graph, totals);
   for (NodeId v = 0; v < graph.node_count(); ++v) {
     const GroupId group = hidden_in(v);
     if (group == kNone) view.copy_node(v);
     if (group != kNone && last_node[group] == v)
-      view.add_node(first_node[group], record_of_group(graph, group, totals[group], view), group);
+      view.add_node(first_node[group], record_of_group(graph, group, of_group[group], view), group);
   }
   for (NodeId v = 0; v < graph.node_count(); ++v)
     if (hidden_in(v) != kNone) view.merge_node(v, view.node_of(first_node[hidden_in(v)]));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/limits.h"
 #include "core/views/view_builder.h"
 
 namespace opweave {
@@ -14,8 +13,12 @@ namespace {
 // once. Only hidden cycles are searched again for each user.
 class HiddenSources {
  public:
-  HiddenSources(const Graph& graph, const Selection& hidden)
-      : graph_(graph), hidden_(hidden), set_of_(graph.node_count(), kNone), seen_(graph.node_count(), kNone) {
+  HiddenSources(const Graph& graph, const Selection& hidden, std::int64_t most_edges)
+      : graph_(graph),
+        hidden_(hidden),
+        most_edges_(most_edges),
+        set_of_(graph.node_count(), kNone),
+        seen_(graph.node_count(), kNone) {
     std::vector<EdgeId> waiting(graph.node_count());
     for (EdgeId e = 0; e < graph.edge_count(); ++e) waiting[graph.head[e]] += hidden[graph.tail[e]];
     std::vector<NodeId> ready;
@@ -72,7 +75,7 @@ class HiddenSources {
   }
 
   void spend(std::int64_t steps) {
-    if ((steps_ += steps) > 2 * kMaxEdges)
+    if ((steps_ += steps) > 2 * most_edges_)
       throw LimitError(
           "joining the edges through the hidden nodes passes the limit of 100,000,000 edges; hide fewer, or "
           "use --focus");
@@ -80,6 +83,7 @@ class HiddenSources {
 
   const Graph& graph_;
   const Selection& hidden_;
+  std::int64_t most_edges_;
   std::vector<std::vector<EdgeId>> sets_{1};  // Set 0 is empty.
   std::vector<std::int32_t> set_of_;
   std::vector<NodeId> seen_;
@@ -97,11 +101,11 @@ View keep_nodes(const Graph& graph, const Selection& kept) {
   return std::move(view).finish();
 }
 
-View hide_nodes(const Graph& graph, const Selection& hidden) {
+View hide_nodes(const Graph& graph, const Selection& hidden, std::int64_t most_edges) {
   ViewBuilder view(graph);
   for (NodeId v = 0; v < graph.node_count(); ++v)
     if (hidden[v] == 0) view.copy_node(v);
-  HiddenSources sources(graph, hidden);
+  HiddenSources sources(graph, hidden, most_edges);
   for (EdgeId e = 0; e < graph.edge_count(); ++e) {
     if (hidden[graph.head[e]] != 0) continue;
     if (hidden[graph.tail[e]] == 0) {

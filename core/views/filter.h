@@ -1,6 +1,7 @@
 // Views that leave nodes out.
 #pragma once
 
+#include "core/limits.h"
 #include "core/query/reach.h"
 #include "core/views/view.h"
 
@@ -10,7 +11,7 @@ namespace opweave {
 View keep_nodes(const Graph& graph, const Selection& kept);
 
 // Removes the selected nodes. Where a path led only through them, an edge joins its ends.
-// Throws LimitError if that takes too many edges.
-View hide_nodes(const Graph& graph, const Selection& hidden);
+// Throws LimitError if that takes about `most_edges` edges or more.
+View hide_nodes(const Graph& graph, const Selection& hidden, std::int64_t most_edges = kMaxEdges);
 
 }  // namespace opweave

@@ -23,7 +23,7 @@ class Roller {
     place_rolls(repeats, shown);
   }
 
-  View roll() && {
+  View roll(std::span<const Totals> totals) && {
     // An inner roll comes after its outer one, so going backwards maps each block onto a finished one.
     for (auto r = static_cast<std::int32_t>(rolls_.size()); r-- > 0;) claim_shown_block(r);
     for (auto r = static_cast<std::int32_t>(rolls_.size()); r-- > 0;) map_other_blocks(r);
@@ -31,6 +31,7 @@ class Roller {
     map_outputs();
     add_nodes();
     add_edges();
+    view_.write_totals(totals);
     return std::move(view_).finish();
   }
 
@@ -217,8 +218,10 @@ class Roller {
 
 }  // namespace
 
-View roll_repeats(const Graph& graph, const Repeats& repeats, std::span<const std::int32_t> shown) {
-  return Roller(graph, repeats, shown).roll();
+View roll_repeats(const Graph& graph, const Repeats& repeats, std::span<const std::int32_t> shown,
+                  std::span<const Totals> totals) {
+  if (totals.empty()) return Roller(graph, repeats, shown).roll(node_totals(graph));
+  return Roller(graph, repeats, shown).roll(totals);
 }
 
 }  // namespace opweave

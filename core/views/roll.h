@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/repeats/repeats.h"
+#include "core/views/totals.h"
 #include "core/views/view.h"
 
 namespace opweave {
@@ -16,6 +17,8 @@ inline constexpr std::int32_t kUnrolled = -1;
 // is carried to another block becomes an edge with the attribute `carried`.
 //
 // `shown` is empty, or says per repeat which block lends its names and attributes, or kUnrolled.
-View roll_repeats(const Graph& graph, const Repeats& repeats, std::span<const std::int32_t> shown = {});
+// A node that stands for several has the sum of their `totals` as attributes; see `collapse_groups`.
+View roll_repeats(const Graph& graph, const Repeats& repeats, std::span<const std::int32_t> shown = {},
+                  std::span<const Totals> totals = {});
 
 }  // namespace opweave

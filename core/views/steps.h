@@ -24,8 +24,16 @@ struct ViewStep {
   };
   Kind kind = Kind::kRollRepeats;
   Query query{};
-  int number = 0;      // A depth or a radius.
-  std::string text{};  // Stands for the step in messages: "--hide op:reshape".
+  int number = 0;                 // A depth or a radius.
+  std::string text{};             // Stands for the step in messages: "--hide op:reshape".
+  std::string option{}, value{};  // What asks for the step again: "hide" and "op:reshape".
+
+  [[nodiscard]] bool removes() const { return kind == Kind::kHide || kind == Kind::kFocus; }
+  [[nodiscard]] bool collapses() const {
+    return kind == Kind::kCollapseDepth || kind == Kind::kCollapseGroups;
+  }
+  // Whether it draws several nodes as one.
+  [[nodiscard]] bool folds() const { return collapses() || kind == Kind::kRollRepeats; }
 };
 
 // `steps` must not be empty. Each query sees the graph that the steps before it have made. `warn`, which
@@ -33,7 +41,7 @@ struct ViewStep {
 View make_view(const Graph& graph, const DataTable& data, std::span<const ViewStep> steps,
                const std::function<void(const std::string&)>& warn);
 
-// Gives each node of the view the values of the node that it shows.
+// Gives each node of the view the sum of the values of those that it stands for.
 DataTable data_for_view(const DataTable& data, const View& view);
 
 }  // namespace opweave

@@ -88,6 +88,24 @@ void ViewBuilder::merge_edge(EdgeId e, NodeId tail, NodeId head, std::int32_t re
   ++edge_count_[known->second];
 }
 
+void ViewBuilder::write_totals(std::span<const Totals> totals) {
+  Graph& graph = builder_.graph();
+  const std::vector<Totals> sums = summed_totals(totals, view_.node_of, graph.node_count());
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    const Totals &own = totals[view_.origin[v]], &sum = sums[v];
+    if (sum.covers <= own.covers) continue;
+    std::vector<Attr> changes;
+    const auto write = [&](std::string_view key, const std::string& value) {
+      const bool is_there = !graph.attr(graph.node_attrs[v], key).empty();
+      if (is_there ? !own.is_plain : value != "0") changes.push_back(builder_.attr(key, value));
+    };
+    write("covers", std::to_string(sum.covers));
+    write("ops", std::to_string(sum.ops));
+    write("parameters", sum.parameters_text());
+    graph.node_attrs[v] = builder_.merge_attrs(graph.node_attrs[v], changes);
+  }
+}
+
 View ViewBuilder::finish() && {
   Graph& graph = builder_.graph();
   for (EdgeId e = 0; e < graph.edge_count(); ++e) {

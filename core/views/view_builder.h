@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/graph_builder.h"
+#include "core/views/totals.h"
 #include "core/views/view.h"
 
 namespace opweave {
@@ -42,6 +43,10 @@ class ViewBuilder {
   void merge_edge(EdgeId e, NodeId tail, NodeId head, std::int32_t result, AttrListId attrs);
   // Also draws the count as the label of merged edges.
   void label_counts() { label_counts_ = true; }
+
+  // Gives each node that others were merged into the attributes `covers`, `ops` and `parameters`, from the
+  // `totals` of the source's nodes. A user's attribute of such a name stays.
+  void write_totals(std::span<const Totals> totals);
 
   View finish() &&;
 

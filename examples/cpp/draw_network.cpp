@@ -1,10 +1,8 @@
 // Draws a model's file, or else a graph that is built here, in the format that the output's name asks for.
+#include <opweave/opweave.h>
+
 #include <cstdio>
 #include <exception>
-
-#include "app/outputs.h"
-#include "core/graph_builder.h"
-#include "core/output_file.h"
 
 namespace {
 
@@ -26,14 +24,10 @@ int main(int argc, char** argv) try {
     std::fputs("usage: draw_network OUT.svg [MODEL]\n", stderr);
     return 2;
   }
-  opweave::Pipeline pipeline({});
-  const opweave::Drawing drawing =
-      pipeline.draw(argc == 3 ? pipeline.read(argv[2]) : pipeline.adopt(residual_block()));
-  opweave::OutputFile file(argv[1]);
-  opweave::format_of_path(argv[1]).write({drawing, pipeline, {}},
-                                         [&](std::string_view bytes) { file.write(bytes); });
-  file.commit();
-  std::printf("%d nodes\n", drawing.graph.node_count());
+  const opweave::Diagram diagram =
+      argc == 3 ? opweave::Diagram::open(argv[2]) : opweave::Diagram::of(residual_block());
+  diagram.render(argv[1]);
+  std::printf("%d nodes\n", diagram.graph().node_count());
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

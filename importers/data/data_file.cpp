@@ -25,20 +25,50 @@ struct Table {
   std::size_t key = 0;  // The column of node names.
 };
 
+// What a row may name: a node, or else a group by its name or its path.
 class NodeNames {
  public:
-  explicit NodeNames(const Graph& graph) : graph_(graph), is_name_(graph.strings.size()) {
-    for (const StringId name : graph.name) is_name_[name] = name != kEmptyString;
+  explicit NodeNames(const Graph& graph) : graph_(graph), names_node_(graph.strings.size()) {
+    for (const StringId name : graph.name) names_node_[name] = name != kEmptyString;
+    for (GroupId g = 0; g < graph.group_count(); ++g)
+      inner_.try_emplace({graph.group_parent[g], graph.group_name[g]}, g);
+    names_group_.resize(graph.strings.size());
+    for (const StringId name : graph.group_name) names_group_[name] = name != kEmptyString;
   }
-  // kEmptyString if no node has that name.
+
+  [[nodiscard]] std::size_t key_count() const { return graph_.strings.size() + graph_.group_count(); }
+  // A key for what `text` names, or kEmptyString: the id of a name, or `path_key` of a group.
   [[nodiscard]] StringId find(std::string_view text) const {
     const StringId id = graph_.strings.find(text);
-    return is_name_[id] ? id : kEmptyString;
+    if (names_node_[id] || names_group_[id]) return id;
+    const GroupId group = at_path(text);
+    return group == kNone ? kEmptyString : path_key(group);
+  }
+  [[nodiscard]] StringId path_key(GroupId g) const {
+    return static_cast<StringId>(graph_.strings.size() + g);
+  }
+  // A fusion's group has the name of its op, which then has the row.
+  [[nodiscard]] StringId name_key(GroupId g) const {
+    return names_node_[graph_.group_name[g]] ? kEmptyString : graph_.group_name[g];
   }
 
  private:
+  [[nodiscard]] GroupId at_path(std::string_view path) const {
+    GroupId group = kNone;
+    for (std::size_t start = 0; start <= path.size();) {
+      const std::size_t end = std::min(path.find('/', start), path.size());
+      const StringId name = graph_.strings.find(path.substr(start, end - start));
+      const auto found = inner_.find({group, name});
+      if (name == kEmptyString || found == inner_.end()) return kNone;
+      group = found->second;
+      start = end + 1;
+    }
+    return group;
+  }
+
   const Graph& graph_;
-  std::vector<bool> is_name_;
+  std::vector<bool> names_node_, names_group_;
+  std::map<std::pair<GroupId, StringId>, GroupId> inner_;  // By parent and name.
 };
 
 bool is_key_title(const std::string& title) {
@@ -163,10 +193,10 @@ std::string place_of(const std::string& file, const CsvRow& row) {
   return row.line == 0 ? file : file + ":" + std::to_string(row.line) + ":1";
 }
 
-// Per string of the graph: the row of that name, or kNone.
+// Per key of `names`: its row, or kNone.
 std::vector<std::int32_t> match_rows(const Table& table, const std::string& file, const Graph& graph,
                                      const NodeNames& names, const Warn& warn) {
-  std::vector<std::int32_t> row_of_name(graph.strings.size(), kNone);
+  std::vector<std::int32_t> row_of_name(names.key_count(), kNone);
   std::vector<const CsvRow*> strangers, repeats;
   for (std::int32_t at = 0; at < table.rows.size(); ++at) {
     const StringId name = names.find(cell_of(table.rows[at], table.key));
@@ -229,6 +259,12 @@ DataTable parse_data(std::string_view bytes, const std::string& file, const Grap
   if (table.header.size() > kMostColumns)
     throw InputError(file + ": more than 256 columns, which is the limit");
   const std::vector<std::int32_t> row_of_name = match_rows(table, file, graph, names, warn);
+  std::vector<std::int32_t> row_of_group;
+  for (GroupId g = 0; g < graph.group_count(); ++g) {
+    const std::int32_t by_path = row_of_name[names.path_key(g)];
+    row_of_group.push_back(by_path != kNone ? by_path : row_of_name[names.name_key(g)]);
+  }
+  if (std::ranges::count(row_of_group, kNone) == graph.group_count()) row_of_group.clear();
 
   DataTable data;
   for (std::size_t at = 0; at < table.header.size(); ++at) {
@@ -243,6 +279,10 @@ DataTable parse_data(std::string_view bytes, const std::string& file, const Grap
       const std::int32_t row = row_of_name[name];
       column.text.push_back(row == kNone ? kEmptyString : data.strings.intern(cells[row]));
       column.number.push_back(row == kNone ? std::nan("") : numbers[row]);
+    }
+    for (const std::int32_t row : row_of_group) {
+      column.group_text.push_back(row == kNone ? kEmptyString : data.strings.intern(cells[row]));
+      column.group_number.push_back(row == kNone ? std::nan("") : numbers[row]);
     }
   }
   if (data.columns.empty())

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "app/command.h"
-#include "app/comparison.h"
+#include "core/layout/device.h"
+#include "engine/document.h"
 #include "engine/machine.h"
 
 namespace opweave::python {
@@ -19,26 +19,34 @@ namespace nb = nanobind;
 
 // Never changes once Python has it, so that any number of threads may work on it without the GIL.
 struct Content {
-  Drawing drawing;
-  std::optional<Comparison> comparison{};
+  std::shared_ptr<const Source> source;
 };
 
 // One long call. Another thread may cancel it, which takes effect at its next report of progress.
 struct Task {
   std::atomic<bool> cancelled = false;
   std::vector<std::string> warnings;
+  // Of the thread that made the task, since another does the work.
+  int callers_device = current_cuda_device();
 
-  // Calls `work` with a pipeline for the command's options, on its threads and without the GIL.
+  // A layout runs on its caller's GPU. It starts CUDA only if asked to, since children forked later could not
+  // use it.
+  void place(LayoutOptions& options) const {
+    options.may_start_cuda = options.device != kAnyDevice;
+    if (options.device == kAnyDevice) options.device = callers_device;
+  }
+
+  // Calls `work` with a context, on the recipe's threads and without the GIL. Returns what it returns.
   template <class Work>
-  void run(const Command& command, const Work& work) {
+  auto run(const Recipe& recipe, const Work& work) {
     const nb::gil_scoped_release release;
-    PipelineOptions options = command.pipeline;
-    options.load.warn = [this](const std::string& message) { warnings.push_back(message); };
-    options.load.progress = [this](std::string_view, double) {
-      if (cancelled) throw Cancelled();
-    };
-    Pipeline pipeline(std::move(options));
-    with_threads(command.threads, [&] { work(pipeline); });
+    Context context{[this](std::string_view, double) {
+                      if (cancelled) throw Cancelled();
+                    },
+                    [this](const std::string& message) { warnings.push_back(message); }};
+    std::optional<decltype(work(context))> result;
+    with_threads(recipe.threads, [&] { result.emplace(work(context)); });
+    return std::move(result).value();
   }
 };
 

@@ -95,10 +95,9 @@ class FlatWriter {
 
   // The writer can go on afterwards.
   Content snapshot() {
-    Content content;
-    Graph& graph = content.drawing.graph = GraphBuilder(builder_).finish();
+    Graph graph = GraphBuilder(builder_).finish();
     graph.ops_top_level = graph.ops_total = std::ranges::count(graph.kind, NodeKind::kOp);
-    return content;
+    return {source_of(std::move(graph))};
   }
 
   std::size_t node_count() { return builder_.graph().op.size(); }
@@ -157,11 +156,10 @@ class ProgramWriter {
         program_.bodies[body].ops, [&](OpId op) { return program_.ops[op].record.kind == NodeKind::kOp; });
     Program program = std::exchange(program_, {});
     const nb::gil_scoped_release release;
-    Content content;
-    Graph& graph = content.drawing.graph = expand(std::move(program), body);
+    Graph graph = expand(std::move(program), body);
     graph.ops_top_level = top_level;
     graph.ops_total = std::ranges::count(graph.kind, NodeKind::kOp);
-    return content;
+    return {source_of(std::move(graph))};
   }
 
  private:

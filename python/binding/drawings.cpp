@@ -1,140 +1,85 @@
-// The steps of the pipeline. Each takes a Content and makes another.
+// Sources, and the documents that the engine makes from them.
 #include <nanobind/stl/string_view.h>
 
-#include "app/output_set.h"
-#include "app/reports.h"
-#include "core/graph_builder.h"
-#include "importers/data/data_file.h"
+#include "engine/output_set.h"
+#include "engine/reports.h"
+#include "engine/stored.h"
+#include "engine/writers.h"
 #include "python/binding/binding.h"
 
 namespace opweave::python {
 namespace {
 
-// Styles and data come later, in `prepare`, so that what was read can be drawn again in another way.
-Pipeline for_reading(const Pipeline& pipeline) {
-  PipelineOptions options;
-  options.load = pipeline.options().load;
-  return Pipeline(std::move(options));
-}
-
-Content read_file(Task& task, const Command& command, const nb::bytes& path) {
+Content read_file(Task& task, const Recipe& recipe, const nb::bytes& path) {
   const std::string name(view_of(path));
-  Content content;
-  task.run(command, [&](Pipeline& pipeline) { content.drawing = for_reading(pipeline).read(name); });
-  return content;
+  return task.run(recipe, [&](Context& context) { return Content{source_of_file(name, recipe, context)}; });
 }
 
-Content read_bytes(Task& task, const Command& command, const nb::bytes& bytes, std::string_view name) {
+Content read_bytes(Task& task, const Recipe& recipe, const nb::bytes& bytes, std::string_view name) {
   const std::string_view text = view_of(bytes);
-  Content content;
-  task.run(command, [&](Pipeline& pipeline) {
-    Drawing& drawing = content.drawing;
-    if (!is_opw(text)) {
-      drawing.graph = load_bytes(text, std::string(name), pipeline.options().load);
-      return;
-    }
-    SavedDrawing saved = read_opw(text, std::string(name));
-    drawing = {.graph = std::move(saved.graph),
-               .styled = {},
-               .layout = std::move(saved.layout),
-               .styles = std::move(saved.styles),
-               .data = std::move(saved.data),
-               .saved_size = std::move(saved.size),
-               .saved_view = saved.view};
-  });
-  return content;
-}
-
-Content compare(Task& task, const Command& command, const Content& before, const Content& after) {
-  Content content;
-  task.run(command, [&](Pipeline&) {
-    const Diff diff = diff_graphs(before.drawing.graph, after.drawing.graph);
-    content.comparison.emplace().counts = diff.counts;
-    content.drawing.graph = merge_graphs(before.drawing.graph, after.drawing.graph, diff).graph;
-  });
-  return content;
-}
-
-// In DOT they are defaults, as under -G. Any other graph's own attributes are only its adapter's advice.
-void set_graph_attrs(Graph& graph, const std::vector<Setting>& settings) {
-  if (settings.empty()) return;
-  GraphBuilder lists(graph);
-  std::vector<Attr> changes;
-  for (const Setting& setting : settings)
-    if (graph.format != "dot" || graph.attr(graph.graph_attrs, setting.key).empty())
-      changes.push_back(lists.attr(setting.key, setting.value));
-  graph.graph_attrs = lists.merge_attrs(graph.graph_attrs, changes);
-  graph.strings = std::move(lists.graph().strings);
-  graph.first_attr = std::move(lists.graph().first_attr);
-  graph.attr_pool = std::move(lists.graph().attr_pool);
-}
-
-// The view that the options ask for, with its styles and data. `data` is JSON, or empty.
-Content prepare(Task& task, const Command& command, const Content& source, const nb::bytes& data) {
-  const std::string_view json = view_of(data);
-  Content content{{}, source.comparison};
-  task.run(command, [&](Pipeline& pipeline) {
-    const PipelineOptions& options = pipeline.options();
-    const Drawing& saved = source.drawing;
-    Drawing drawing = pipeline.adopt(saved.graph);
-    set_graph_attrs(drawing.graph, options.load.graph_defaults);
-    if (options.styles.empty()) drawing.styles = saved.styles;
-    if (options.data_path.empty())
-      drawing.data = json.empty() ? saved.data : parse_data(json, "data", drawing.graph, options.load.warn);
-    if (!options.fresh_layout) {
-      drawing.layout = saved.layout;
-      drawing.saved_size = saved.saved_size;
-      drawing.saved_view = saved.saved_view;
-    }
-    content.drawing = pipeline.apply_view(std::move(drawing));
-  });
-  return content;
-}
-
-Content draw(Task& task, const Command& command, const Content& prepared) {
-  Content content{{}, prepared.comparison};
-  task.run(command, [&](Pipeline& pipeline) { content.drawing = pipeline.draw(prepared.drawing); });
-  return content;
-}
-
-// Every write is a chance to notice that the task was cancelled.
-void write(const Command& command, Pipeline& pipeline, const Content& content, std::string_view format,
-           const Sink& sink) {
-  const OutputFormat& output = format_named(format);
-  if (output.needs_layout && content.drawing.styled.bands.empty())
-    throw std::logic_error("the graph has not been drawn");
-  output.write({content.drawing, pipeline, command.size, command.legend}, [&](std::string_view bytes) {
-    pipeline.options().load.progress("write", 0);
-    sink(bytes);
+  return task.run(recipe, [&](Context& context) {
+    return Content{source_of_bytes(text, std::string(name), recipe, context)};
   });
 }
 
-nb::bytes write_bytes(Task& task, const Command& command, const Content& content, std::string_view format) {
-  std::string bytes;
-  task.run(command, [&](Pipeline& pipeline) {
-    write(command, pipeline, content, format, [&](std::string_view more) { bytes += more; });
-  });
-  return nb::bytes(bytes.data(), bytes.size());
+Content compare(Task& task, Recipe recipe, const Content& before, const Content& after) {
+  recipe.baseline.source = before.source;
+  recipe.input.source = after.source;
+  return task.run(recipe, [&](Context& context) { return Content{read_source(recipe, context, false)}; });
 }
 
-void write_file(Task& task, const Command& command, const Content& content, std::string_view format,
-                const nb::bytes& path) {
+// `data` is JSON, or empty.
+Document prepare(Task& task, Recipe recipe, const Content& content, std::string_view look,
+                 const nb::bytes& data) {
+  recipe.input.source = content.source;
+  recipe.look = look;
+  if (data.size() > 0) recipe.data_text = std::make_shared<const std::string>(view_of(data));
+  return task.run(recipe, [&](Context& context) { return make_document(recipe, context, {.draws = false}); });
+}
+
+Document draw(Task& task, const Document& prepared) {
+  Recipe recipe = prepared.recipe;
+  task.place(recipe.arrangement.options);
+  return task.run(recipe, [&](Context& context) {
+    return make_document(recipe, context, {.last = &prepared, .redo = Redo::kStyle});
+  });
+}
+
+const Writer& writer_for(const Document& document, std::string_view format) {
+  const Writer& writer = writer_named(format);
+  if (writer.needs_layout && !document.layout) throw std::logic_error("the graph has not been drawn");
+  return writer;
+}
+
+nb::bytes as_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
+
+// `shown` has the options of the picture.
+nb::bytes write_bytes(Task& task, const Recipe& shown, const Document& document, std::string_view format) {
+  return as_bytes(task.run(shown, [&](Context& context) {
+    std::string bytes;
+    writer_for(document, format).write({document, context, shown.picture}, [&](std::string_view more) {
+      context.begin("write");
+      bytes += more;
+    });
+    return bytes;
+  }));
+}
+
+void write_to(Task& task, const Recipe& shown, const Document& document, std::string_view format,
+              const nb::bytes& path) {
   const std::string name(view_of(path));
-  task.run(command, [&](Pipeline& pipeline) {
-    OutputSet files;
-    write(command, pipeline, content, format, files.open(name));
-    files.commit();
+  task.run(shown, [&](Context& context) {
+    write_file({document, context, shown.picture}, writer_for(document, format), name);
+    return true;
   });
 }
 
-nb::bytes describe(Task& task, const Command& command, const Content& source, const Content& prepared) {
-  std::string json;
-  task.run(command, [&](Pipeline&) {
-    write_info(prepared.drawing.graph, find_repeats(source.drawing.graph).list,
-               source.comparison ? &*source.comparison : nullptr,
-               [&](std::string_view more) { json += more; });
-  });
-  return nb::bytes(json.data(), json.size());
+nb::bytes describe(Task& task, const Document& document) {
+  return as_bytes(task.run(document.recipe, [&](Context& context) {
+    std::string json;
+    write_info(document, context, [&](std::string_view more) { json += more; });
+    return json;
+  }));
 }
 
 void check_output(const nb::bytes& path, const nb::list& inputs) {
@@ -143,28 +88,32 @@ void check_output(const nb::bytes& path, const nb::list& inputs) {
 
 // The format's own name, and whether it needs a layout.
 nb::tuple find_format(std::string_view name) {
-  const OutputFormat& format = format_named(name);
-  return nb::make_tuple(format.name, format.needs_layout);
+  const Writer& writer = writer_named(name);
+  return nb::make_tuple(writer.name, writer.needs_layout);
 }
 
-Placement placement_of(const Content& content) {
-  const Drawing& drawing = content.drawing;
-  return {drawing.styled.size, drawing.graph.tail, drawing.graph.head, drawing.layout};
+Placement placement_of(const Document& document) {
+  if (!document.layout) throw std::logic_error("the graph has not been drawn");
+  return {document.styled->size, document.graph().tail, document.graph().head, *document.layout};
 }
 
 }  // namespace
 
 void bind_drawings(nb::module_& module) {
   nb::class_<Content>(module, "Content")
-      .def_prop_ro("format", [](const Content& c) { return text_of(c.drawing.graph.format); })
-      .def_prop_ro("title", [](const Content& c) { return text_of(c.drawing.graph.title); })
-      .def_prop_ro("node_count", [](const Content& c) { return c.drawing.graph.node_count(); })
-      .def_prop_ro("edge_count", [](const Content& c) { return c.drawing.graph.edge_count(); })
-      .def_prop_ro("has_saved_layout", [](const Content& c) { return c.drawing.saved_size.has_value(); })
+      .def_prop_ro("format", [](const Content& c) { return text_of(c.source->graph().format); })
+      .def_prop_ro("title", [](const Content& c) { return text_of(c.source->graph().title); })
+      .def_prop_ro("is_stored", [](const Content& c) { return c.source->stored.has_value(); })
+      .def_prop_ro("is_diff", [](const Content& c) { return c.source->comparison.has_value(); });
+  nb::class_<Document>(module, "Document")
+      .def_prop_ro("node_count", [](const Document& d) { return d.graph().node_count(); })
+      .def_prop_ro("edge_count", [](const Document& d) { return d.graph().edge_count(); })
+      .def_prop_ro("is_drawn", [](const Document& d) { return d.layout != nullptr; })
+      .def_prop_ro("removes_nodes", removes_nodes)
       .def("placement", placement_of);
   module.def("read_file", read_file).def("read_bytes", read_bytes).def("compare", compare);
   module.def("prepare", prepare).def("draw", draw).def("describe", describe);
-  module.def("write_bytes", write_bytes).def("write_file", write_file);
+  module.def("write_bytes", write_bytes).def("write_file", write_to);
   module.def("check_output", check_output).def("find_format", find_format);
 }
 

@@ -1,10 +1,10 @@
 // Geometry as arrays, which cross as the bytes of 32-bit integers.
 #include <cstring>
 
-#include "core/graph_builder.h"
 #include "core/limits.h"
 #include "core/style/layout_input.h"
 #include "python/binding/binding.h"
+#include "render/gl/headless.h"
 #include "render/scene/path.h"
 
 namespace opweave::python {
@@ -19,29 +19,29 @@ std::vector<Value> values_of(const nb::bytes& bytes) {
 
 // What `rankdir`, `nodesep` and the like say, for a graph that has no attributes of its own.
 LayoutInput input_with_settings(const std::vector<Setting>& settings) {
-  GraphBuilder builder;
-  std::vector<Attr> attrs;
-  for (const Setting& setting : settings) attrs.push_back(builder.attr(setting.key, setting.value));
-  builder.graph().graph_attrs = builder.merge_attrs(0, attrs);
+  Graph graph;
+  set_graph_attrs(graph, settings);
   Styled styled;
   styled.bands.emplace_back();
-  return make_layout_input(std::move(builder).finish(), styled);
+  return make_layout_input(graph, styled);
 }
 
-Placement lay_out_edges(Task& task, const Command& command, const nb::bytes& sizes, const nb::bytes& tails,
+Placement lay_out_edges(Task& task, const Recipe& recipe, const nb::bytes& sizes, const nb::bytes& tails,
                         const nb::bytes& heads) {
-  LayoutInput input = input_with_settings(command.pipeline.load.graph_defaults);
+  LayoutInput input = input_with_settings(recipe.graph_attrs);
   input.size = values_of<Size>(sizes);
   input.tail = values_of<NodeId>(tails);
   input.head = values_of<NodeId>(heads);
   check_node_count(std::ssize(input.size));
   check_edge_count(std::ssize(input.tail));
-  Layout layout;
-  task.run(command, [&](Pipeline& pipeline) {
-    LayoutOptions options = pipeline.options().layout;
-    options.progress = pipeline.options().load.progress;
-    layout = lay_out(input, options);
-    pipeline.warn(layout.report.notices);
+  Layout layout = task.run(recipe, [&](Context& context) {
+    LayoutOptions options = recipe.arrangement.options;
+    options.progress = context.on_progress;
+    task.place(options);
+    require_device(options.device);
+    Layout made = lay_out(input, options);
+    context.warn(made.report.notices);
+    return made;
   });
   return {std::move(input.size), std::move(input.tail), std::move(input.head), std::move(layout)};
 }

@@ -14,14 +14,11 @@ from opweave._builder import GraphBuilder
 from opweave._drawing import Drawing, Source
 from opweave._errors import InputError, UsageError
 from opweave._networkx import export_networkx, is_networkx
-from opweave._options import Options, command_for, encode
+from opweave._options import READING_OPTIONS, Options, recipe_for, encode
 from opweave._walk import is_a, leaves
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-# The defaults of DOT's nodes and edges apply while it is read.
-_READING_OPTIONS = ("node_attr", "edge_attr")
 
 # The package that defines an object's class, or one of its bases.
 _ADAPTERS: dict[str, Callable[..., Drawing]] = {
@@ -59,13 +56,13 @@ def diff(old: Any, new: Any, **options: Unpack[Options]) -> Drawing:
 
     Each side is anything that `draw` takes alone. A drawing is compared whole, without its views.
     """
-    command = command_for(options)
-    reading: Any = {name: value for name, value in options.items() if name in _READING_OPTIONS}
+    recipe = recipe_for(options)
+    reading: Any = {name: value for name, value in options.items() if name in READING_OPTIONS}
     before, after = (
         (side if isinstance(side, Drawing) else draw(side, **reading))._source for side in (old, new)
     )
-    merged = _tasks.run(_engine.compare, command, before.content, after.content)
-    return Drawing(replace(after, content=merged, is_diff=True, collapse=""), options)
+    merged = _tasks.run(_engine.compare, recipe, before.content, after.content)
+    return Drawing(replace(after, content=merged, collapse=""), options)
 
 
 def _adapter_for(source: Any, args: tuple[Any, ...], kwargs: object) -> Callable[..., Drawing] | None:
@@ -86,23 +83,23 @@ def _adapter_for(source: Any, args: tuple[Any, ...], kwargs: object) -> Callable
 
 
 def _refuse_reading_options(options: Options) -> None:
-    for name in _READING_OPTIONS:
+    for name in READING_OPTIONS:
         if options.get(name):
             raise UsageError(f"{name} applies only while DOT is read; use style")
 
 
 def _read(source: Any, options: Options) -> Source:
-    command = command_for(options)
+    recipe = recipe_for(options)
     if isinstance(source, str | os.PathLike):
         if isinstance(source, str) and ("\n" in source or "{" in source) and not os.path.exists(source):
             raise InputError("a str names a file; to draw this text itself, pass text.encode()")
-        return Source(_tasks.run(_engine.read_file, command, encode(source)), path=Path(source).absolute())
+        return Source(_tasks.run(_engine.read_file, recipe, encode(source)), path=Path(source).absolute())
     if is_a(source, "graphviz"):
         source = source.source.encode(errors="backslashreplace")
     elif is_a(source, "pydot"):
         source = source.to_string().encode(errors="backslashreplace")
     if isinstance(source, bytes | bytearray | memoryview):
-        return Source(_tasks.run(_engine.read_bytes, command, bytes(source), "<bytes>"))
+        return Source(_tasks.run(_engine.read_bytes, recipe, bytes(source), "<bytes>"))
     _refuse_reading_options(options)
     if isinstance(source, GraphBuilder):
         return Source(source._writer.snapshot())

@@ -15,7 +15,7 @@ from opweave import _engine, _tasks
 from opweave._errors import UsageError, warn
 from opweave._layout import Layout
 from opweave._nodes import Node, read_nodes
-from opweave._options import Size, StrPath, arguments_for, command_for, data_json, encode, parse
+from opweave._options import PICTURE_OPTIONS, READING_OPTIONS, Size, StrPath, arguments_for, data_json, encode, recipe_for
 from opweave._program import run_program
 from opweave._viewer import Viewer, file_name
 
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 # A browser slows down on an SVG with more nodes and edges than this.
 _MOST_ITEMS_IN_SVG = 3000
 _NOTEBOOK_PIXELS = 2400 * 1350
-# These say how a finished layout is shown.
-_PICTURE_OPTIONS = ("size", "legend", "threads")
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,6 @@ class Source:
     content: _engine.Content
     look: str = ""
     """Its adapter's built-in style."""
-    is_diff: bool = False
     collapse: str = ""
     """The groups that start collapsed, unless the options choose others."""
     path: Path | None = None
@@ -52,14 +49,11 @@ class Drawing:
         """Not public: see `opweave.draw`."""
         self._source = source
         self._options = dict(options)
-        self._arguments = _style_arguments(source, options) + arguments_for(options)
-        if source.collapse and options.get("collapse") is None:
-            self._arguments.append(f"--collapse={source.collapse}")
-        self._command = parse(self._arguments)
-        self._command.check_backend()
+        self._look = source.look if options.get("look") in (None, True) else ""
+        recipe = recipe_for(self._all_options())
+        recipe.check_backend()
         self._data = data_json(options)
-        self._content = _tasks.run(_engine.prepare, self._command, source.content, self._data)
-        self._is_drawn = False
+        self._document = _tasks.run(_engine.prepare, recipe, source.content, self._look, self._data)
         self._said: list[str] = []
 
     def render(
@@ -77,29 +71,32 @@ class Drawing:
         target = Path(path)
         name, needs_layout = _find_format(format or target.suffix[1:], f"{target}: " if not format else "")
         shown = self._picture_options(size, legend)
-        command = command_for(shown)
+        recipe = self._picture_recipe(shown)
         whole_path = target.absolute()
         _engine.check_output(encode(whole_path), [encode(self._source.path)] if self._source.path else [])
         if name == "png":
             self._paint(shown, ["-o", str(whole_path)])
         else:
-            content = self._drawn() if needs_layout else self._content
-            _tasks.run(_engine.write_file, command, content, name, encode(whole_path))
+            content = self._drawn() if needs_layout else self._document
+            _tasks.run(_engine.write_file, recipe, content, name, encode(whole_path))
         return target
 
     def save(self, path: StrPath) -> Path:
-        """Stores the graph with its layout, styles and data as an .opw file."""
+        """Stores the graph with its layout, styles and data as an .opw file.
+
+        The file also holds what is collapsed or rolled up, unless the drawing has the option `drawn_only`.
+        """
         return self.render(path, format="opw")
 
     def to_bytes(self, format: str, *, size: Size | None = None, legend: bool | None = None) -> bytes:
         """What `render` would write."""
         name, needs_layout = _find_format(format, "")
         shown = self._picture_options(size, legend)
-        command = command_for(shown)
+        recipe = self._picture_recipe(shown)
         if name == "png":
             return self._paint(shown, [])
         return _tasks.run(
-            _engine.write_bytes, command, self._drawn() if needs_layout else self._content, name
+            _engine.write_bytes, recipe, self._drawn() if needs_layout else self._document, name
         )
 
     def to_svg(self) -> str:
@@ -131,20 +128,20 @@ class Drawing:
     @cached_property
     def info(self) -> dict[str, Any]:
         """What `--info` prints: counts, repeats and, for a diff, the changes. This needs no layout."""
-        text = _tasks.run(_engine.describe, self._command, self._source.content, self._content)
+        text = _tasks.run(_engine.describe, self._document)
         info: dict[str, Any] = json.loads(text)
         return info
 
     def __repr__(self) -> str:
-        graph = self._content
-        return f"<opweave.Drawing: {graph.format}, {graph.node_count:,} nodes, {graph.edge_count:,} edges>"
+        graph, kind = self._document, self._source.content.format
+        return f"<opweave.Drawing: {kind}, {graph.node_count:,} nodes, {graph.edge_count:,} edges>"
 
     def _repr_mimebundle_(
         self, include: Container[str] | None = None, exclude: Container[str] | None = None
     ) -> dict[str, str]:
         """What a notebook shows: SVG when small, PNG when large."""
         kinds = ["image/svg+xml", "image/png"]
-        if self._content.node_count + self._content.edge_count > _MOST_ITEMS_IN_SVG:
+        if self._document.node_count + self._document.edge_count > _MOST_ITEMS_IN_SVG:
             kinds.reverse()
         for kind in kinds:
             if (include and kind not in include) or (exclude and kind in exclude):
@@ -160,26 +157,45 @@ class Drawing:
         aspect = min(max((width + 1) / (height + 1), 0.25), 4)
         return round((_NOTEBOOK_PIXELS * aspect) ** 0.5), round((_NOTEBOOK_PIXELS / aspect) ** 0.5)
 
-    def _drawn(self) -> _engine.Content:
-        def draw(task: _engine.Task) -> _engine.Content:
-            content = _engine.draw(task, self._command, self._content)
+    def _all_options(self) -> dict[str, Any]:
+        if not self._source.collapse or self._options.get("collapse") is not None:
+            return self._options
+        others = {name: value for name, value in self._options.items() if name != "collapse"}
+        return {**others, "collapse": self._source.collapse}
+
+    def _drawn(self) -> _engine.Document:
+        def draw(task: _engine.Task) -> _engine.Document:
+            document = _engine.draw(task, self._document)
             self._said = task.warnings
+            return document
+
+        if not self._document.is_drawn:
+            self._document = _tasks.run(draw)
+        return self._document
+
+    def _picture_recipe(self, shown: Mapping[str, Any]) -> _engine.Recipe:
+        return recipe_for({**shown, "drawn_only": self._options.get("drawn_only")})
+
+    def _for_the_program(self) -> bytes:
+        """An .opw file that stays on this machine, so that nobody need be told what it holds."""
+        document, recipe = self._drawn(), recipe_for({"threads": self._options.get("threads")})
+
+        def write(task: _engine.Task) -> bytes:
+            content = _engine.write_bytes(task, recipe, document, "opw")
+            task.forget_warnings()
             return content
 
-        if not self._is_drawn:
-            self._content = _tasks.run(draw)
-            self._is_drawn = True
-        return self._content
+        return _tasks.run(write)
 
     def _picture_options(self, size: Size | None = None, legend: bool | None = None) -> dict[str, Any]:
         given = {"size": size, "legend": legend}
         return {
             name: self._options.get(name) if given.get(name) is None else given[name]
-            for name in _PICTURE_OPTIONS
+            for name in PICTURE_OPTIONS
         }
 
     def _paint(self, shown: Mapping[str, Any], output: list[str]) -> bytes:
-        png, warnings = run_program(["-", "-Tpng", *output, *arguments_for(shown)], self.to_bytes("opw"))
+        png, warnings = run_program(["-", "-Tpng", *output, *arguments_for(shown)], self._for_the_program())
         for message in warnings:
             if message not in self._said:
                 warn(message)
@@ -189,31 +205,34 @@ class Drawing:
         source = self._source
         title = source.path.name if source.path else source.content.title or source.content.format
         path = folder / file_name(title)
-        # A view is left to the viewer, where it can be undone.
-        if self._content.has_saved_layout or (self._is_drawn and not self._command.has_view):
-            return [str(self.save(path)), *arguments_for(self._picture_options())]
-        if source.path and source.content.has_saved_layout and source.path.is_file():
-            path = source.path
+        # An .opw file lacks what was hidden. That view is left to the viewer, where it can be undone.
+        if self._document.is_drawn and not self._document.removes_nodes:
+            path.write_bytes(self._for_the_program())
+            return [str(path), *arguments_for(self._picture_options())]
+        if source.content.is_stored:
+            path.write_bytes(Drawing(source, {})._for_the_program())
         else:
             self._write_source(path)
         return [str(path), *self._viewer_arguments(folder)]
 
     def _write_source(self, path: Path) -> None:
-        _tasks.run(_engine.write_file, self._command, self._source.content, "graph-json", encode(path))
+        options = {"graph_attr": self._options.get("graph_attr"), "expand": True}
+        whole = _tasks.run(_engine.prepare, recipe_for(options), self._source.content, "", b"")
+        _tasks.run(_engine.write_file, recipe_for({}), whole, "graph-json", encode(path))
 
     def _viewer_arguments(self, folder: Path) -> list[str]:
-        # The graph has taken in the defaults of its nodes and edges already.
-        arguments = [argument for argument in self._arguments if not argument.startswith(("-N", "-E"))]
+        # The graph has taken in the defaults of its nodes and edges already, and the viewer saves as it is told to.
+        left_out = (*READING_OPTIONS, "drawn_only")
+        styles = [self._look, "diff" if self._source.content.is_diff else ""]
+        arguments = arguments_for({"style": [style for style in styles if style]})
+        arguments += arguments_for(
+            {name: value for name, value in self._all_options().items() if name not in left_out}
+        )
         if self._data:
             data = folder / ".data.json"
             data.write_bytes(self._data)
             arguments.append(f"--data={os.fspath(data)}")
         return arguments
-
-
-def _style_arguments(source: Source, options: Mapping[str, Any]) -> list[str]:
-    styles = [source.look if options.get("look") in (None, True) else "", "diff" if source.is_diff else ""]
-    return [f"--style={style}" for style in styles if style]
 
 
 def _find_format(name: str, place: str) -> tuple[str, bool]:

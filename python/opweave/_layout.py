@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from opweave import _engine, _tasks
 from opweave._errors import InputError, UsageError
 from opweave._networkx import is_networkx
-from opweave._options import LayoutOptions, Options, command_for
+from opweave._options import LayoutOptions, Options, recipe_for
 
 if TYPE_CHECKING:
     import numpy as np
@@ -59,7 +59,7 @@ class Layout(Mapping[Any, "NDArray[np.float64]"]):
 
     @property
     def backend(self) -> str:
-        """`cpu` or `cuda`; empty for a layout that was read from a file."""
+        """`cpu` or `cuda`; `none` for a layout that was read from a file."""
         return self._placement.backend
 
     def edge_path(self, edge: int) -> NDArray[np.float64]:
@@ -113,8 +113,8 @@ def layout(
     """
     if extra := sorted(options.keys() & (Options.__optional_keys__ - LayoutOptions.__optional_keys__)):
         raise UsageError(f"{extra[0]} has no effect on a bare layout; use opweave.draw")
-    command = command_for(options)
-    command.check_backend()
+    recipe = recipe_for(options)
+    recipe.check_backend()
     index_of = None
     if is_networkx(graph):
         if node_count is not None:
@@ -125,7 +125,7 @@ def layout(
     edges = _edge_array(graph)
     boxes = _size_array(sizes, _count_nodes(edges, node_count))
     tails, heads = (edges[:, end].astype("int32").tobytes() for end in (0, 1))
-    return Layout(_tasks.run(_engine.lay_out_edges, command, boxes.tobytes(), tails, heads), index_of)
+    return Layout(_tasks.run(_engine.lay_out_edges, recipe, boxes.tobytes(), tails, heads), index_of)
 
 
 def _edge_array(edges: Any) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""Keyword options. They become a command line, which the program's own parser reads."""
+"""Keyword options. They become flags, as the engine's table of options says."""
 
 from __future__ import annotations
 
@@ -6,60 +6,32 @@ import difflib
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from collections.abc import Mapping
+from typing import Any
 
 from opweave import _engine
 from opweave._errors import UsageError
+from opweave._option_types import LayoutOptions as LayoutOptions
+from opweave._option_types import Options as Options
+from opweave._option_types import Size as Size
+from opweave._option_types import StrPath as StrPath
 
-StrPath = str | os.PathLike[str]
-Size = tuple[int, int] | str
+Flag = tuple[str, str]
+"""A flag and its value."""
 
+_OPTIONS = {option.keyword: option for option in _engine.OPTIONS}
+PICTURE_OPTIONS = tuple(name for name, option in _OPTIONS.items() if option.is_of_picture)
+"""These say how a finished layout is shown."""
+READING_OPTIONS = tuple(name for name, option in _OPTIONS.items() if option.is_of_reading)
+"""These apply only while DOT is read."""
 
-class LayoutOptions(TypedDict, total=False):
-    """The options of a layout. Each is the command line's flag of that name; None leaves it out."""
-
-    layout: Literal["layered", "force", "hybrid"] | None
-    fold: Literal["auto", "on", "off"] | bool | None
-    wrap: Literal["auto", "on", "off"] | bool | None
-    bundle: bool | None
-    bundle_strength: float | None
-    pull: float | None
-    effort: Literal["normal", "fast", "best"] | None
-    backend: Literal["auto", "cpu", "cuda"] | None
-    threads: int | None
-    seed: int | None
-    size: Size | None
-    graph_attr: Mapping[str, object] | None
-
-
-class Options(LayoutOptions, total=False):
-    """The options of a drawing. Views apply in the order of their keywords."""
-
-    collapse: str | Sequence[str] | None
-    hide: str | Sequence[str] | None
-    focus: str | Sequence[str] | None
-    radius: int | None
-    per_user: str | Sequence[str] | None
-    nodes: Literal["ops", "both", "values"] | None
-    style: StrPath | Sequence[StrPath] | None
-    look: bool | None
-    data: StrPath | Mapping[str, Any] | None
-    legend: bool | None
-    node_attr: Mapping[str, object] | None
-    edge_attr: Mapping[str, object] | None
-    keep_positions: Literal[0, 1, 2] | bool | None
-
-
-_SHORT_FLAGS = {"graph_attr": "-G", "node_attr": "-N", "edge_attr": "-E", "keep_positions": "-n"}
-_SWITCHES = ("bundle", "legend", "look")
 _METHODS = {"render": "render()", "save": "save()", "info": "info"}
 _COMMAND_ONLY = {"stats", "help", "version", "no_legend"}
 
 
-def arguments_for(options: Mapping[str, Any]) -> list[str]:
+def flags_for(options: Mapping[str, Any]) -> list[Flag]:
     """The flags for all options but `look`, and `data` where it is a table."""
-    arguments = []
+    flags = []
     for name, value in options.items():
         if name in _METHODS:
             raise UsageError(f"{name} is no option; use the drawing's {_METHODS[name]}")
@@ -69,51 +41,54 @@ def arguments_for(options: Mapping[str, Any]) -> list[str]:
             close = difflib.get_close_matches(name, Options.__optional_keys__, 1, 0.7)
             advice = "help(opweave.Options) lists them, and a model's own keywords go in kwargs={...}"
             raise UsageError(f"unknown option {name}; {f'did you mean {close[0]}?' if close else advice}")
-        if value is not None:
-            arguments += _flags(name, value)
-    return arguments
+        if value is None:
+            continue
+        if (name == "look" or _OPTIONS[name].is_switch) and value not in (True, False):
+            raise UsageError(f"{name} {value!r}: expected True or False")
+        if name != "look":
+            flags += [(_OPTIONS[name].flag, text) for text in _values(_OPTIONS[name], value)]
+    return flags
 
 
-def _flags(name: str, value: object) -> list[str]:
-    flag = _SHORT_FLAGS.get(name, "--" + name.replace("_", "-"))
-    if name in _SWITCHES and value not in (True, False):
-        raise UsageError(f"{name} {value!r}: expected True or False")
-    if name == "look" or (name == "data" and isinstance(value, Mapping)):
-        return []
-    if name == "legend":
-        return [] if value else ["--no-legend"]
-    if name == "bundle":
-        return [flag] if value else []
-    if name == "keep_positions":
-        return [f"{flag}{int(value) if isinstance(value, bool) else value}"]
-    if name in _SHORT_FLAGS:
+def _values(option: _engine.Option, value: object) -> list[str]:
+    """One for each time that the flag is given."""
+    name = option.keyword
+    if option.is_switch:
+        return [""] if bool(value) != option.is_negated else []
+    if option.is_level:
+        return [str(int(value) if isinstance(value, bool) else value)]
+    if option.is_mapping:
         if not isinstance(value, Mapping):
             raise UsageError(f"{name} must map attributes' names to their values")
-        return [f"{flag}{key}={setting}" for key, setting in value.items()]
+        return [f"{key}={setting}" for key, setting in value.items()]
     if isinstance(value, bool):
-        if name not in ("fold", "wrap"):
+        if not option.is_on_off:
             raise UsageError(f"{name} needs a value, not {value}")
-        return [f"{flag}={'on' if value else 'off'}"]
-    if name == "size" and isinstance(value, tuple | list):
-        return [f"{flag}={'x'.join(map(str, value))}"]
-    if name == "data" and not isinstance(value, str | os.PathLike):
+        return ["on" if value else "off"]
+    if option.is_size and isinstance(value, tuple | list):
+        return ["x".join(map(str, value))]
+    if option.is_data and not isinstance(value, str | os.PathLike):
+        if isinstance(value, Mapping):
+            return []
         raise UsageError(
-            f"data must be a path, or map nodes' names to their values; not {type(value).__name__}"
+            f"{name} must be a path, or map nodes' names to their values; not {type(value).__name__}"
         )
     values = value if isinstance(value, tuple | list) else [value]
-    return [f"{flag}={os.fsdecode(item) if isinstance(item, os.PathLike) else item}" for item in values]
+    return [os.fsdecode(item) if isinstance(item, os.PathLike) else str(item) for item in values]
 
 
-def parse(arguments: Sequence[str]) -> _engine.Command:
-    try:
-        return _engine.Command.parse([encode(argument) for argument in arguments])
-    except UsageError as error:
-        raise UsageError(_with_keywords(str(error))) from None
+def arguments_for(options: Mapping[str, Any]) -> list[str]:
+    """The options as the program takes them."""
+    return [flag + ("=" if value and flag.startswith("--") else "") + value for flag, value in flags_for(options)]
 
 
-def command_for(options: Mapping[str, Any]) -> _engine.Command:
+def recipe_for(options: Mapping[str, Any]) -> _engine.Recipe:
     """Raises UsageError, so a call before slow work reports a slip early."""
-    return parse(arguments_for(options))
+    words = [encode(word) for flag in flags_for(options) for word in flag]
+    try:
+        return _engine.Recipe.of(words)
+    except UsageError as error:
+        raise UsageError(with_keywords(str(error))) from None
 
 
 def encode(text: StrPath) -> bytes:
@@ -127,13 +102,13 @@ def encode(text: StrPath) -> bytes:
     return encoded
 
 
-def _with_keywords(message: str) -> str:
+def with_keywords(message: str) -> str:
     """Spells the flags in a message as keywords, and leaves quoted values alone."""
-    keywords = {flag: name for name, flag in _SHORT_FLAGS.items()} | {"--no-legend": "legend"}
+    keywords = {option.flag: name for name, option in _OPTIONS.items()}
 
     def respell(match: re.Match[str]) -> str:
         flag = match[1]
-        return match[0] if flag is None else keywords.get(flag, flag[2:].replace("-", "_"))
+        return match[0] if flag is None else keywords.get(flag, flag)
 
     return re.sub(r"'[^']*'|(?<!\S)(--[a-z][\w-]*|-[GNEn]\b)", respell, message)
 

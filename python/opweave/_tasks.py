@@ -8,6 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from opweave import _engine
 from opweave._errors import warn
+from opweave._options import with_keywords
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -51,7 +52,7 @@ def run(
     if errors:
         raise errors.pop()
     for message in task.warnings:
-        warn(message)
+        warn(with_keywords(message))
     return results.pop()
 
 

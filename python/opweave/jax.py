@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from opweave import _engine, _tasks
 from opweave._drawing import Drawing, Source
 from opweave._errors import UsageError
-from opweave._options import Options, command_for
+from opweave._options import Options, recipe_for
 from opweave._walk import attribute_text, collector_paused, is_a, tuple_type
 
 if TYPE_CHECKING:
@@ -39,14 +39,14 @@ def graph(
 
     `fun` may also be a jaxpr, or a traced, lowered, compiled or exported function, without arguments.
     """
-    command = command_for(options)
+    recipe = recipe_for(options)
     text = _module_text(fun)
     is_jaxpr = _jaxpr_of(fun) is not None or is_a(fun, "jax", "Traced")
     if (args or kwargs) and (is_jaxpr or text is not None):
         raise TypeError(f"a {type(fun).__name__} has been traced already, and takes no arguments here")
     if text is not None:
         return Drawing(
-            Source(_tasks.run(_engine.read_bytes, command, text.encode(), "<jax>"), "jax"), options
+            Source(_tasks.run(_engine.read_bytes, recipe, text.encode(), "<jax>"), "jax"), options
         )
     if is_jaxpr:
         return Drawing(_export(_jaxpr_of(fun) or _jaxpr_of(fun.jaxpr), ""), options)
@@ -79,7 +79,7 @@ def grad_graph(
     import jax
     import numpy as np
 
-    command_for(options)
+    recipe_for(options)
     if not callable(fun):
         raise TypeError(f"expected a function, not {type(fun).__name__}")
     static = _static_positions(fun, args, static_argnums)

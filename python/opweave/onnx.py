@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from opweave import _engine, _tasks
 from opweave._drawing import Drawing, Source
-from opweave._options import Options, command_for
+from opweave._options import Options, recipe_for
 from opweave._walk import is_a
 
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ def graph(model: Any, /, **options: Unpack[Options]) -> Drawing:
     """The graph of a `ModelProto`, as its file would be drawn. Its weights are not copied."""
     if not is_a(model, "onnx", "ModelProto"):
         raise TypeError(f"expected an onnx.ModelProto, not {type(model).__name__}")
-    command = command_for(options)
-    content = _tasks.run(_engine.read_bytes, command, _without_weights(model).SerializeToString(), "<onnx>")
+    recipe = recipe_for(options)
+    content = _tasks.run(_engine.read_bytes, recipe, _without_weights(model).SerializeToString(), "<onnx>")
     return Drawing(Source(content), options)
 
 

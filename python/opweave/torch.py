@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from opweave._drawing import Drawing, Source
 from opweave._errors import UsageError
-from opweave._options import Options, command_for
+from opweave._options import Options, recipe_for
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -34,7 +34,7 @@ def graph(
     Without inputs, `source` may be an `ExportedProgram`, an fx `GraphModule` or `Graph`, or anything that
     `autograd_graph` takes, with its `params`.
     """
-    command_for(options)
+    recipe_for(options)
     if capture not in ("auto", "export", "run"):
         raise UsageError(f"capture {capture!r}: expected one of auto, export, run")
     has_inputs = bool(args or kwargs)

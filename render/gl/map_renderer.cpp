@@ -3,15 +3,11 @@
 namespace opweave {
 namespace {
 
-constexpr double kScreenPixels = 1920.0 * 1080, kMinimapPixels = 300'000, kMostOverviewPixels = 20e6;
+constexpr double kScreenPixels = 1920.0 * 1080, kMostOverviewPixels = 20e6;
 
 bool needs_overview(const Scene& scene) { return scene.graph.node_count() > kMostBackdropNodes; }
 
 }  // namespace
-
-Overview first_overview(const Scene& scene) {
-  return paint_overview(scene, nullptr, needs_overview(scene) ? kScreenPixels / 2 : kMinimapPixels);
-}
 
 void MapRenderer::show(std::shared_ptr<const Scene> scene, const Overview& overview) {
   subject_ = {std::move(scene), nullptr};

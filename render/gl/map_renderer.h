@@ -11,9 +11,6 @@
 
 namespace opweave {
 
-// The overview that a scene needs before its first frame. A finer one follows in the background.
-Overview first_overview(const Scene& scene);
-
 class MapRenderer {
  public:
   // `wake` is called from another thread when the next frame would look better.

@@ -4,42 +4,21 @@
 #include <array>
 #include <cmath>
 
-#include "core/graph_builder.h"
-#include "core/limits.h"
 #include "core/parallel.h"
-#include "render/output/sections.h"
+#include "render/output/opw_graph.h"
 
 namespace opweave {
 namespace {
 
+using namespace opw;
+
 // These are stored as they lie in memory. A change to one needs a new version of the format.
 static_assert(sizeof(Point) == 8 && sizeof(Size) == 8 && sizeof(Box) == 16 && sizeof(GroupBox) == 20);
+static_assert(sizeof(SavedBox) == 12 && sizeof(SavedRepeat) == 12);
 
-using Words = std::vector<std::int32_t>;
-using AttrWords = std::array<std::uint32_t, 3>;
+constexpr std::string_view kSourcePrefix = "source/";
+
 using ConnectorWords = std::array<std::int32_t, 8>;
-
-// The columns that are stored as they are, for writing and reading alike.
-template <class AnyGraph, class Visit>
-void graph_columns(AnyGraph& g, Visit visit) {
-  visit("graph.format", g.format);
-  visit("graph.title", g.title);
-  visit("node.op", g.op);
-  visit("node.name", g.name);
-  visit("node.type", g.type);
-  visit("node.kind", g.kind);
-  visit("node.group", g.group);
-  visit("node.attrs", g.node_attrs);
-  visit("edge.tail", g.tail);
-  visit("edge.head", g.head);
-  visit("edge.result", g.result);
-  visit("edge.attrs", g.edge_attrs);
-  visit("edge.sequence", g.edge_sequence);
-  visit("group.parent", g.group_parent);
-  visit("group.name", g.group_name);
-  visit("group.attrs", g.group_attrs);
-  visit("attrs.first", g.first_attr);
-}
 
 template <class AnyLayout, class Visit>
 void layout_columns(AnyLayout& layout, Visit visit) {
@@ -51,133 +30,6 @@ void layout_columns(AnyLayout& layout, Visit visit) {
   visit("layout.label_centre", layout.label_centre);
   visit("layout.group_boxes", layout.group_boxes);
   visit("layout.columns", layout.columns);
-}
-
-template <class TextAt>
-void add_texts(SectionWriter& out, const std::string& name, std::size_t count, TextAt text_at) {
-  std::string bytes;
-  std::vector<std::uint32_t> sizes(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::string_view text = text_at(i);
-    bytes += text;
-    sizes[i] = static_cast<std::uint32_t>(text.size());
-  }
-  out.add(name + ".bytes", bytes);
-  out.add(name + ".sizes", sizes);
-}
-
-template <class Take>
-void read_texts(const SectionReader& in, const std::string& name, Take take) {
-  std::string bytes;
-  std::vector<std::uint32_t> sizes;
-  in.read(name + ".bytes", bytes);
-  in.read(name + ".sizes", sizes);
-  std::string_view rest = bytes;
-  for (const std::uint32_t size : sizes) {
-    if (size > rest.size()) in.require(false, name + ".sizes");
-    take(rest.substr(0, size));
-    rest.remove_prefix(size);
-  }
-}
-
-void add_strings(SectionWriter& out, const std::string& name, const StringTable& strings) {
-  add_texts(out, name, strings.size(), [&](std::size_t id) { return strings[static_cast<StringId>(id)]; });
-}
-
-void read_strings(const SectionReader& in, const std::string& name, StringTable& strings) {
-  StringId expected = 0;
-  read_texts(in, name, [&](std::string_view text) {
-    if (strings.intern(text) != expected++) in.require(false, name + ".bytes");
-  });
-}
-
-void add_graph(SectionWriter& out, const Graph& graph) {
-  graph_columns(graph, [&](std::string_view name, const auto& column) { out.add(name, column); });
-  add_strings(out, "strings", graph.strings);
-  out.add("graph.facts",
-          std::vector<std::int64_t>{graph.directed, graph.graph_attrs, graph.ops_top_level, graph.ops_total});
-  std::vector<AttrWords> attrs;
-  attrs.reserve(graph.attr_pool.size());
-  for (const Attr& attr : graph.attr_pool) attrs.push_back({attr.key, attr.value, attr.html});
-  out.add("attrs.pool", attrs);
-  Words sets;
-  for (const NodeSet& set : graph.node_sets) {
-    sets.insert(sets.end(), {static_cast<std::int32_t>(set.name), static_cast<std::int32_t>(set.attrs),
-                             static_cast<std::int32_t>(set.nodes.size())});
-    sets.insert(sets.end(), set.nodes.begin(), set.nodes.end());
-  }
-  out.add("node_sets", sets);
-}
-
-template <class Column>
-bool all_within(const Column& column, std::int64_t least, std::size_t end) {
-  return std::all_of(column.begin(), column.end(), [&](auto value) {
-    return static_cast<std::int64_t>(value) >= least &&
-           static_cast<std::int64_t>(value) < static_cast<std::int64_t>(end);
-  });
-}
-
-// Whether `first` cuts `count` things into runs.
-bool are_runs(const std::vector<std::uint32_t>& first, std::size_t count) {
-  return !first.empty() && first.front() == 0 && first.back() == count &&
-         std::is_sorted(first.begin(), first.end());
-}
-
-void check_graph(const SectionReader& in, const Graph& g) {
-  const std::size_t nodes = g.op.size(), edges = g.tail.size(), groups = g.group_parent.size();
-  const std::size_t strings = g.strings.size(), lists = g.first_attr.size() - 1;
-  in.require(nodes <= kMaxNodes && edges <= kMaxEdges && groups <= kMaxGroups, "node.op");
-  in.require(are_runs(g.first_attr, g.attr_pool.size()) && g.graph_attrs < lists, "attrs.first");
-  const auto column = [&](std::string_view name, const auto& values, std::size_t size, std::int64_t least,
-                          std::size_t end) {
-    in.require(values.size() == size && all_within(values, least, end), name);
-  };
-  column("node.op", g.op, nodes, 0, strings);
-  column("node.name", g.name, nodes, 0, strings);
-  column("node.type", g.type, nodes, 0, strings);
-  column("node.kind", g.kind, nodes, 0, static_cast<std::size_t>(NodeKind::kValue) + 1);
-  column("node.group", g.group, nodes, kNone, groups);
-  column("node.attrs", g.node_attrs, nodes, 0, lists);
-  column("edge.tail", g.tail, edges, 0, nodes);
-  column("edge.head", g.head, edges, 0, nodes);
-  column("edge.result", g.result, edges, INT32_MIN, INT32_MAX);
-  column("edge.attrs", g.edge_attrs, edges, 0, lists);
-  column("edge.sequence", g.edge_sequence, g.edge_sequence.empty() ? 0 : edges, 0, edges);
-  column("group.name", g.group_name, groups, 0, strings);
-  column("group.attrs", g.group_attrs, groups, 0, lists);
-  in.require(std::is_sorted(g.head.begin(), g.head.end()), "edge.head");
-  for (GroupId id = 0; id < groups; ++id)
-    in.require(g.group_parent[id] >= kNone && g.group_parent[id] < id, "group.parent");
-  for (const Attr& attr : g.attr_pool) in.require(attr.key < strings && attr.value < strings, "attrs.pool");
-  for (const NodeSet& set : g.node_sets)
-    in.require(set.name < strings && set.attrs < lists && all_within(set.nodes, 0, nodes), "node_sets");
-}
-
-Graph read_graph(const SectionReader& in) {
-  GraphBuilder builder;
-  Graph& graph = builder.graph();
-  graph_columns(graph, [&](std::string_view name, auto& column) { in.read(name, column); });
-  read_strings(in, "strings", graph.strings);
-  std::vector<std::int64_t> facts;
-  in.read("graph.facts", facts);
-  in.require(facts.size() >= 4, "graph.facts");
-  graph.directed = facts[0] != 0;
-  graph.graph_attrs = static_cast<AttrListId>(facts[1]);
-  graph.ops_top_level = facts[2];
-  graph.ops_total = facts[3];
-  std::vector<AttrWords> attrs;
-  in.read("attrs.pool", attrs);
-  for (const AttrWords& attr : attrs) graph.attr_pool.push_back({attr[0], attr[1], attr[2] != 0});
-  Words sets;
-  in.read("node_sets", sets);
-  for (std::span<const std::int32_t> rest = sets; !rest.empty(); rest = rest.subspan(3 + rest[2])) {
-    in.require(rest.size() >= 3 && rest[2] >= 0 && rest[2] <= rest.size() - 3, "node_sets");
-    graph.node_sets.push_back({static_cast<StringId>(rest[0]),
-                               static_cast<AttrListId>(rest[1]),
-                               {rest.begin() + 3, rest.begin() + 3 + rest[2]}});
-  }
-  check_graph(in, graph);
-  return std::move(builder).finish();
 }
 
 // Each curve must have its two control points and its end within its edge.
@@ -236,30 +88,6 @@ void check_layout(const SectionReader& in, const SavedDrawing& saved) {
                "layout.connectors");
 }
 
-void add_data(SectionWriter& out, const DataTable& data) {
-  add_strings(out, "data.strings", data.strings);
-  add_texts(out, "data.names", data.columns.size(),
-            [&](std::size_t i) -> std::string_view { return data.columns[i].name; });
-  for (std::size_t i = 0; i < data.columns.size(); ++i) {
-    out.add("data.text." + std::to_string(i), data.columns[i].text);
-    out.add("data.number." + std::to_string(i), data.columns[i].number);
-  }
-}
-
-void read_data(const SectionReader& in, DataTable& data, std::size_t nodes) {
-  read_strings(in, "data.strings", data.strings);
-  read_texts(in, "data.names", [&](std::string_view name) {
-    const std::string index = std::to_string(data.columns.size());
-    DataColumn& column = data.columns.emplace_back();
-    column.name = name;
-    in.read("data.text." + index, column.text);
-    in.read("data.number." + index, column.number);
-    in.require(column.text.size() == nodes && column.number.size() == nodes &&
-                   all_within(column.text, 0, data.strings.size()),
-               "data.text." + index);
-  });
-}
-
 std::optional<SavedView> read_view(const SectionReader& in, NodeId nodes) {
   std::vector<double> view;
   in.read("view", view);
@@ -268,6 +96,73 @@ std::optional<SavedView> read_view(const SectionReader& in, NodeId nodes) {
                  view[2] < 1e3 && view[3] >= kNone && view[3] < nodes,
              "view");
   return SavedView{{view[0], view[1]}, view[2], static_cast<NodeId>(view[3])};
+}
+
+// For styles and settings, which are each a name and a text.
+template <class Pair>
+void add_pairs(SectionWriter& out, const std::string& name, const std::vector<Pair>& pairs) {
+  add_texts(out, name, 2 * pairs.size(), [&](std::size_t i) -> std::string_view {
+    const auto& [first, second] = pairs[i / 2];
+    return i % 2 == 0 ? first : second;
+  });
+}
+
+template <class Pair>
+void read_pairs(const SectionReader& in, const std::string& name, std::vector<Pair>& pairs) {
+  bool is_first = true;
+  read_texts(in, name, [&](std::string_view text) {
+    auto& [first, second] = is_first ? pairs.emplace_back() : pairs.back();
+    (is_first ? first : second) = text;
+    is_first = !is_first;
+  });
+}
+
+template <class AnySource, class Visit>
+void source_columns(AnySource& source, Visit visit) {
+  visit("node_of", source.node_of);
+  visit("origin", source.origin);
+  visit("boxes.groups", source.groups);
+  visit("boxes.collapsed", source.collapsed);
+  visit("boxes.opened", source.opened);
+  visit("boxes.closed", source.closed);
+  visit("repeats", source.repeats);
+}
+
+void add_source(SectionWriter& out, const SavedSource& source) {
+  out.set_prefix(kSourcePrefix);
+  add_graph(out, source.graph);
+  add_data(out, source.data);
+  add_pairs(out, "views", source.views);
+  source_columns(source, [&](std::string_view name, const auto& column) { out.add(name, column); });
+  out.set_prefix("");
+}
+
+std::optional<SavedSource> read_source(const SectionReader& in, const Graph& drawn) {
+  if (in.names().empty()) return std::nullopt;
+  SavedSource source;
+  source.graph = read_graph(in);
+  source.data = read_data(in, source.graph);
+  read_pairs(in, "views", source.views);
+  source_columns(source, [&](std::string_view name, auto& column) { in.read(name, column); });
+  const std::size_t nodes = source.graph.op.size();
+  in.require(source.node_of.size() == nodes && all_within(source.node_of, 0, drawn.op.size()), "node_of");
+  in.require(source.origin.size() == drawn.op.size() && all_within(source.origin, 0, nodes), "origin");
+  const auto check_boxes = [&](std::string_view name, const std::vector<SavedBox>& boxes, std::int32_t end) {
+    for (const SavedBox& box : boxes)
+      in.require(box.drawn_as >= kNone && box.drawn_as < end && box.group >= kNone &&
+                     box.group < source.graph.group_count() && box.repeat >= kNone &&
+                     box.repeat < std::ssize(source.repeats) && (box.drawn_as != kNone || end == 0),
+                 name);
+  };
+  check_boxes("boxes.groups", source.groups, drawn.group_count());
+  check_boxes("boxes.collapsed", source.collapsed, drawn.node_count());
+  check_boxes("boxes.opened", source.opened, 0);
+  check_boxes("boxes.closed", source.closed, 0);
+  for (const SavedRepeat& repeat : source.repeats)
+    in.require(repeat.node >= kNone && repeat.node < source.graph.node_count() && repeat.instance >= -1 &&
+                   repeat.instance < repeat.count,
+               "repeats");
+  return source;
 }
 
 }  // namespace
@@ -284,9 +179,10 @@ void write_opw(const DrawingToSave& drawing, const Sink& sink) {
     connectors.push_back(
         {c.box.low.x, c.box.low.y, c.box.high.x, c.box.high.y, c.node, c.edge, c.tag, c.outgoing});
   out.add("layout.connectors", connectors);
-  add_texts(out, "styles", 2 * drawing.styles.size(), [&](std::size_t i) -> std::string_view {
-    return i % 2 == 0 ? drawing.styles[i / 2].name : drawing.styles[i / 2].text;
-  });
+  add_pairs(out, "styles", drawing.styles);
+  add_pairs(out, "layout.options", drawing.layout_options);
+  out.add("layout.pinned", drawing.pinned);
+  if (drawing.source != nullptr) add_source(out, *drawing.source);
   if (drawing.data != nullptr) add_data(out, *drawing.data);
   if (const auto& view = drawing.view)
     out.add("view", std::array<double, 4>{view->centre.x, view->centre.y, view->zoom, 1.0 * view->selected});
@@ -304,12 +200,12 @@ SavedDrawing read_opw(std::string_view bytes, const std::string& file) {
       bytes.size(), [&] { saved.graph = read_graph(in); }, [&] { saved.layout = read_layout(in); });
   in.read("node.size", saved.size);
   check_layout(in, saved);
-  bool is_name = true;
-  read_texts(in, "styles", [&](std::string_view text) {
-    (is_name ? saved.styles.emplace_back().name : saved.styles.back().text) = text;
-    is_name = !is_name;
-  });
-  read_data(in, saved.data, saved.size.size());
+  read_pairs(in, "styles", saved.styles);
+  saved.data = read_data(in, saved.graph);
+  saved.source = read_source(in.within(kSourcePrefix), saved.graph);
+  read_pairs(in, "layout.options", saved.layout_options);
+  in.read("layout.pinned", saved.pinned);
+  in.require(all_within(saved.pinned, 0, saved.size.size()), "layout.pinned");
   saved.view = read_view(in, saved.graph.node_count());
   return saved;
 }

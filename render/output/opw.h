@@ -1,4 +1,4 @@
-// The .opw file: a graph, its layout, its styles and a view of it. See docs/opw.md.
+// The .opw file: a drawing, with the graph and the options that it was made from. See docs/opw.md.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/dot/settings.h"
 #include "core/graph.h"
 #include "core/layout/layout.h"
 #include "core/query/data_table.h"
@@ -15,12 +16,37 @@
 
 namespace opweave {
 
-inline constexpr std::uint32_t kOpwVersion = 1;
+inline constexpr std::uint32_t kOpwVersion = 2;
 
 struct SavedView {
   Vec centre;
   double zoom = 1;
   NodeId selected = kNone;
+};
+
+// A group of the source or one of SavedSource::repeats, and the node or group of the drawing that shows it.
+struct SavedBox {
+  std::int32_t drawn_as = kNone;
+  GroupId group = kNone;
+  std::int32_t repeat = kNone;
+};
+
+// Another release may find or number repeats differently, so one is known by its count and a node within it.
+struct SavedRepeat {
+  NodeId node = kNone;
+  std::int32_t count = 0;
+  std::int32_t instance = 0;  // The block that is shown, or -1 if all are.
+};
+
+// The graph that a drawing is a view of.
+struct SavedSource {
+  Graph graph;
+  DataTable data;
+  std::vector<Setting> views;               // The options that make the drawing from it.
+  std::vector<NodeId> node_of, origin;      // From its nodes to the drawing's, and back.
+  std::vector<SavedBox> groups, collapsed;  // The drawing's groups, and its collapsed nodes.
+  std::vector<SavedBox> opened, closed;     // By hand, against the views.
+  std::vector<SavedRepeat> repeats;
 };
 
 // What `write_opw` stores.
@@ -31,6 +57,9 @@ struct DrawingToSave {
   const std::vector<StyleSource>& styles;
   const DataTable* data = nullptr;
   std::optional<SavedView> view{};
+  const SavedSource* source = nullptr;
+  std::vector<Setting> layout_options{};
+  std::vector<NodeId> pinned{};
 };
 
 // Other fonts give other sizes: after styling the graph, put `size` into Styled::size to match the layout.
@@ -41,6 +70,9 @@ struct SavedDrawing {
   std::vector<StyleSource> styles;
   DataTable data;
   std::optional<SavedView> view;
+  std::optional<SavedSource> source{};  // Empty if `graph` is all there is.
+  std::vector<Setting> layout_options{};
+  std::vector<NodeId> pinned{};  // Nodes of `graph`.
 };
 
 void write_opw(const DrawingToSave& drawing, const Sink& sink);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/dot/attrs.h"
 #include "core/query/fields.h"
-#include "core/style/dot_attrs.h"
 
 namespace opweave {
 namespace {

@@ -46,9 +46,9 @@ void SectionWriter::add_bytes(std::string_view name, std::string_view bytes, std
   std::string packed(ZSTD_compressBound(bytes.size()), '\0');
   const std::size_t size = ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 2);
   if (ZSTD_isError(size)) throw std::bad_alloc();
-  body_ += bytes_of(SectionHeader{static_cast<std::uint32_t>(name.size()), static_cast<std::uint32_t>(stride),
-                                  bytes.size(), size});
-  body_.append(name).append(packed, 0, size);
+  body_ += bytes_of(SectionHeader{static_cast<std::uint32_t>(prefix_.size() + name.size()),
+                                  static_cast<std::uint32_t>(stride), bytes.size(), size});
+  body_.append(prefix_).append(name).append(packed, 0, size);
 }
 
 void SectionWriter::finish(std::uint32_t version, const Sink& sink) const {
@@ -95,6 +95,14 @@ SectionReader::SectionReader(std::string_view bytes, std::string file, std::uint
                                                     section.size, section.stride};
     body.remove_prefix(section.name_size + section.packed_size);
   }
+}
+
+SectionReader SectionReader::within(std::string_view prefix) const {
+  SectionReader inner = *this;
+  inner.sections_.clear();
+  for (const auto& [name, section] : sections_)
+    if (name.starts_with(prefix)) inner.sections_[name.substr(prefix.size())] = section;
+  return inner;
 }
 
 void SectionReader::unpack(std::string_view name, const Section& section, void* to) const {

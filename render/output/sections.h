@@ -25,12 +25,14 @@ class SectionWriter {
     add_bytes(name, {reinterpret_cast<const char*>(elements.data()), elements.size() * kSize},
               kSize % 4 == 0 ? kSize / 4 : 0);
   }
+  // Goes in front of the names that are added from now on.
+  void set_prefix(std::string_view prefix) { prefix_ = prefix; }
   void finish(std::uint32_t version, const Sink& sink) const;
 
  private:
   void add_bytes(std::string_view name, std::string_view bytes, std::size_t stride);
 
-  std::string body_;
+  std::string body_, prefix_;
 };
 
 class SectionReader {
@@ -52,6 +54,8 @@ class SectionReader {
     for (const auto& entry : sections_) all.push_back(entry.first);
     return all;
   }
+  // The sections whose names begin with `prefix`, named without it.
+  [[nodiscard]] SectionReader within(std::string_view prefix) const;
   // Throws InputError unless `holds`.
   void require(bool holds, std::string_view section) const;
 

@@ -1,7 +1,7 @@
 #include "render/scene/describe.h"
 
+#include "core/dot/attrs.h"
 #include "core/query/fields.h"
-#include "core/style/dot_attrs.h"
 #include "core/style/rich_text.h"
 
 namespace opweave {

@@ -151,6 +151,12 @@ Ground select_once(const Scene& scene, const Camera& camera, const FrameOptions&
 
 }  // namespace
 
+Overview first_overview(const Scene& scene) {
+  constexpr double kHalfScreenPixels = 1920.0 * 1080 / 2, kMinimapPixels = 300'000;
+  return paint_overview(scene, nullptr,
+                        scene.graph.node_count() > kMostBackdropNodes ? kHalfScreenPixels : kMinimapPixels);
+}
+
 Ground select_frame(const Scene& scene, const Camera& camera, const FrameOptions& options, DrawList& list) {
   const Ground ground = select_once(scene, camera, options, list);
   if (!list.atlas().overflowed()) return ground;

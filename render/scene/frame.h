@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "render/scene/backdrop.h"
 #include "render/scene/detail.h"
 #include "render/scene/draw_list.h"
 #include "render/scene/scene.h"
@@ -31,6 +32,9 @@ struct FrameOptions {
   bool unbounded = false;
   double text_px = 12;  // Of names that keep their size.
 };
+
+// The overview that a scene needs before its first frame. A finer one follows in the background.
+Overview first_overview(const Scene& scene);
 
 // Resets and fills `list`.
 Ground select_frame(const Scene& scene, const Camera& camera, const FrameOptions& options, DrawList& list);

@@ -1,6 +1,5 @@
-# The data reader is compiled again here, so that a fuzzer needs no layout.
-add_library(opweave_fuzz_targets STATIC targets.cpp ../../importers/data/csv.cpp ../../importers/data/data_file.cpp)
-target_link_libraries(opweave_fuzz_targets PUBLIC opweave_importers opweave_render opweave_structure opweave_test_support)
+add_library(opweave_fuzz_targets STATIC targets.cpp)
+target_link_libraries(opweave_fuzz_targets PUBLIC opweave_data opweave_render opweave_structure opweave_test_support)
 
 opweave_add_test(opweave_fuzz_tests SOURCES replay_test.cpp LIBRARIES opweave_fuzz_targets)
 

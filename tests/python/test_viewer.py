@@ -55,9 +55,14 @@ def test_the_inspector_survives_a_very_long_text(desktop):
 
 
 def test_a_finished_layout_is_handed_over(desktop):
-    drawing = opweave.draw(ATTENTION)
+    drawing = opweave.draw(ATTENTION, layout="force")
     assert len(drawing.positions)
-    assert_shows(drawing.view(), "^attention.jaxpr - opweave")
+    viewer = drawing.view()
+    (path,) = Path().glob("opweave-*/attention.jaxpr")
+    handed = opweave.draw(path.read_bytes())
+    assert_shows(viewer, "^attention.jaxpr - opweave")
+    assert handed.layout.backend == "none"  # It was read, and not made again.
+    assert handed.positions.tolist() == drawing.positions.tolist()
 
 
 def test_a_timeline_opens(desktop):

@@ -1,14 +1,7 @@
 find_path(OPWEAVE_RAPIDJSON_DIR rapidjson/document.h REQUIRED)
 opweave_add_test(opweave_render_tests
   SOURCES ../core/query/query_test.cpp ../core/style/style_test.cpp cards_test.cpp outputs_test.cpp scene_test.cpp
-          ../viewer/workspace_test.cpp
-  LIBRARIES opweave_cli opweave_test_graphs)
+  LIBRARIES opweave_flight opweave_test_graphs)
 target_include_directories(opweave_render_tests SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})
 
 opweave_add_test(opweave_text_tests SOURCES bidi_test.cpp LIBRARIES opweave_render opweave_layout opweave_test_graphs)
-
-if(OPWEAVE_VIEWER)
-  find_package(X11 REQUIRED)
-  opweave_add_test(opweave_window_tests
-    SOURCES ../viewer/desktop.cpp ../viewer/window_test.cpp LIBRARIES opweave_cli opweave_test_graphs X11::X11)
-endif()

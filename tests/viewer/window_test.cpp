@@ -4,7 +4,6 @@
 #include <chrono>
 #include <filesystem>
 
-#include "app/view.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
 #include "tests/viewer/desktop.h"
@@ -28,11 +27,12 @@ class WindowTest : public ::testing::Test {
     desktop();
     std::filesystem::remove_all(scratch_path("state"));
     setenv("XDG_STATE_HOME", scratch_path("state").c_str(), 1);
-    ViewerOptions options{{}, 1280, 800};
-    if (!content.empty()) options.recipe.path = write_scratch("graph.json", content);
-    options.recipe.styles = {{"rules", "[[rule]]\nmatch = 'op:Conv or name:t40'\nfill = '#12ab34'\n"}};
-    options.recipe.takes_saved_styles = false;
-    viewer.emplace(viewer_host({}), options);
+    Recipe recipe;
+    recipe.picture.size = {1280, 800};
+    if (!content.empty()) recipe.input.path = write_scratch("graph.json", content);
+    recipe.styles =
+        std::vector{StyleSource{"rules", "[[rule]]\nmatch = 'op:Conv or name:t40'\nfill = '#12ab34'\n"}};
+    viewer.emplace(recipe);
     act("mousemove 3 400");
   }
   void TearDown() override { unsetenv("OPWEAVE_SCALE"); }
@@ -40,7 +40,9 @@ class WindowTest : public ::testing::Test {
   // Until the window has nothing left to do. A busy machine only makes this take longer.
   void settle() {
     const auto give_up = std::chrono::steady_clock::now() + std::chrono::minutes(2);
-    for (int quiet = 0; quiet < 3 && open && std::chrono::steady_clock::now() < give_up;) {
+    for (int quiet = 0; quiet < 3 && open;) {
+      if (std::chrono::steady_clock::now() > give_up)
+        throw std::runtime_error("the window never came to rest");
       const std::int64_t before = viewer->frames_drawn();
       open = viewer->step(0.02);
       quiet = viewer->at_rest() && viewer->frames_drawn() == before ? quiet + 1 : 0;
@@ -54,11 +56,11 @@ class WindowTest : public ::testing::Test {
     return "mousemove " + std::to_string(std::lround(at.x)) + " " + std::to_string(std::lround(at.y));
   }
   Workspace& workspace() { return viewer->workspace(); }
-  const Document& document() { return *workspace().document(); }
+  const Exhibit& document() { return *workspace().document(); }
   const Camera& camera() { return workspace().navigator.camera(); }
   NodeId node(std::string_view name) { return node_named(document().graph(), name); }
   Rect on_screen(std::string_view name) {
-    const Rect rect = camera().to_screen(document().scene->node_rect(node(name)));
+    const Rect rect = camera().to_screen(document().scene.node_rect(node(name)));
     return {rect.low + viewer->map_px().low, rect.high + viewer->map_px().low};
   }
   int green_pixels() { return desktop().count(kGreen, viewer->map_px()); }
@@ -86,7 +88,7 @@ TEST_F(WindowTest, OpensZoomsAtThePointerPansAndFits) {
 
 TEST_F(WindowTest, AClickSelectsAndAKeyHighlights) {
   start(kBlock);
-  const Color highlight = document().styled.theme.highlight;
+  const Color highlight = document().styled->theme.highlight;
   EXPECT_EQ(desktop().count(highlight, viewer->map_px()), 0);
   act(move_to(on_screen("up").centre()) + " click 1 mousemove 3 400");
   EXPECT_EQ(workspace().explorer()->selected_node(), node("up"));
@@ -108,14 +110,14 @@ TEST_F(WindowTest, SearchesAsYouTypeFliesToTheResultAndMarksTheMinimap) {
   act("key Return");
   EXPECT_EQ(workspace().explorer()->selected_node(), node("t40"));
   EXPECT_LT(length(on_screen("t40").centre() - viewer->map_px().centre()), 1);
-  EXPECT_GT(desktop().count(document().styled.theme.highlight, viewer->minimap_px()), 20);
+  EXPECT_GT(desktop().count(document().styled->theme.highlight, viewer->minimap_px()), 20);
   act("key n");
   EXPECT_EQ(workspace().explorer()->selected_node(), node("t41"));
   act("key alt+Left");
   EXPECT_LT(length(on_screen("t40").centre() - viewer->map_px().centre()), 1);
   const double x = camera().centre.x;
   act(move_to(viewer->minimap_px().high - Vec{5, 20}) + " click 1");
-  EXPECT_GT(camera().centre.x, x + document().scene->bounds.width() / 2);
+  EXPECT_GT(camera().centre.x, x + document().scene.bounds.width() / 2);
 }
 
 TEST_F(WindowTest, ExportsTheViewAndAsksBeforeReplacingAFile) {
@@ -174,7 +176,7 @@ TEST_F(WindowTest, RulesApplyAsTheyAreTypedAndAreNotLostOnQuitting) {
   start(kBlock);
   act("key s");
   act("mousemove 1100 500 click 1 key ctrl+End type --delay 1 'border = \"red\"'");
-  EXPECT_EQ(document().styled.node_looks[document().styled.bands[0].node_look[node("attn_conv")]].border,
+  EXPECT_EQ(document().styled->node_looks[document().styled->bands[0].node_look[node("attn_conv")]].border,
             rgb(0xff0000));
   act("key ctrl+q");
   EXPECT_TRUE(open);
@@ -197,7 +199,7 @@ TEST_F(WindowTest, ANodeOfAForceLayoutCanBeDragged) {
   act("mousedown 1 " + move_to(conv + Vec{72, 30}) + " mouseup 1");
   EXPECT_LT(length(on_screen("attn_conv").centre() - conv - Vec{60, 30}), 2);
   EXPECT_LT(length(on_screen("y").centre() - other), 1);
-  EXPECT_TRUE(document().recipe.arrangement.pinned.contains(node("attn_conv")));
+  EXPECT_TRUE(document().arrangement.pinned.contains(node("attn_conv")));
 }
 
 TEST_F(WindowTest, AllIsLargerOnAHiDpiScreen) {
@@ -215,8 +217,7 @@ TEST(NoDisplay, IsAnErrorThatSuggestsRendering) {
   desktop();
   const std::string display = std::getenv("DISPLAY");
   unsetenv("DISPLAY");
-  EXPECT_THAT(failure_of<MachineError>([] { const Viewer viewer(viewer_host({}), {}); }),
-              HasSubstr("--render"));
+  EXPECT_THAT(failure_of<MachineError>([] { const Viewer viewer(Recipe{}); }), HasSubstr("--render"));
   setenv("DISPLAY", display.c_str(), 1);
 }
 

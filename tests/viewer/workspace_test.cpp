@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "app/view.h"
+#include "tests/engine/documents.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
 #include "viewer/model/restructure.h"
@@ -18,10 +18,7 @@ using ::testing::HasSubstr;
 
 class WorkspaceTest : public ::testing::Test {
  protected:
-  static ViewerHost host() {
-    setenv("XDG_STATE_HOME", scratch_path("state").c_str(), 1);
-    return viewer_host({});
-  }
+  static void SetUpTestSuite() { setenv("XDG_STATE_HOME", scratch_path("state").c_str(), 1); }
   void SetUp() override { workspace.navigator.resize({800, 600}, 1); }
 
   // Lets time pass until files have been looked at, work is done and the camera rests.
@@ -56,7 +53,7 @@ class WorkspaceTest : public ::testing::Test {
     settle();
   }
 
-  Workspace workspace{host(), {}};
+  Workspace workspace{nullptr};
   double now = 0;
 };
 
@@ -113,7 +110,7 @@ TEST_F(WorkspaceTest, FollowsEdgesAndConnectorsToTheirOtherEnd) {
   const std::vector<Connector>& connectors = workspace.document()->layout->connectors;
   explorer().follow({Item::Kind::kConnector, 0}, {});
   settle();
-  const Item there = workspace.document()->scene->pick(camera(), {400, 300});
+  const Item there = workspace.document()->scene.pick(camera(), {400, 300});
   ASSERT_EQ(there.kind, Item::Kind::kConnector);
   EXPECT_EQ(connectors[there.id].tag, connectors[0].tag);
   EXPECT_NE(connectors[there.id].outgoing, connectors[0].outgoing);
@@ -154,7 +151,7 @@ TEST_F(WorkspaceTest, CancellingKeepsTheOpenGraph) {
   workspace.cancel();
   settle();
   EXPECT_EQ(graph().node_count(), 7);
-  EXPECT_THAT(workspace.recipe().path, HasSubstr("graph.json"));
+  EXPECT_THAT(workspace.recipe().input.path, HasSubstr("graph.json"));
 }
 
 TEST_F(WorkspaceTest, AChangedFileReloadsWithTheSelectionInPlace) {
@@ -172,7 +169,7 @@ TEST_F(WorkspaceTest, AChangedStyleReloadsWithoutANewLayoutIfSizesStay) {
   open(kBlock);
   const auto layout = workspace.document()->layout;
   const auto fill = [&] {
-    return workspace.document()->styled.node_looks[workspace.document()->styled.bands[0].node_look[0]].fill;
+    return workspace.document()->styled->node_looks[workspace.document()->styled->bands[0].node_look[0]].fill;
   };
   open("[[rule]]\nfill = 'red'", "live.toml");
   EXPECT_EQ(fill(), rgb(0xff0000));
@@ -223,7 +220,7 @@ TEST_F(WorkspaceTest, RepeatsRollUpStepThroughAndTellWhichDiffer) {
   EXPECT_LT(graph().node_count(), 12);
   const std::int32_t repeat = repeat_around(workspace, explorer().selected());
   ASSERT_NE(repeat, kNone);
-  const std::vector<std::int32_t> unusual = unusual_instances(*workspace.document()->shown, repeat);
+  const std::vector<std::int32_t> unusual = unusual_instances(*workspace.document(), repeat);
   ASSERT_EQ(unusual.size(), 1);
   show_instance(workspace, repeat, unusual[0]);
   settle();
@@ -247,11 +244,11 @@ TEST_F(WorkspaceTest, SwitchesLayoutsBundlesInPlaceAndSettlesAroundPins) {
     settle();
   };
   const Vec layered = offset();
-  change([](Arrangement& arrangement) { arrangement.method = Method::kForce; });
+  change([](Arrangement& arrangement) { arrangement.options.method = Method::kForce; });
   const Vec forced = offset();
   EXPECT_NE(forced, layered);
   EXPECT_TRUE(workspace.transition);
-  change([](Arrangement& arrangement) { arrangement.bundling = 0.7; });
+  change([](Arrangement& arrangement) { arrangement.options.bundling = 0.7; });
   EXPECT_TRUE(workspace.document()->layout->bundled);
   EXPECT_EQ(offset(), forced);
 
@@ -263,6 +260,55 @@ TEST_F(WorkspaceTest, SwitchesLayoutsBundlesInPlaceAndSettlesAroundPins) {
     arrangement.settle_again = true;
   });
   EXPECT_LT(length(offset() - forced - Vec{40'000, 0}), 3);
+}
+
+TEST_F(WorkspaceTest, WhatWasSavedCollapsedOrRolledUpCanBeExpanded) {
+  open(Made(layers(), {{"collapse", "depth=1"}, {"hide", "name:sum"}}).as("opw"), "collapsed.opw");
+  ASSERT_TRUE(workspace.document()->layout_was_saved);
+  expand(workspace, {Item::Kind::kNode, node("layer3")});
+  settle();
+  EXPECT_EQ(graph().node_count(), 11);
+  EXPECT_EQ(groups_of(graph(), node("l3.relu")), "layer3");
+
+  open(Made(layers(), {{"collapse", "repeats"}, {"hide", "kind:parameter"}}).as("opw"), "rolled.opw");
+  visit("l0.relu");
+  show_instance(workspace, repeat_around(workspace, explorer().selected()), 4);
+  settle();
+  EXPECT_EQ(selected(), "l4.relu");
+  workspace.export_to(scratch_path("fifth.opw"), true);
+  settle();
+  workspace.open(scratch_path("fifth.opw"));
+  settle();
+  step_instance(workspace, 1);
+  settle();
+  EXPECT_NO_THROW(node("l5.relu"));
+}
+
+TEST_F(WorkspaceTest, ASavedFileKeepsItsMethodAndPins) {
+  open(unrolled(10));
+  workspace.rearrange([](Arrangement& arrangement) { arrangement.options.method = Method::kForce; });
+  settle();
+  workspace.move_node(node("t5"), {90'000, 0});
+  settle();
+  workspace.export_to(scratch_path("pinned.opw"), true);
+  settle();
+  workspace.open(scratch_path("pinned.opw"));
+  settle();
+  EXPECT_TRUE(workspace.document()->layout_was_saved);
+  EXPECT_EQ(workspace.arrangement().options.method, Method::kForce);
+  EXPECT_THAT(workspace.arrangement().pinned, ElementsAre(node("t5")));
+}
+
+TEST_F(WorkspaceTest, SearchFindsGroupsAndWhatIsFoldedAway) {
+  open(layers());
+  explorer().run_search("layer3");
+  explorer().visit_next_result(1);
+  EXPECT_EQ(group_path(graph(), group_around(workspace, explorer().selected())), "layer3");
+  EXPECT_EQ(explorer().selected().kind, Item::Kind::kGroupBox);
+  set_depth(workspace, 1);
+  settle();
+  explorer().run_search("name:l4.relu");
+  EXPECT_THAT(names(explorer().search().results), ElementsAre("layer4"));
 }
 
 TEST_F(WorkspaceTest, HidesAndFocuses) {

@@ -16,22 +16,22 @@ constexpr double kProgressSeconds = 0.08, kMorphSeconds = 0.45;
 }  // namespace
 
 struct Viewer::State {
-  State(ViewerHost host, const ViewerOptions& options)
-      : window(options.width, options.height),
+  explicit State(Recipe recipe)
+      : window(recipe.picture.size.width, recipe.picture.size.height),
         map(fonts, Window::wake),
-        workspace(std::move(host), Window::wake) {
-    workspace.settings.legend &= options.legend;
-    workspace.start(options.recipe);
+        workspace(Window::wake) {
+    workspace.settings.legend &= recipe.picture.legend;
+    workspace.start(std::move(recipe));
     for (const std::string& path : workspace.settings.recent) look.need(path);
   }
 
   void show_document() {
-    const std::shared_ptr<const Document> last = std::exchange(shown, workspace.document());
+    const std::shared_ptr<const Exhibit> last = std::exchange(shown, workspace.document());
     if (shown == last) return;
     map.show(scene_of(shown), shown->overview);
     look.need(shown->characters);
-    look.need(shown->recipe.path);
-    for (const StyleSource& style : shown->recipe.styles) look.need(style.text);
+    look.need(shown->recipe.input.path);
+    for (const StyleSource& style : shown->styles) look.need(style.text);
     panels.numeric_fields.clear();
     for (const DataColumn& column : shown->data().columns) {
       look.need(column.name);
@@ -44,9 +44,9 @@ struct Viewer::State {
     panels.menu_item = {};
     panels.dragged_node = kNone;
     panels.unusual_of = kNone;
-    if (shown->source->changes && (!last || !last->source->changes)) panels.wanted_tab = Tab::kResults;
+    if (shown->source->comparison && (!last || !last->source->comparison)) panels.wanted_tab = Tab::kResults;
     if (!shown->continues) panels.unfolded.clear();
-    window.set_title(shown->recipe.path.substr(shown->recipe.path.rfind('/') + 1) + " - opweave");
+    window.set_title(shown->recipe.input.path.substr(shown->recipe.input.path.rfind('/') + 1) + " - opweave");
   }
 
   void lay_out_panels(const Ui& ui) {
@@ -78,20 +78,19 @@ struct Viewer::State {
 
   void draw_map() {
     if (!shown) return Renderer::clear(workspace.settings.dark ? rgb(0x14181f) : rgb(0xffffff));
-    const Page page =
-        plan_view(*shown->scene, fonts, workspace.navigator.camera(), workspace.settings.legend);
+    const Page page = plan_view(shown->scene, fonts, workspace.navigator.camera(), workspace.settings.legend);
     DrawList& list =
         map.select(page.camera, {&workspace.explorer()->emphasis(), std::nullopt, false, page.text_px});
     if (auto& transition = workspace.transition) {
       if (!transition->start) transition->start = Window::now();
       const double moment = (Window::now() - *transition->start) / kMorphSeconds;
       if (moment < 1)
-        paint_morph({*transition->from->scene, transition->camera, shown->from_last},
-                    {*shown->scene, page.camera, shown->to_last}, moment, list);
+        paint_morph({transition->from->scene, transition->camera, shown->from_last},
+                    {shown->scene, page.camera, shown->to_last}, moment, list);
       else
         transition.reset();
     }
-    page.paint_legend(shown->styled.theme, list);
+    page.paint_legend(shown->styled->theme, list);
     map.draw();
   }
 
@@ -124,14 +123,13 @@ struct Viewer::State {
   Workspace workspace;
   PanelLook look;
   PanelState panels;
-  std::shared_ptr<const Document> shown;
+  std::shared_ptr<const Exhibit> shown;
   int frames_owed = kSettlingFrames;
   std::int64_t frames_drawn = 0;
   double drawn_at = 0;
 };
 
-Viewer::Viewer(ViewerHost host, const ViewerOptions& options)
-    : state_(std::make_unique<State>(std::move(host), options)) {}
+Viewer::Viewer(Recipe recipe) : state_(std::make_unique<State>(std::move(recipe))) {}
 Viewer::~Viewer() = default;
 
 bool Viewer::step(double seconds) {

@@ -8,16 +8,11 @@
 
 namespace opweave {
 
-struct ViewerOptions {
-  Recipe recipe;              // Without a path, the window opens empty.
-  int width = 0, height = 0;  // 0 suits the screen.
-  bool legend = true;
-};
-
 class Viewer {
  public:
+  // Without an input, the window opens empty. It has the size of the recipe's picture, if that has one.
   // Throws MachineError without a display.
-  Viewer(ViewerHost host, const ViewerOptions& options);
+  explicit Viewer(Recipe recipe);
   ~Viewer();
   Viewer(const Viewer&) = delete;
   Viewer& operator=(const Viewer&) = delete;

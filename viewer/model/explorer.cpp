@@ -88,6 +88,12 @@ void Explorer::visit(NodeId v) {
   navigator_.reveal(scene_.node_rect(v));
 }
 
+void Explorer::visit_group(GroupId g) {
+  const std::vector<GroupBox>& boxes = scene_.layout.group_boxes;
+  const auto box = std::ranges::find(boxes, g, &GroupBox::group);
+  if (box != boxes.end()) follow({Item::Kind::kGroupBox, static_cast<std::int32_t>(box - boxes.begin())}, {});
+}
+
 // The one at the other end of its own edge's jump, else any that continues it.
 void Explorer::follow_connector(const Connector& connector) {
   const Layout& layout = scene_.layout;
@@ -188,7 +194,7 @@ void Explorer::reveal_highlight() {
 }
 
 void Explorer::run_search(const std::string& text) {
-  search_.run(text, fields_);
+  search_.run(text, fields_, &folded_);
   // To mark every node would say nothing.
   emphasis_.found =
       search_.results.size() < scene_.graph.node_count() ? search_.results : std::vector<NodeId>{};
@@ -198,9 +204,10 @@ void Explorer::run_search(const std::string& text) {
 void Explorer::sort_results(const std::string& field) { search_.sort(field, fields_); }
 
 void Explorer::visit_result(std::int64_t index) {
-  if (search_.results.empty()) return;
-  search_.current = wrapped_index(index, search_.results.size());
-  visit(search_.results[search_.current]);
+  if (search_.count() == 0) return;
+  search_.current = wrapped_index(index, search_.count());
+  const std::int64_t node = search_.current - std::ssize(search_.groups);
+  node < 0 ? visit_group(search_.groups[search_.current]) : visit(search_.results[node]);
 }
 
 void Explorer::visit_next_result(int by) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "core/views/structure.h"
 #include "render/scene/detail.h"
 #include "viewer/model/navigator.h"
 #include "viewer/model/search.h"
@@ -15,8 +16,11 @@ enum class Highlight : std::uint8_t { kNone, kUsers, kUpstream, kDownstream, kPa
 
 class Explorer {
  public:
-  Explorer(const Scene& scene, const DataTable* data, Navigator& navigator)
-      : scene_(scene), fields_(scene.graph, data), navigator_(navigator) {}
+  Explorer(const Scene& scene, const ShownGraph& shown, Navigator& navigator)
+      : scene_(scene),
+        fields_(scene.graph, shown.data.get()),
+        folded_(shown.folded_nodes()),
+        navigator_(navigator) {}
 
   [[nodiscard]] Item selected() const { return selected_; }
   // kNone unless a node is selected.
@@ -43,6 +47,7 @@ class Explorer {
   void select(Item item);
   // Selects a node and flies there.
   void visit(NodeId v);
+  void visit_group(GroupId g);
   // To a connector's counterpart, to the end of an edge that is further from `from`, or to all of a group.
   void follow(Item item, Vec from);
   // To the first user or operand, or sideways among the nodes that the last such step could have led to.
@@ -69,6 +74,7 @@ class Explorer {
 
   const Scene& scene_;
   NodeFields fields_;
+  FoldedNodes folded_;
   Navigator& navigator_;
   Item selected_;
   Emphasis emphasis_;

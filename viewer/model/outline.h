@@ -4,17 +4,13 @@
 #include <utility>
 #include <vector>
 
-#include "core/graph.h"
+#include "core/views/totals.h"
 
 namespace opweave {
 
-struct GroupTotals {
-  double ops = 0, parameters = 0;  // Parameters count by their elements.
-};
-
 struct GraphOutline {
   // Per group, and last for the whole graph. Totals include the groups within.
-  std::vector<GroupTotals> totals;
+  std::vector<Totals> totals;
   std::vector<std::vector<GroupId>> children;
   std::vector<NodeId> inputs, outputs;
   std::vector<std::pair<std::int32_t, StringId>> op_counts;  // The commonest first.

@@ -3,16 +3,31 @@
 #include <algorithm>
 
 #include "core/views/roll.h"
+#include "engine/options.h"
 
 namespace opweave {
 namespace {
 
 const ShownGraph& shown_of(const Workspace& workspace) { return *workspace.document()->shown; }
 
+// Repeats are numbered anew after a change to the steps before them.
+void forget_repeats(Structure& structure) {
+  structure.instance_of_repeat.clear();
+  std::erase_if(structure.collapsed, [](const auto& entry) { return entry.first.repeat != kNone; });
+}
+
+// Before the steps at the end that fold, so that those can still be undone box by box.
+void add_removal(Structure& structure, ViewStep step) {
+  auto place = structure.steps.end();
+  while (place != structure.steps.begin() && std::prev(place)->folds()) --place;
+  structure.steps.insert(place, std::move(step));
+  forget_repeats(structure);
+}
+
 // The node within `group` that is nearest to the middle of the window.
 NodeId anchor_in(const Workspace& workspace, GroupId group) {
   const Graph& graph = workspace.document()->graph();
-  return workspace.document()->scene->nearest_node(workspace.navigator.goal().centre, [&](NodeId v) {
+  return workspace.document()->scene.nearest_node(workspace.navigator.goal().centre, [&](NodeId v) {
     GroupId g = graph.group[v];
     while (g > group) g = graph.group_parent[g];
     return g == group;
@@ -33,7 +48,7 @@ GroupId group_around(const Workspace& workspace, Item item) {
 
 std::int32_t repeat_around(const Workspace& workspace, Item item) {
   const ShownGraph& shown = shown_of(workspace);
-  for (GroupId g = group_around(workspace, item); g != kNone; g = shown.graph->group_parent[g])
+  for (GroupId g = group_around(workspace, item); g != kNone; g = shown.graph().group_parent[g])
     if (shown.key_of_group[g].repeat != kNone) return shown.key_of_group[g].repeat;
   return kNone;
 }
@@ -58,21 +73,31 @@ void expand(Workspace& workspace, Item item) {
 
 void set_depth(Workspace& workspace, int depth) {
   workspace.restructure([&](Structure& structure) {
-    structure.depth = depth;
-    structure.collapse.reset();
+    std::erase_if(structure.steps, std::mem_fn(&ViewStep::collapses));
+    if (depth > 0) structure.steps.push_back(view_step("collapse", "depth=" + std::to_string(depth)));
     structure.collapsed.clear();
   });
 }
 
+void expand_one_level(Workspace& workspace) {
+  const std::vector<ViewStep>& steps = workspace.structure().steps;
+  const auto step = std::ranges::find(steps, ViewStep::Kind::kCollapseDepth, &ViewStep::kind);
+  set_depth(workspace, step == steps.end() ? 0 : std::max(step->number, 1) + 1);
+}
+
 void toggle_rolled(Workspace& workspace) {
   workspace.restructure([](Structure& structure) {
-    structure.rolled = !structure.rolled;
-    structure.instance_of_repeat.clear();
+    const auto rolls = [](const ViewStep& step) { return step.kind == ViewStep::Kind::kRollRepeats; };
+    if (std::erase_if(structure.steps, rolls) == 0)
+      structure.steps.insert(
+          structure.steps.begin() + static_cast<std::ptrdiff_t>(structure.steps_before_rolling()),
+          view_step("collapse", "repeats"));
+    forget_repeats(structure);
   });
 }
 
 std::int32_t shown_instance(const Workspace& workspace, std::int32_t repeat) {
-  const auto& instances = workspace.recipe().structure.instance_of_repeat;
+  const auto& instances = workspace.structure().instance_of_repeat;
   return instances.contains(repeat) ? instances.at(repeat) : 0;
 }
 
@@ -84,23 +109,44 @@ void show_instance(Workspace& workspace, std::int32_t repeat, std::int32_t insta
 }
 
 void step_instance(Workspace& workspace, int by) {
-  const std::vector<Repeat>& repeats = shown_of(workspace).repeats->list;
-  if (repeats.empty() || !workspace.recipe().structure.rolled) return;
+  const std::vector<Repeat>& repeats = workspace.document()->repeats().list;
+  if (repeats.empty() || !workspace.structure().is_rolled()) return;
   const std::int32_t repeat = std::max(repeat_around(workspace, workspace.explorer()->selected()), 0);
   show_instance(workspace, repeat,
                 (shown_instance(workspace, repeat) + by + repeats[repeat].count) % repeats[repeat].count);
 }
 
+std::vector<std::int32_t> unusual_instances(const Exhibit& exhibit, std::int32_t index) {
+  const Repeats& repeats = exhibit.repeats();
+  const Repeat& repeat = repeats.list[index];
+  std::vector<std::uint8_t> unusual(repeat.count);
+  for (std::int32_t at = 0; at < repeat.period; ++at) {
+    const auto attrs = [&](std::int32_t instance) {
+      return exhibit.unrolled->graph().node_attrs[repeats.block(repeat, instance)[at]];
+    };
+    // Boyer and Moore's vote finds the only list that can have a majority.
+    AttrListId usual = 0;
+    std::int32_t lead = 0, agreeing = 0;
+    for (std::int32_t i = 0; i < repeat.count; ++i) {
+      if (lead == 0) usual = attrs(i);
+      lead += attrs(i) == usual ? 1 : -1;
+    }
+    for (std::int32_t i = 0; i < repeat.count; ++i) agreeing += attrs(i) == usual ? 1 : 0;
+    for (std::int32_t i = 0; 2 * agreeing > repeat.count && i < repeat.count; ++i)
+      unusual[i] |= attrs(i) != usual ? 1 : 0;
+  }
+  return nodes_of(unusual);
+}
+
 void hide_matches(Workspace& workspace, const std::string& query) {
   try {
-    const ViewStep step{ViewStep::Kind::kHide, parse_query(query), 0, "hide " + query};
+    const ViewStep step = view_step("hide", query);
     workspace.restructure([&](Structure& structure) {
-      const bool was_hidden =
-          std::erase_if(structure.steps, [&](const ViewStep& other) { return other.text == step.text; }) > 0;
-      structure.add_step(step);
-      if (was_hidden) structure.steps.pop_back();
+      if (std::erase_if(structure.steps, [&](const ViewStep& other) { return other.text == step.text; }) == 0)
+        add_removal(structure, step);
+      forget_repeats(structure);
     });
-  } catch (const QueryError&) {
+  } catch (const UsageError&) {
     workspace.notify(Notice::Kind::kDone, "Search for what to hide first");
   }
 }
@@ -108,7 +154,7 @@ void hide_matches(Workspace& workspace, const std::string& query) {
 void focus_on(Workspace& workspace, NodeId v) {
   constexpr int kRadius = 3;
   if (v == kNone) return;
-  const Graph& source = *workspace.document()->source->graph;
+  const Graph& source = workspace.document()->source->graph();
   const NodeId origin = shown_of(workspace).origin[v];
   const std::string query = "name:" + query_literal(source.strings[source.name[origin]]) +
                             " op:" + query_literal(source.strings[source.op[origin]]);
@@ -116,7 +162,9 @@ void focus_on(Workspace& workspace, NodeId v) {
       [&](Structure& structure) {
         std::erase_if(structure.steps,
                       [](const ViewStep& step) { return step.kind == ViewStep::Kind::kFocus; });
-        structure.add_step({ViewStep::Kind::kFocus, parse_query(query), kRadius, "focus " + query});
+        ViewStep step = view_step("focus", query);
+        step.number = kRadius;
+        add_removal(structure, std::move(step));
       },
       v);
 }

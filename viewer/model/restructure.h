@@ -19,12 +19,15 @@ void collapse(Workspace& workspace, Item item);
 void expand(Workspace& workspace, Item item);
 // 0 expands all groups.
 void set_depth(Workspace& workspace, int depth);
+void expand_one_level(Workspace& workspace);
 
 void toggle_rolled(Workspace& workspace);
 std::int32_t shown_instance(const Workspace& workspace, std::int32_t repeat);
 void show_instance(Workspace& workspace, std::int32_t repeat, std::int32_t instance);
 // Of the repeat around the selection, or else of the first.
 void step_instance(Workspace& workspace, int by);
+// The instances in which some op has other attributes than it has in most instances.
+std::vector<std::int32_t> unusual_instances(const Exhibit& exhibit, std::int32_t repeat);
 
 // Hiding the same again shows it.
 void hide_matches(Workspace& workspace, const std::string& query);

@@ -5,14 +5,17 @@
 
 namespace opweave {
 
-void Search::run(const std::string& typed, NodeFields& fields) {
+void Search::run(const std::string& typed, NodeFields& fields, FoldedNodes* folded) {
   text = typed;
   problem.clear();
   try {
     const bool blank = text.find_first_not_of(' ') == std::string::npos;
     const Query query = blank ? Query{} : parse_query(text);
-    results = blank ? std::vector<NodeId>{} : nodes_of(select_nodes(query, fields));
-    problem = missing_field(query, fields);
+    Selection matches = blank ? Selection{} : select_nodes(query, fields);
+    if (!blank && folded != nullptr) folded->reach(query, FoldedNodes::Through::kAny, matches);
+    results = nodes_of(matches);
+    groups = find_groups(query, fields.graph());
+    if (folded == nullptr || !folded->knows_fields_of(query)) problem = missing_field(query, fields);
     current = kNone;
     if (!sorted_by.empty()) sort(sorted_by, fields);
   } catch (const QueryError& error) {

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "core/style/rich_text.h"
-#include "viewer/model/export.h"
+#include "engine/style_files.h"
+#include "engine/writers.h"
 
 namespace opweave {
 namespace {
@@ -14,8 +15,7 @@ constexpr std::string_view kChangesQuery = "not diff:unchanged";
 
 }  // namespace
 
-Workspace::Workspace(ViewerHost host, std::function<void()> wake)
-    : settings(ViewerSettings::load()), host_(std::move(host)), wake_(std::move(wake)) {
+Workspace::Workspace(std::function<void()> wake) : settings(ViewerSettings::load()), wake_(std::move(wake)) {
   recipe_.dark = settings.dark;
 }
 
@@ -26,6 +26,22 @@ Workspace::~Workspace() {
 std::optional<TaskProgress> Workspace::progress() const {
   if (loading_) return loading_->progress();
   return exports_.empty() ? std::nullopt : std::optional(exports_.front()->progress());
+}
+
+const Structure& Workspace::structure() const {
+  return document_ && !recipe_.expand ? document_->structure : recipe_.structure;
+}
+
+const Arrangement& Workspace::arrangement() const {
+  return document_ && !recipe_.arrangement.method_is_chosen ? document_->arrangement : recipe_.arrangement;
+}
+
+std::vector<StyleSource> Workspace::styles() const {
+  return recipe_.styles.value_or(document_ ? document_->styles : std::vector<StyleSource>{});
+}
+
+std::size_t Workspace::pass() const {
+  return std::ranges::find(recipe_.timeline, recipe_.input.path) - recipe_.timeline.begin();
 }
 
 void Workspace::notify(Notice::Kind kind, std::string text) {
@@ -49,7 +65,7 @@ bool Workspace::attempt(const std::function<void()>& work) {
 }
 
 void Workspace::rebuild(Redo redo) {
-  if (recipe_.path.empty()) return;
+  if (recipe_.input.empty()) return;
   anchor_ = kNone;
   wanted_box_.reset();
   if (loading_) {
@@ -58,13 +74,12 @@ void Workspace::rebuild(Redo redo) {
     abandoned_.push_back(std::move(loading_));
   }
   redoing_ = document_ ? redo : Redo::kFile;
-  if (redoing_ == Redo::kFile) watch_.note(recipe_.path);
+  if (redoing_ == Redo::kFile) watch_.note(recipe_.input.path);
   if (redoing_ >= Redo::kData) watch_.note(recipe_.data_path);
   board_ = std::make_shared<SketchBoard>();
   loading_ = std::make_unique<Loading>(
-      [host = host_, recipe = recipe_, redo = redoing_, last = document_,
-       board = board_](const Progress& progress) {
-        return build_document(host, recipe, redo, last.get(), progress, *board);
+      [recipe = recipe_, redo = redoing_, last = document_, board = board_](const Progress& progress) {
+        return make_exhibit(recipe, redo, last.get(), progress, *board);
       },
       wake_);
 }
@@ -72,7 +87,7 @@ void Workspace::rebuild(Redo redo) {
 void Workspace::start(Recipe recipe) {
   recipe_ = std::move(recipe);
   recipe_.dark = settings.dark;
-  for (const StyleSource& style : recipe_.styles) watch_.note(style.name);
+  for (const StyleSource& style : styles()) watch_.note(style.name);
   rebuild(Redo::kFile);
 }
 
@@ -81,8 +96,8 @@ void Workspace::open(const std::string& path) {
   if (name.ends_with(".toml")) return open_style(path);
   if (document_ && (name.ends_with(".csv") || name.ends_with(".tsv"))) return open_data(path);
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return open_timeline({path});
-  if (path != recipe_.path) forget_graph();
-  recipe_.path = path;
+  if (path != recipe_.input.path) forget_graph();
+  recipe_.input.path = path;
   rebuild(Redo::kFile);
 }
 
@@ -93,12 +108,11 @@ void Workspace::open_data(const std::string& path) {
 
 void Workspace::open_style(const std::string& name_or_path) {
   watch_.note(name_or_path);
-  attempt([&] { set_styles({host_.read_style(name_or_path)}); });
+  attempt([&] { set_styles({read_style_source(name_or_path)}); });
 }
 
 void Workspace::set_styles(std::vector<StyleSource> styles) {
   recipe_.styles = std::move(styles);
-  recipe_.takes_saved_styles = false;
   rebuild(Redo::kStyle);
 }
 
@@ -109,19 +123,27 @@ void Workspace::set_dark(bool dark) {
 }
 
 void Workspace::reload() {
-  if (recipe_.path == "-") return notify(Notice::Kind::kWarning, "Standard input cannot be read again");
+  if (recipe_.input.path == "-") return notify(Notice::Kind::kWarning, "Standard input cannot be read again");
   rebuild(Redo::kFile);
 }
 
 void Workspace::export_to(const std::string& path, bool whole) {
   if (!document_) return;
-  ExportRequest request{path,  navigator.goal(), explorer_->emphasis(), explorer_->selected_node(),
-                        whole, settings.legend};
-  request.emphasis.hovered = {};
-  exports_.push_back(std::make_unique<Task<std::string>>(
-      [document = document_, request](const Progress& progress) {
-        export_document(*document, request, progress);
-        return request.path;
+  Emphasis emphasis = explorer_->emphasis();
+  emphasis.hovered = {};
+  const Camera camera = navigator.goal();
+  exports_.push_back(std::make_unique<Task<std::vector<Notice>>>(
+      [document = document_, path, whole, emphasis, camera, selected = explorer_->selected_node(),
+       picture = Picture{{}, settings.legend, recipe_.picture.drawn_only}](const Progress& progress) {
+        std::vector<Notice> said;
+        Context context{progress, [&](const std::string& message) {
+                          said.push_back({Notice::Kind::kWarning, message});
+                        }};
+        write_file({*document, context, picture, whole ? std::nullopt : std::optional(camera), &emphasis,
+                    SavedView{camera.centre, camera.zoom(), selected}},
+                   writer_for_path(path), path);
+        said.push_back({Notice::Kind::kDone, "Wrote " + path});
+        return said;
       },
       wake_));
 }
@@ -137,28 +159,28 @@ void Workspace::cancel() {
 
 // The node that was acted on, else the selected one, else the one in the middle, stays where it is on the
 // screen. One that is gone leaves the job to the nearest that is not.
-void Workspace::keep_place(const Document& from, const Explorer& explorer, const Camera& camera) {
+void Workspace::keep_place(const Exhibit& from, const Explorer& explorer, const Camera& camera) {
   NodeId anchor = anchor_ != kNone ? anchor_ : explorer.selected_node();
   const auto remains = [&](NodeId v) { return v != kNone && document_->from_last[v] != kNone; };
-  if (!remains(anchor) || !from.scene->node_rect(anchor).meets(camera.visible()))
-    anchor = from.scene->nearest_node(camera.centre, remains);
+  if (!remains(anchor) || !from.scene.node_rect(anchor).meets(camera.visible()))
+    anchor = from.scene.nearest_node(camera.centre, remains);
   if (anchor == kNone) return;
   navigator.place(camera.centre + to_vec(document_->layout->centre[document_->from_last[anchor]]) -
                       to_vec(from.layout->centre[anchor]),
                   camera.zoom());
 }
 
-void Workspace::carry_on(const std::shared_ptr<const Document>& last, const Explorer& before) {
+void Workspace::carry_on(const std::shared_ptr<const Exhibit>& last, const Explorer& before) {
   if (last->layout != document_->layout) {
     const Camera camera = navigator.goal();
     const bool whole = navigator.shows_whole() && anchor_ == kNone;
-    navigator.set_world(document_->scene->bounds);
+    navigator.set_world(document_->scene.bounds);
     if (!whole) keep_place(*last, before, camera);
     if (navigator.camera().scale < navigator.whole().scale / 2) navigator.fit();
     // If only edges have changed, there is nothing to glide.
     const bool nodes_stay =
-        last->shown == document_->shown && last->recipe.arrangement.method == recipe_.arrangement.method &&
-        (anchor_ != kNone || last->recipe.arrangement.bundling != recipe_.arrangement.bundling);
+        last->shown == document_->shown && last->arrangement.options.method == arrangement().options.method &&
+        (anchor_ != kNone || last->arrangement.options.bundling != arrangement().options.bundling);
     if (!nodes_stay) transition = {last, camera, std::nullopt};
   }
   explorer_->resume(before, [&](NodeId v) { return document_->from_last[v]; });
@@ -174,10 +196,10 @@ void Workspace::carry_on(const std::shared_ptr<const Document>& last, const Expl
     explorer_->select({Item::Kind::kGroupBox, static_cast<std::int32_t>(box - boxes.begin())});
 }
 
-void Workspace::adopt(std::shared_ptr<const Document> document) {
-  const std::shared_ptr<const Document> last = std::exchange(document_, std::move(document));
+void Workspace::adopt(std::shared_ptr<const Exhibit> document) {
+  const std::shared_ptr<const Exhibit> last = std::exchange(document_, std::move(document));
   const std::unique_ptr<Explorer> before =
-      std::exchange(explorer_, std::make_unique<Explorer>(*document_->scene, &document_->data(), navigator));
+      std::exchange(explorer_, std::make_unique<Explorer>(document_->scene, *document_->shown, navigator));
   recipe_ = document_->recipe;
   transition.reset();
   std::erase_if(notices, [](const Notice& notice) { return notice.kind != Notice::Kind::kDone; });
@@ -185,21 +207,23 @@ void Workspace::adopt(std::shared_ptr<const Document> document) {
   if (document_->continues) {
     carry_on(last, *before);
   } else {
-    navigator.set_world(document_->scene->bounds);
+    navigator.set_world(document_->scene.bounds);
     if (const auto& view = document_->saved_view) {
       navigator.place(view->centre, view->zoom);
       if (view->selected != kNone) explorer_->select({Item::Kind::kNode, view->selected});
     }
-    settings.add_recent(recipe_.path);
+    settings.add_recent(recipe_.input.path);
     settings.save();
   }
-  const bool has_changes = document_->source->changes.has_value();
+  const bool has_changes = document_->source->comparison.has_value();
   if (explorer_->search().text == (has_changes ? "" : kChangesQuery))
     explorer_->run_search(std::string(has_changes ? kChangesQuery : ""));
 }
 
 void Workspace::restructure(const std::function<void(Structure&)>& change, NodeId anchor,
                             std::optional<BoxKey> select) {
+  recipe_.structure = Structure(structure());
+  recipe_.expand = true;
   change(recipe_.structure);
   rebuild(Redo::kStructure);
   anchor_ = anchor;
@@ -207,9 +231,11 @@ void Workspace::restructure(const std::function<void(Structure&)>& change, NodeI
 }
 
 void Workspace::rearrange(const std::function<void(Arrangement&)>& change) {
-  const Method before = recipe_.arrangement.method;
+  recipe_.arrangement = Arrangement(arrangement());
+  recipe_.arrangement.method_is_chosen = true;
+  const Method before = recipe_.arrangement.options.method;
   change(recipe_.arrangement);
-  if (recipe_.arrangement.method != before) recipe_.arrangement.pinned.clear();
+  if (recipe_.arrangement.options.method != before) recipe_.arrangement.pinned.clear();
   rebuild(Redo::kStyle);
 }
 
@@ -222,23 +248,23 @@ void Workspace::move_node(NodeId v, Vec to) {
     arrangement.moved = {document_->shown->origin[v], {along(to.x), along(to.y)}};
     arrangement.pinned.insert(document_->shown->origin[v]);
   });
-  anchor_ = document_->scene->nearest_node(navigator.goal().centre, [&](NodeId other) { return other != v; });
+  anchor_ = document_->scene.nearest_node(navigator.goal().centre, [&](NodeId other) { return other != v; });
 }
 
 void Workspace::show_pass(std::size_t pass, bool with_changes) {
-  if (pass >= recipe_.timeline.size() || (pass == recipe_.pass() && with_changes == recipe_.shows_changes))
-    return;
-  recipe_.path = recipe_.timeline[pass];
-  recipe_.shows_changes = with_changes;
+  if (pass >= recipe_.timeline.size() || (pass == this->pass() && with_changes == shows_changes_)) return;
+  shows_changes_ = with_changes;
+  recipe_.input = {recipe_.timeline[pass]};
+  recipe_.baseline = {with_changes && pass > 0 ? recipe_.timeline[pass - 1] : ""};
   rebuild(Redo::kFile);
 }
 
 void Workspace::open_timeline(const std::vector<std::string>& paths) {
   attempt([&] {
-    const std::vector<std::string> files = host_.list_files(paths);
+    const std::vector<std::string> files = list_dumps(paths);
     forget_graph();
     recipe_.timeline = files;
-    recipe_.path = files.at(0);
+    recipe_.input.path = files.at(0);
     rebuild(Redo::kFile);
   });
 }
@@ -246,26 +272,30 @@ void Workspace::open_timeline(const std::vector<std::string>& paths) {
 // Views and data belong to one graph, and so may the rules that use the data.
 void Workspace::forget_graph() {
   recipe_.structure = {};
+  recipe_.expand = false;
+  recipe_.baseline = {};
+  // A method that the user has chosen for one file should not cost the next one its saved layout.
+  recipe_.arrangement.method_is_chosen = recipe_.arrangement.afresh;
   recipe_.timeline.clear();
   if (!document_ || document_->data().columns.empty()) return;
   recipe_.data_path.clear();
-  recipe_.styles.clear();
-  recipe_.takes_saved_styles = true;
+  recipe_.styles.reset();
 }
 
 bool Workspace::look_at_files() {
   bool changed = false;
-  for (std::size_t i = 0; i < recipe_.styles.size(); ++i) {
-    if (!watch_.has_changed(recipe_.styles[i].name)) continue;
+  const std::vector<StyleSource> known = styles();
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    if (!watch_.has_changed(known[i].name)) continue;
     changed = true;
     attempt([&] {
-      std::vector<StyleSource> styles = recipe_.styles;
-      styles[i] = host_.read_style(styles[i].name);
-      if (styles != recipe_.styles) set_styles(std::move(styles));
+      std::vector<StyleSource> fresh = styles();
+      fresh[i] = read_style_source(known[i].name);
+      if (fresh != styles()) set_styles(std::move(fresh));
     });
   }
   for (const auto& [path, redo] :
-       {std::pair{&recipe_.path, Redo::kFile}, {&recipe_.data_path, Redo::kData}}) {
+       {std::pair{&recipe_.input.path, Redo::kFile}, {&recipe_.data_path, Redo::kData}}) {
     if (!watch_.has_changed(*path)) continue;
     changed = true;
     rebuild(redo);
@@ -283,7 +313,9 @@ bool Workspace::poll(double now) {
   }
   changed |= 0 < std::erase_if(exports_, [&](const auto& task) {
                if (!task->done()) return false;
-               attempt([&] { notify(Notice::Kind::kDone, "Wrote " + task->take()); });
+               attempt([&] {
+                 for (const Notice& notice : task->take()) notify(notice.kind, notice.text);
+               });
                return true;
              });
   if (now >= next_look_) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "render/task.h"
-#include "viewer/model/document.h"
+#include "viewer/model/exhibit.h"
 #include "viewer/model/explorer.h"
 #include "viewer/model/file_watch.h"
 #include "viewer/model/settings.h"
@@ -23,7 +23,7 @@ struct Notice {
 
 // From the last document to the open one, while their nodes glide from one place to the other.
 struct Transition {
-  std::shared_ptr<const Document> from;
+  std::shared_ptr<const Exhibit> from;
   Camera camera;
   std::optional<double> start;
 };
@@ -32,17 +32,24 @@ struct Transition {
 class Workspace {
  public:
   // `wake` is called from another thread when `poll` has something to collect.
-  Workspace(ViewerHost host, std::function<void()> wake);
+  explicit Workspace(std::function<void()> wake);
   // Lets files that are being written finish.
   ~Workspace();
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
   // Null until a file has been opened.
-  [[nodiscard]] const std::shared_ptr<const Document>& document() const { return document_; }
+  [[nodiscard]] const std::shared_ptr<const Exhibit>& document() const { return document_; }
   [[nodiscard]] Explorer* explorer() const { return explorer_.get(); }
   // Of the document that is being made, else of the open one.
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+  // The same, with what the recipe leaves to the open file filled in.
+  [[nodiscard]] const Structure& structure() const;
+  [[nodiscard]] const Arrangement& arrangement() const;
+  [[nodiscard]] std::vector<StyleSource> styles() const;
+  // The input's place in the timeline, and whether a pass is compared with the one before it.
+  [[nodiscard]] std::size_t pass() const;
+  [[nodiscard]] bool shows_changes() const { return shows_changes_; }
   [[nodiscard]] std::optional<TaskProgress> progress() const;
 
   void start(Recipe recipe);
@@ -66,7 +73,9 @@ class Workspace {
   void reload();
   // From now on, a change to this style file reloads it.
   void watch(const std::string& path) { watch_.note(path); }
+  // In the format of its extension. A picture shows the camera's view, unless it is to be `whole`.
   void export_to(const std::string& path, bool whole);
+  void set_drawn_only(bool drawn_only) { recipe_.picture.drawn_only = drawn_only; }
   void cancel();
 
   // Collects finished work and looks at the files. Returns whether anything changed.
@@ -79,22 +88,22 @@ class Workspace {
   std::optional<Transition> transition;
 
  private:
-  using Loading = Task<std::shared_ptr<const Document>>;
+  using Loading = Task<std::shared_ptr<const Exhibit>>;
 
   void rebuild(Redo redo);
-  void adopt(std::shared_ptr<const Document> document);
+  void adopt(std::shared_ptr<const Exhibit> document);
   void forget_graph();
-  void carry_on(const std::shared_ptr<const Document>& last, const Explorer& before);
-  void keep_place(const Document& from, const Explorer& explorer, const Camera& camera);
+  void carry_on(const std::shared_ptr<const Exhibit>& last, const Explorer& before);
+  void keep_place(const Exhibit& from, const Explorer& explorer, const Camera& camera);
   bool look_at_files();
   // Turns what `work` throws into a notice. Returns whether it got through.
   bool attempt(const std::function<void()>& work);
 
-  ViewerHost host_;
   std::function<void()> wake_;
   Recipe recipe_;
-  std::shared_ptr<const Document> document_;
+  std::shared_ptr<const Exhibit> document_;
   std::unique_ptr<Explorer> explorer_;
+  bool shows_changes_ = true;
   NodeId anchor_ = kNone;
   std::optional<BoxKey> wanted_box_;
   std::shared_ptr<SketchBoard> board_;
@@ -103,7 +112,7 @@ class Workspace {
   Redo redoing_ = Redo::kStyle;
   std::unique_ptr<Loading> loading_;
   std::vector<std::unique_ptr<Loading>> abandoned_;
-  std::vector<std::unique_ptr<Task<std::string>>> exports_;
+  std::vector<std::unique_ptr<Task<std::vector<Notice>>>> exports_;
 };
 
 }  // namespace opweave

@@ -31,7 +31,7 @@ void open_tab(U ui, Tab tab) {
 }
 
 void step_pass(U ui, int by) {
-  ui.workspace.show_pass(ui.workspace.recipe().pass() + by, ui.workspace.recipe().shows_changes);
+  ui.workspace.show_pass(ui.workspace.pass() + by, ui.workspace.shows_changes());
 }
 
 void escape(U ui) {
@@ -70,13 +70,15 @@ constexpr ViewerCommand method_command(const char* label, const char* key) {
           {},
           {},
           true,
-          [](U ui) { ui.workspace.rearrange([](Arrangement& arrangement) { arrangement.method = Kind; }); },
-          [](U ui) { return ui.workspace.recipe().arrangement.method == Kind; }};
+          [](U ui) {
+            ui.workspace.rearrange([](Arrangement& arrangement) { arrangement.options.method = Kind; });
+          },
+          [](U ui) { return ui.workspace.arrangement().options.method == Kind; }};
 }
 
 void toggle_pin(U ui) {
   const NodeId v = ui.explorer().selected_node();
-  if (v == kNone || ui.workspace.recipe().arrangement.method != Method::kForce)
+  if (v == kNone || ui.workspace.arrangement().options.method != Method::kForce)
     return ui.workspace.notify(Notice::Kind::kDone, "Select a node of a force layout to pin it");
   const NodeId source = ui.workspace.document()->shown->origin[v];
   ui.workspace.rearrange([&](Arrangement& arrangement) {
@@ -85,8 +87,9 @@ void toggle_pin(U ui) {
 }
 
 void toggle_bundling(U ui) {
-  ui.workspace.rearrange(
-      [](Arrangement& arrangement) { arrangement.bundling = arrangement.bundling > 0 ? 0 : kUsualBundling; });
+  ui.workspace.rearrange([](Arrangement& arrangement) {
+    arrangement.options.bundling = arrangement.options.bundling > 0 ? 0 : kUsualBundling;
+  });
 }
 
 // clang-format off
@@ -146,17 +149,14 @@ const std::vector<ViewerCommand> kCommands{
   {"", "Cancel or clear", "Esc", "", {GLFW_KEY_ESCAPE}, {}, false, escape},
 
   {"Structure", "Roll up repeats", "R", "r", {}, {}, true, [](U ui) { toggle_rolled(ui.workspace); },
-   [](U ui) { return ui.workspace.recipe().structure.rolled; }},
+   [](U ui) { return ui.workspace.structure().is_rolled(); }},
   {"Structure", "Next instance", ".", ".", {}, {}, true, [](U ui) { step_instance(ui.workspace, 1); }},
   {"Structure", "Previous instance", ",", ",", {}, {}, true, [](U ui) { step_instance(ui.workspace, -1); }},
   {"Structure", "Collapse the group", "C", "c", {}, {}, true,
    [](U ui) { collapse(ui.workspace, ui.explorer().selected()); }},
   {"Structure", "Expand the group", "X", "x", {}, {}, true, [](U ui) { expand(ui.workspace, ui.explorer().selected()); }},
   {"Structure", "Collapse all", "Shift+C", "C", {}, {}, true, [](U ui) { set_depth(ui.workspace, 1); }},
-  {"Structure", "Expand one level", "Shift+X", "X", {}, {}, true, [](U ui) {
-     const int depth = ui.workspace.recipe().structure.depth;
-     set_depth(ui.workspace, depth == 0 ? 0 : depth + 1);
-   }},
+  {"Structure", "Expand one level", "Shift+X", "X", {}, {}, true, [](U ui) { expand_one_level(ui.workspace); }},
   {"Structure", "Hide weights and constants", "W", "w", {}, {}, true,
    [](U ui) { hide_matches(ui.workspace, "class:parameter or class:constant"); }},
   {"Structure", "Hide the search results", "Del", "", {GLFW_KEY_DELETE}, {}, true,
@@ -175,7 +175,7 @@ const std::vector<ViewerCommand> kCommands{
   {"Layout", "Settle around the pins", "E", "e", {}, {}, true,
    [](U ui) { ui.workspace.rearrange([](Arrangement& arrangement) { arrangement.settle_again = true; }); }},
   {"Layout", "Bundle edges", "B", "b", {}, {}, true, toggle_bundling,
-   [](U ui) { return ui.workspace.recipe().arrangement.bundling > 0; }},
+   [](U ui) { return ui.workspace.arrangement().options.bundling > 0; }},
 
   {"Help", "Keys and queries", "?", "?", {GLFW_KEY_F1}, {}, false, [](U ui) { open_dialog(ui, Dialog::kHelp); }},
 };

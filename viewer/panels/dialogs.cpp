@@ -120,6 +120,10 @@ void show_chooser(const Ui& ui) {
   chosen |= show_folder(ui, writing);
   if (ui.state.dialog == Dialog::kExport)
     ImGui::Checkbox("The whole drawing, not only this view", &chooser.whole);
+  if (bool drawn_only = ui.workspace.recipe().picture.drawn_only;
+      ui.state.dialog == Dialog::kSave &&
+      ImGui::Checkbox("Leave out what is collapsed or rolled up", &drawn_only))
+    ui.workspace.set_drawn_only(drawn_only);
   const std::string path = expanded(chooser.path);
   const bool replacing = writing && chooser.confirmed == path;
   if (replacing) paragraph("This file exists. Choose it again to replace it.", to_imgui(kWarningColor));
@@ -173,7 +177,7 @@ void show_help(const Ui& ui) {
                                       {"Shift+click", "Paths from the selection"},
                                       {"Right-click", "More"},
                                       {"", ""},
-                                      {"conv", "In an op, name or type"},
+                                      {"conv", "In an op, name, type or group"},
                                       {"op:Conv", "Exactly this op"},
                                       {"name:*attn*", "A glob"},
                                       {"name:/^l[0-9]/", "A regular expression"},
@@ -205,7 +209,7 @@ void open_dialog(const Ui& ui, Dialog dialog) {
   ui.state.dialog = dialog;
   FileChooser& chooser = ui.state.chooser = {};
   chooser.wants_focus = dialog != Dialog::kHelp && dialog != Dialog::kQuit;
-  const fs::path open = ui.workspace.recipe().path;
+  const fs::path open = ui.workspace.recipe().input.path;
   const char* extension = text_of(dialog).extension;
   std::error_code ignored;
   const std::string name = open == "-" ? "graph" : open.filename().string();

@@ -139,7 +139,7 @@ void show_edge(const Ui& ui, EdgeId e) {
   show_attrs(graph, graph.edge_attrs[e]);
 }
 
-void show_totals(const GroupTotals& totals) {
+void show_totals(const Totals& totals) {
   fact("ops", with_commas(totals.ops));
   if (totals.parameters > 0) fact("parameters", with_commas(totals.parameters));
 }
@@ -149,14 +149,17 @@ void show_group(const Ui& ui, GroupId g) {
   title(ui, graph.strings[graph.group_name[g]]);
   fact("path", group_path(graph, g));
   show_totals(ui.workspace.document()->outline.totals[g]);
+  const DataTable& data = ui.workspace.document()->data();
+  for (const DataColumn& column : data.columns)
+    if (!column.group_text.empty()) fact(column.name, data.strings[column.group_text[g]]);
   show_box_controls(ui, ui.explorer().selected());
   show_attrs(graph, graph.group_attrs[g]);
 }
 
 void show_graph(const Ui& ui) {
-  const Document& document = *ui.workspace.document();
+  const Exhibit& document = *ui.workspace.document();
   const Graph& graph = document.graph();
-  title(ui, document.recipe.path.substr(document.recipe.path.rfind('/') + 1));
+  title(ui, document.recipe.input.path.substr(document.recipe.input.path.rfind('/') + 1));
   fact("title", graph.title);
   fact("format", graph.format);
   fact("nodes", with_commas(graph.node_count()));

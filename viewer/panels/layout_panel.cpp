@@ -41,11 +41,12 @@ void draw_dragged_node(const Ui& ui, NodeId v, ImDrawList& draw) {
 }  // namespace
 
 void show_bundling_slider(const Ui& ui) {
-  auto percent = static_cast<int>(std::lround(100 * ui.workspace.recipe().arrangement.bundling));
+  auto percent = static_cast<int>(std::lround(100 * ui.workspace.arrangement().options.bundling));
   ImGui::SetNextItemWidth(em(14));
   if (ImGui::SliderInt("##bundling", &percent, 0, 100, "bundling %d%%"))
-    ui.workspace.rearrange(
-        [&](Arrangement& arrangement) { arrangement.bundling = std::clamp(percent, 0, 100) / 100.0; });
+    ui.workspace.rearrange([&](Arrangement& arrangement) {
+      arrangement.options.bundling = std::clamp(percent, 0, 100) / 100.0;
+    });
 }
 
 void show_arranging(const Ui& ui) {
@@ -53,7 +54,7 @@ void show_arranging(const Ui& ui) {
   if (const auto sketch = ui.workspace.sketch()) return draw_sketch(ui, *sketch, draw);
   const auto& document = ui.workspace.document();
   if (!document) return;
-  for (const NodeId pinned : document->recipe.arrangement.pinned) {
+  for (const NodeId pinned : document->arrangement.pinned) {
     const NodeId v = document->shown->node_of[pinned];
     if (v == kNone) continue;
     const Rect rect = ui.workspace.navigator.camera().to_screen(ui.scene().node_rect(v));

@@ -125,7 +125,7 @@ bool drag_node(const Ui& ui, Vec pointer, bool dragging) {
   NodeId& v = ui.state.dragged_node;
   if (ImGui::IsItemActivated()) {
     const Item item = ui.scene().pick(camera, pointer);
-    const bool movable = ui.workspace.document()->recipe.arrangement.method == Method::kForce &&
+    const bool movable = ui.workspace.document()->arrangement.options.method == Method::kForce &&
                          ImGui::IsMouseDown(ImGuiMouseButton_Left);
     v = movable && item == ui.explorer().selected() ? ui.explorer().selected_node() : kNone;
     ui.state.dragged_by = {};

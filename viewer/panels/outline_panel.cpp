@@ -49,7 +49,7 @@ void show_groups(const Ui& ui) {
   const Item selected = ui.explorer().selected();
   long_list(rows.size(), [&](int at) {
     const GroupId g = rows[at].group;
-    const GroupTotals& totals = outline.totals[g];
+    const Totals& totals = outline.totals[g];
     ImGui::SetCursorPosX(em(0.8F) * static_cast<float>(std::min(rows[at].depth, 12)));
     show_twisty(ui, g, !outline.children[g].empty());
     if (!text_row(g, scene.graph.strings[scene.graph.group_name[g]],
@@ -57,24 +57,23 @@ void show_groups(const Ui& ui) {
                       (totals.parameters > 0 ? ", " + short_number(totals.parameters) + " par." : ""),
                   selected.kind == Item::Kind::kGroupBox && scene.layout.group_boxes[selected.id].group == g))
       return;
-    const auto box = std::find_if(scene.layout.group_boxes.begin(), scene.layout.group_boxes.end(),
-                                  [&](const GroupBox& one) { return one.group == g; });
-    if (box != scene.layout.group_boxes.end())
-      ui.explorer().follow(
-          {Item::Kind::kGroupBox, static_cast<std::int32_t>(box - scene.layout.group_boxes.begin())}, {});
+    ui.explorer().visit_group(g);
   });
 }
 
 void show_repeats(const Ui& ui) {
-  const ShownGraph& shown = *ui.workspace.document()->shown;
-  bool rolled = ui.workspace.recipe().structure.rolled;
+  const Exhibit& exhibit = *ui.workspace.document();
+  const Repeats& repeats = exhibit.repeats();
+  bool rolled = ui.workspace.structure().is_rolled();
   if (ImGui::Checkbox("Rolled up", &rolled)) toggle_rolled(ui.workspace);
   ImGui::PushID("repeats");
-  long_list(shown.repeats->list.size(), [&](int at) {
-    const Repeat& repeat = shown.repeats->list[at];
+  long_list(repeats.list.size(), [&](int at) {
+    const Repeat& repeat = repeats.list[at];
+    const NodeId first = exhibit.shown->node_of[exhibit.unrolled->origin[repeats.block(repeat, 0)[0]]];
     if (text_row(at, (repeat.parent == kNone ? "×" : "   ×") + with_commas(repeat.count),
-                 counted(repeat.ops_per_block, "op") + " each"))
-      ui.explorer().visit(shown.node_of_filtered[shown.repeats->block(repeat, 0)[0]]);
+                 counted(repeat.ops_per_block, "op") + " each") &&
+        first != kNone)
+      ui.explorer().visit(first);
   });
   ImGui::PopID();
 }
@@ -92,7 +91,7 @@ void show_ops(const Ui& ui) {
 }  // namespace
 
 void show_outline(const Ui& ui) {
-  if (!ui.workspace.document()->shown->repeats->list.empty() &&
+  if (!ui.workspace.document()->repeats().list.empty() &&
       ImGui::CollapsingHeader("Repeats", ImGuiTreeNodeFlags_DefaultOpen))
     show_repeats(ui);
   if (ui.scene().graph.group_count() > 0 && ImGui::CollapsingHeader("Groups", ImGuiTreeNodeFlags_DefaultOpen))

@@ -84,7 +84,7 @@ struct Ui {
   double now, density;
 
   // Only while a document is open.
-  [[nodiscard]] const Scene& scene() const { return *workspace.document()->scene; }
+  [[nodiscard]] const Scene& scene() const { return workspace.document()->scene; }
   [[nodiscard]] Explorer& explorer() const { return *workspace.explorer(); }
 };
 

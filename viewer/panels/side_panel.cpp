@@ -42,8 +42,13 @@ void show_results(const Ui& ui) {
     ImGui::SetScrollY(top - ImGui::GetWindowHeight() / 2);
   // Sizes are best read from the types.
   const FieldRef shown = explorer.fields().find(search.sorted_by == "elements" ? "" : search.sorted_by);
-  long_list(search.results.size(), [&](int at) {
-    const NodeId v = search.results[at];
+  long_list(search.count(), [&](int at) {
+    if (at < std::ssize(search.groups)) {
+      if (text_row(at, group_path(ui.scene().graph, search.groups[at]), "group", at == search.current))
+        explorer.visit_result(at);
+      return;
+    }
+    const NodeId v = search.results[at - search.groups.size()];
     if (node_row(at, ui.scene(), v, v == explorer.selected_node(), "", explorer.fields().text(shown, v)))
       explorer.visit_result(at);
   });

@@ -21,14 +21,14 @@ int show_stepper(int index, int count, float width) {
 
 void show_repeat(const Ui& ui, std::int32_t repeat) {
   constexpr std::size_t kMostListed = 40;
-  const ShownGraph& shown = *ui.workspace.document()->shown;
+  const Exhibit& exhibit = *ui.workspace.document();
   const std::int32_t instance = shown_instance(ui.workspace, repeat);
   if (instance == kUnrolled) return;
   heading("Instance of the repeat");
-  show_instance(ui.workspace, repeat, show_stepper(instance, shown.repeats->list[repeat].count, -1));
+  show_instance(ui.workspace, repeat, show_stepper(instance, exhibit.repeats().list[repeat].count, -1));
   if (ImGui::Button("Write out all instances")) show_instance(ui.workspace, repeat, kUnrolled);
   if (std::exchange(ui.state.unusual_of, repeat) != repeat)
-    ui.state.unusual = unusual_instances(shown, repeat);
+    ui.state.unusual = unusual_instances(exhibit, repeat);
   const std::vector<std::int32_t>& unusual = ui.state.unusual;
   dim_text(unusual.empty() ? "None stands out from the rest." : "With other attributes than most:");
   for (std::size_t i = 0; i < std::min(unusual.size(), kMostListed); ++i) {
@@ -60,18 +60,18 @@ double show_timeline(const Ui& ui, double top) {
   ImGui::Begin("timeline", nullptr, kFixedWindow | ImGuiWindowFlags_NoScrollWithMouse);
   ImGui::PopStyleVar(2);
   const int pass =
-      show_stepper(static_cast<int>(recipe.pass()), static_cast<int>(recipe.timeline.size()), em(16));
-  bool with_changes = recipe.shows_changes;
+      show_stepper(static_cast<int>(ui.workspace.pass()), static_cast<int>(recipe.timeline.size()), em(16));
+  bool with_changes = ui.workspace.shows_changes();
   ImGui::SameLine();
   ImGui::Checkbox("Changes", &with_changes);
   ui.workspace.show_pass(pass, with_changes);
   ImGui::SameLine();
-  plain_text(recipe.path.substr(recipe.path.rfind('/') + 1));
+  plain_text(recipe.input.path.substr(recipe.input.path.rfind('/') + 1));
   if (const auto& document = ui.workspace.document();
-      document && document->recipe.path == recipe.path && document->source->changes) {
+      document && document->recipe.input.path == recipe.input.path && document->source->comparison) {
     for (std::size_t change = 0; change < kChangeNames.size(); ++change) {
       ImGui::SameLine(0, em(1.2F));
-      dim_text(with_commas(static_cast<double>((*document->source->changes)[change])) + " " +
+      dim_text(with_commas(static_cast<double>(document->source->comparison->counts[change])) + " " +
                std::string(kChangeNames[change]));
     }
   }

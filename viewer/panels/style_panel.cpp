@@ -17,7 +17,7 @@ bool has_file(const StyleSource& source) {
 }
 
 StyleSource last_style(const Workspace& workspace) {
-  const std::vector<StyleSource>& styles = workspace.recipe().styles;
+  const std::vector<StyleSource> styles = workspace.styles();
   return styles.empty() ? StyleSource{std::string(kUnnamed), ""} : styles.back();
 }
 
@@ -31,7 +31,7 @@ void apply_rules(const Ui& ui, const std::string& name) {
     editor.problem = error.what();
     return;
   }
-  std::vector<StyleSource> styles = ui.workspace.recipe().styles;
+  std::vector<StyleSource> styles = ui.workspace.styles();
   if (!styles.empty()) styles.pop_back();
   editor.source = styles.emplace_back(StyleSource{name, editor.text});
   ui.workspace.set_styles(std::move(styles));

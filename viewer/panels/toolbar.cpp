@@ -60,8 +60,7 @@ void show_search_box(const Ui& ui) {
   if (search.text.empty()) return;
   ImGui::SameLine();
   dim_text((search.current == kNone ? "" : with_commas(static_cast<double>(search.current + 1)) + " of ") +
-           with_commas(static_cast<double>(search.results.size())) +
-           (search.current == kNone ? " found" : ""));
+           with_commas(static_cast<double>(search.count())) + (search.current == kNone ? " found" : ""));
 }
 
 void show_totals(const Ui& ui) {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "app/style_files.h"
-#include "core/style/dot_layout.h"
+#include "core/dot/as_written.h"
 #include "core/style/edge_ends.h"
 #include "core/style/shapes.h"
+#include "engine/style_files.h"
 #include "importers/data/data_file.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"

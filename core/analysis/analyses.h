@@ -1,0 +1,49 @@
+// A graph with what has been found out about it. Each analysis runs when it is first asked for, and only
+// once.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "core/graph.h"
+#include "core/repeats/repeats.h"
+
+namespace opweave {
+
+// Threads may share one, but tasks of a parallel loop must not ask it: an analysis runs such loops itself.
+class Analyses {
+ public:
+  explicit Analyses(std::shared_ptr<const Graph> graph) : graph_(std::move(graph)) {}
+  explicit Analyses(Graph graph) : graph_(std::make_shared<const Graph>(std::move(graph))) {}
+
+  [[nodiscard]] const Graph& graph() const { return *graph_; }
+  [[nodiscard]] const Repeats& repeats() const;
+
+ private:
+  template <class Result>
+  class Once {
+   public:
+    template <class Find>
+    const Result& get(Find find) const {
+      const std::lock_guard lock(mutex_);
+      if (!result_) result_.emplace(find());
+      return *result_;
+    }
+
+   private:
+    mutable std::mutex mutex_;
+    mutable std::optional<Result> result_;
+  };
+
+  std::shared_ptr<const Graph> graph_;
+  Once<Repeats> repeats_;
+};
+
+// A shared pointer that owns nothing. `value` must outlive it.
+template <class Value>
+std::shared_ptr<const Value> borrowed(const Value& value) {
+  return {std::shared_ptr<void>(), &value};
+}
+
+}  // namespace opweave

@@ -1,0 +1,236 @@
+#include "core/views/structure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/views/collapse.h"
+#include "core/views/filter.h"
+#include "core/views/redraw.h"
+#include "core/views/roll.h"
+#include "core/views/summed_data.h"
+
+namespace opweave {
+namespace {
+
+using Kind = ViewStep::Kind;
+using Stage = std::shared_ptr<const ShownGraph>;
+
+bool any(const Selection& selection) { return std::ranges::find(selection, 1) != selection.end(); }
+
+std::vector<std::int32_t> followed(std::vector<std::int32_t> ids, const std::vector<std::int32_t>& map) {
+  for (std::int32_t& id : ids)
+    if (id != kNone) id = map[id];
+  return ids;
+}
+
+// One step, with the part of the user's choices that bears on it.
+class StepRunner {
+ public:
+  StepRunner(const Structure& structure, std::size_t index, const Warn& warn)
+      : structure_(structure),
+        step_(index < structure.steps.size() ? structure.steps[index] : kNoDepth),
+        takes_instances_(index == structure.steps_before_rolling()),
+        is_last_(index + 1 >= structure.steps.size()),
+        warn_(warn) {}
+
+  // Equal for steps that do the same. Empty where that cannot be told, because the step has no spelling.
+  [[nodiscard]] std::string signature() const {
+    if (step_.option.empty()) return {};
+    std::string text = fmt::format("{} {} {}\n", step_.option, step_.number, step_.value);
+    if (step_.kind == Kind::kRollRepeats && takes_instances_)
+      for (const auto& [repeat, instance] : structure_.instance_of_repeat)
+        text += fmt::format("{}:{} ", repeat, instance);
+    if (step_.collapses())
+      for (const auto& [key, closed] : structure_.collapsed)
+        if (is_last_ || !closed) text += fmt::format("{},{}:{} ", key.group, key.repeat, closed);
+    return text;
+  }
+
+  [[nodiscard]] Stage run(const Stage& before) const {
+    const auto shown = show_view(before, view_of(*before));
+    if (step_.kind == Kind::kRollRepeats && takes_instances_) name_repeats(*shown);
+    shown->made_by = signature();
+    shown->made_as = step_.kind;
+    return shown;
+  }
+
+ private:
+  // Collapses only what the user has closed.
+  inline static const ViewStep kNoDepth{Kind::kCollapseDepth, {}, kAnyDistance};
+
+  static void name_repeats(ShownGraph& shown) {
+    const Graph& graph = shown.graph();
+    for (GroupId g = 0; g < graph.group_count(); ++g)
+      if (shown.key_of_group[g] == BoxKey{})
+        shown.key_of_group[g].repeat = std::stoi(std::string(graph.attr(graph.group_attrs[g], "repeat")));
+  }
+
+  void complain(const std::string& problem) const {
+    if (warn_ && !step_.text.empty()) warn_(step_.text + ": " + problem);
+  }
+
+  [[nodiscard]] Selection select(const ShownGraph& shown) const {
+    const bool is_focus = step_.kind == Kind::kFocus;
+    NodeFields fields(shown.graph(), shown.data.get());
+    Selection nodes = select_nodes(step_.query, fields);
+    FoldedNodes folded = shown.folded_nodes();
+    folded.reach(step_.query, is_focus ? FoldedNodes::Through::kAny : FoldedNodes::Through::kAll, nodes);
+    if (any(nodes)) return nodes;
+    const std::string missing = folded.knows_fields_of(step_.query) ? "" : missing_field(step_.query, fields);
+    const std::string problem = missing.empty() ? "no node matches" : missing;
+    if (is_focus) throw InputError(step_.text + ": " + problem);
+    complain(problem);
+    return nodes;
+  }
+
+  [[nodiscard]] View roll(const ShownGraph& shown) const {
+    const Repeats& repeats = shown.analyses->repeats();
+    if (repeats.list.empty()) complain("nothing repeats in this graph");
+    std::vector<std::int32_t> instances(repeats.list.size());
+    for (const auto& [repeat, instance] : structure_.instance_of_repeat)
+      if (takes_instances_ && repeat >= 0 && repeat < std::ssize(instances)) instances[repeat] = instance;
+    return roll_repeats(shown.graph(), repeats, instances, shown.totals);
+  }
+
+  // The groups within a selected one are selected too, so that opening it goes down by one level.
+  [[nodiscard]] View collapse(const ShownGraph& shown, GroupSelection groups) const {
+    const Graph& graph = shown.graph();
+    if (!any(groups)) complain("there is no such group to collapse");
+    for (GroupId g = 0; g < graph.group_count(); ++g)
+      if (graph.group_parent[g] != kNone) groups[g] |= groups[graph.group_parent[g]];
+    for (GroupId g = 0; g < graph.group_count(); ++g) {
+      const auto chosen = structure_.collapsed.find(shown.key_of_group[g]);
+      if (chosen != structure_.collapsed.end() && (is_last_ || !chosen->second)) groups[g] = chosen->second;
+    }
+    return collapse_groups(graph, groups, shown.totals);
+  }
+
+  [[nodiscard]] View view_of(const ShownGraph& shown) const {
+    const Graph& graph = shown.graph();
+    switch (step_.kind) {
+      case Kind::kRollRepeats:
+        return roll(shown);
+      case Kind::kCollapseDepth:
+        return collapse(shown, groups_at_depth(graph, std::max(step_.number, 1)));
+      case Kind::kCollapseGroups:
+        return collapse(shown, groups_within(graph, select(shown)));
+      case Kind::kHide:
+        return hide_nodes(graph, select(shown));
+      case Kind::kFocus:
+        return keep_nodes(graph, reach(graph, select(shown), Along::kEitherWay, step_.number));
+      case Kind::kCopyPerUser:
+        return copy_per_user(graph, select(shown));
+      case Kind::kValueNodes:
+        return add_value_nodes(graph);
+      case Kind::kOpsOnEdges:
+        break;
+    }
+    return label_edges_with_ops(graph);
+  }
+
+  const Structure& structure_;
+  const ViewStep& step_;
+  bool takes_instances_, is_last_;
+  const Warn& warn_;
+};
+
+}  // namespace
+
+bool Structure::operator==(const Structure& other) const {
+  const auto same = [](const ViewStep& a, const ViewStep& b) {
+    return a.kind == b.kind && a.value == b.value && a.number == b.number;
+  };
+  return std::ranges::equal(steps, other.steps, same) && instance_of_repeat == other.instance_of_repeat &&
+         collapsed == other.collapsed;
+}
+
+bool Structure::is_rolled() const {
+  return std::ranges::find(steps, Kind::kRollRepeats, &ViewStep::kind) != steps.end();
+}
+
+std::size_t Structure::steps_before_rolling() const {
+  std::size_t count = std::ranges::find(steps, Kind::kRollRepeats, &ViewStep::kind) - steps.begin();
+  if (count < steps.size()) return count;
+  while (count > 0 && steps[count - 1].collapses()) --count;
+  return count;
+}
+
+const ShownGraph& ShownGraph::source() const {
+  const ShownGraph* first = this;
+  while (first->before) first = first->before.get();
+  return *first;
+}
+
+FoldedNodes ShownGraph::folded_nodes() const {
+  return {source().graph(), source().data.get(), graph(), node_of};
+}
+
+void ShownGraph::sum_up() {
+  const ShownGraph& whole = source();
+  totals = summed_totals(node_totals(whole.graph()), node_of, graph().node_count());
+  Selection is_collapsed(graph().node_count());
+  for (const auto& entry : key_of_collapsed) is_collapsed[entry.first] = 1;
+  std::vector<GroupId> group_origin;
+  for (const BoxKey& key : key_of_group) group_origin.push_back(key.group);
+  data = std::make_shared<const DataTable>(
+      summed_data(*whole.data, {node_of, origin, is_collapsed, group_origin}, &whole.graph()));
+}
+
+Stage show_whole(std::shared_ptr<const Analyses> source, std::shared_ptr<const DataTable> data) {
+  const auto shown = std::make_shared<ShownGraph>();
+  shown->analyses = std::move(source);
+  shown->data = std::move(data);
+  shown->origin.resize(shown->graph().node_count());
+  std::iota(shown->origin.begin(), shown->origin.end(), 0);
+  shown->node_of = shown->origin;
+  for (GroupId g = 0; g < shown->graph().group_count(); ++g) shown->key_of_group.push_back({g});
+  return shown;
+}
+
+std::shared_ptr<ShownGraph> show_view(const Stage& before, View view) {
+  auto shown = std::make_shared<ShownGraph>();
+  for (NodeId v = 0; v < std::ssize(view.origin); ++v) {
+    const auto earlier = before->key_of_collapsed.find(view.origin[v]);
+    if (view.collapsed_group[v] != kNone)
+      shown->key_of_collapsed[v] = before->key_of_group[view.collapsed_group[v]];
+    else if (earlier != before->key_of_collapsed.end() && view.node_of[view.origin[v]] == v)
+      shown->key_of_collapsed[v] = earlier->second;
+  }
+  for (GroupId g = 0; g < view.graph.group_count(); ++g)
+    shown->key_of_group.push_back(view.group_origin[g] != kNone ? before->key_of_group[view.group_origin[g]]
+                                                                : BoxKey{});
+  shown->node_of = followed(before->node_of, view.node_of);
+  shown->edge_of = before->before ? followed(before->edge_of, view.edge_of) : std::move(view.edge_of);
+  shown->origin = followed(std::move(view.origin), before->origin);
+  shown->analyses = std::make_shared<const Analyses>(std::move(view.graph));
+  shown->before = before;
+  shown->sum_up();
+  return shown;
+}
+
+Stage show_structure(Stage whole, const Structure& structure, const Warn& warn, const Stage& earlier) {
+  const bool closes_more =
+      (structure.steps.empty() || !structure.steps.back().collapses()) &&
+      std::ranges::any_of(structure.collapsed, [](const auto& box) { return box.second; });
+  Stage shown = std::move(whole);
+  for (std::size_t index = 0; index < structure.steps.size() + (closes_more ? 1 : 0); ++index) {
+    const StepRunner step(structure, index, warn);
+    Stage known = earlier;
+    while (known && known->before != shown) known = known->before;
+    shown = known && !known->made_by.empty() && known->made_by == step.signature() ? known : step.run(shown);
+  }
+  return shown;
+}
+
+Stage before_rolling(const Stage& shown, const Structure& structure) {
+  Stage whole = shown;
+  while (whole->before) whole = whole->before;
+  Structure first{structure.steps, {}, structure.collapsed};
+  first.steps.resize(structure.steps_before_rolling());
+  std::erase_if(first.collapsed, [](const auto& box) { return box.second; });
+  return show_structure(whole, first, {}, shown);
+}
+
+}  // namespace opweave

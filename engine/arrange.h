@@ -1,0 +1,21 @@
+// From a styled graph to its layout.
+#pragma once
+
+#include <functional>
+
+#include "core/style/styled.h"
+#include "engine/recipe.h"
+
+namespace opweave {
+
+// `adjust` may be empty, and has the last word on what the layout is given.
+Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement& arrangement,
+               const Progress& progress, const std::function<void(LayoutInput&, LayoutOptions&)>& adjust);
+
+// Adds what one method wants to know beyond what all of them get: DOT's pins, or the repeated blocks.
+void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& input);
+
+// Whether so few nodes are in groups that it takes repeats to tell the network's blocks.
+bool lacks_groups(const Graph& graph);
+
+}  // namespace opweave

@@ -1,0 +1,232 @@
+#include "engine/document.h"
+
+#include <algorithm>
+
+#include "core/dot/layout_attrs.h"
+#include "core/parallel.h"
+#include "core/style/layout_input.h"
+#include "engine/arrange.h"
+#include "engine/options.h"
+#include "importers/data/data_file.h"
+#include "render/gl/headless.h"
+
+namespace opweave {
+namespace {
+
+StyleSource built_in(std::string_view name) {
+  return {std::string(name), std::string(find_built_in_style(name)->text)};
+}
+
+// A layout of the same source: that of the last document, or of an .opw file.
+struct EarlierLayout {
+  std::shared_ptr<const ShownGraph> shown;
+  std::shared_ptr<const Layout> layout;
+  const std::vector<Size>& size;
+  LayoutOptions options;
+  std::vector<StyleSource> styles;
+  bool was_saved = false;
+  bool is_set_aside = false;
+};
+
+class DocumentMaker {
+ public:
+  DocumentMaker(Recipe recipe, Context& context, const Making& making)
+      : context_(context),
+        making_(making),
+        last_(making.last),
+        redo_(last_ == nullptr ? Redo::kFile : making.redo) {
+    made_.recipe = std::move(recipe);
+  }
+
+  Document make() && {
+    require_device(recipe_.arrangement.options.device);
+    made_.source = redo_ == Redo::kFile ? read_source(recipe_, context_, making_.draws) : last_->source;
+    if (redo_ == Redo::kFile && last_ != nullptr) forget_ids();
+    made_.whole = redo_ >= Redo::kData ? with_data() : last_->whole;
+    choose_structure();
+    made_.shown = redo_ >= Redo::kStructure ? show() : last_->shown;
+    made_.arrangement = arrangement_for(recipe_, *made_.source);
+    made_.styles = recipe_.styles.value_or(stored() ? stored()->styles : std::vector<StyleSource>{});
+    if (making_.draws) draw();
+    for (Arrangement* arrangement : {&made_.arrangement, &recipe_.arrangement}) {
+      arrangement->moved.reset();
+      arrangement->settle_again = false;
+    }
+    return std::move(made_);
+  }
+
+ private:
+  [[nodiscard]] const std::optional<StoredDrawing>& stored() const { return made_.source->stored; }
+
+  // Numbers of nodes, groups and repeats mean nothing in another graph.
+  void forget_ids() {
+    recipe_.arrangement.pinned.clear();
+    recipe_.arrangement.moved.reset();
+    if (last_->source->graph().group_parent == made_.source->graph().group_parent) return;
+    recipe_.structure.collapsed.clear();
+    recipe_.structure.instance_of_repeat.clear();
+  }
+
+  std::shared_ptr<const ShownGraph> with_data() {
+    const std::shared_ptr<const ShownGraph>& whole = made_.source->whole;
+    if (recipe_.data_path.empty() && !recipe_.data_text) return whole;
+    const Warn& warn = context_.on_warning;
+    return show_whole(whole->analyses, std::make_shared<const DataTable>(
+                                           recipe_.data_path.empty()
+                                               ? parse_data(*recipe_.data_text, "data", whole->graph(), warn)
+                                               : load_data(recipe_.data_path, whole->graph(), warn)));
+  }
+
+  void choose_structure() {
+    made_.structure = recipe_.structure;
+    if (!stored() || recipe_.expand || stored()->shown == made_.source->whole) return;
+    made_.structure = stored()->structure;
+    std::ranges::copy(recipe_.structure.steps, std::back_inserter(made_.structure.steps));
+  }
+
+  std::shared_ptr<const ShownGraph> show() {
+    if (stored() && stored()->shown != made_.source->whole && made_.structure == stored()->structure) {
+      if (made_.whole == made_.source->whole) return stored()->shown;
+      const auto shown = std::make_shared<ShownGraph>(*stored()->shown);
+      shown->before = made_.whole;
+      shown->sum_up();
+      return shown;
+    }
+    if (made_.structure == Structure{}) return made_.whole;
+    const auto timed = context_.timings.measure("view");
+    context_.begin("structure");
+    return show_structure(made_.whole, made_.structure, context_.on_warning,
+                          last_ == nullptr ? nullptr : last_->shown);
+  }
+
+  [[nodiscard]] std::optional<EarlierLayout> earlier_layout() const {
+    if (last_ != nullptr && last_->layout && last_->source == made_.source)
+      return EarlierLayout{last_->shown,        last_->layout,
+                           last_->styled->size, last_->arrangement.options,
+                           last_->all_styles(), last_->layout_was_saved};
+    if (!stored() || !stored()->layout) return std::nullopt;
+    return EarlierLayout{stored()->shown,         stored()->layout,
+                         stored()->size,          arrangement_for({}, *made_.source).options,
+                         stored()->styles,        true,
+                         made_.arrangement.afresh};
+  }
+
+  // The one place that decides whether a layout is kept. A saved one may have cost much, so it is kept for as
+  // long as the nodes fit into it.
+  [[nodiscard]] bool keeps(const EarlierLayout& earlier, const Styled& styled) const {
+    const Arrangement& wanted = made_.arrangement;
+    if (&earlier.shown->graph() != &made_.graph() || earlier.is_set_aside || wanted.moved ||
+        wanted.settle_again || wanted.options.method != earlier.options.method ||
+        wanted.options.bundling != earlier.options.bundling)
+      return false;
+    if (earlier.was_saved && made_.all_styles() == earlier.styles) return true;
+    return (earlier.was_saved || styled.size == earlier.size) &&
+           fits_layout(styled, earlier.size, *earlier.layout);
+  }
+
+  // A force layout goes on from the one before it: pinned nodes stay, and all do if only edges have changed.
+  void continue_from(const EarlierLayout& earlier, const Styled& styled, LayoutInput& input,
+                     LayoutOptions& options) const {
+    const Arrangement& wanted = made_.arrangement;
+    const ShownGraph& shown = *made_.shown;
+    const bool only_edges = !wanted.settle_again && !earlier.is_set_aside &&
+                            &earlier.shown->graph() == &made_.graph() && styled.size == earlier.size;
+    if (options.method != Method::kForce || earlier.options.method != Method::kForce ||
+        (wanted.pinned.empty() && !only_edges))
+      return;
+    input.position.assign(shown.origin.size(), {});
+    if (!wanted.pinned.empty()) input.pinned.resize(shown.origin.size());
+    for (NodeId v = 0; v < std::ssize(shown.origin); ++v) {
+      const NodeId source = shown.origin[v], before = only_edges ? v : earlier.shown->node_of[source];
+      if (before == kNone) continue;
+      input.position[v] = wanted.moved && wanted.moved->first == source ? wanted.moved->second
+                                                                        : earlier.layout->centre[before];
+      if (wanted.pinned.contains(source)) input.pinned[v] = 1;
+    }
+    options.keep_positions = only_edges;
+  }
+
+  Styled style() {
+    const auto timed = context_.timings.measure("style");
+    context_.begin("style");
+    std::vector<StyleSource> styles = made_.all_styles();
+    if (recipe_.dark) styles.insert(styles.begin(), built_in("dark"));
+    FoldedNodes folded = made_.shown->folded_nodes();
+    Styled styled =
+        style_graph(made_.graph(), context_.fonts, {parse_styles(styles), &made_.data(), &folded});
+    context_.warn(styled.warnings);
+    return styled;
+  }
+
+  Layout lay_out(const Styled& styled, const std::optional<EarlierLayout>& earlier) {
+    const auto timed = context_.timings.measure("layout");
+    const SerialClock serial;
+    Layout layout = arrange(*made_.shown->analyses, styled, made_.arrangement, context_.on_progress,
+                            [&](LayoutInput& input, LayoutOptions& options) {
+                              if (earlier) continue_from(*earlier, styled, input, options);
+                              if (!making_.watch) return;
+                              options.watch = [&](const std::vector<Point>& centres) {
+                                making_.watch(made_.graph(), styled, centres);
+                              };
+                            });
+    context_.timings.serial_layout_seconds += serial.seconds();
+    context_.warn(layout.report.notices);
+    return layout;
+  }
+
+  void draw() {
+    Styled styled = style();
+    const std::optional<EarlierLayout> earlier = earlier_layout();
+    if (earlier && keeps(*earlier, styled)) {
+      styled.size = earlier->size;
+      made_.layout = earlier->layout;
+      made_.layout_was_saved = earlier->was_saved;
+      if (earlier->was_saved) made_.saved_view = stored()->view;
+    } else {
+      made_.layout = std::make_shared<const Layout>(lay_out(styled, earlier));
+    }
+    made_.styled = std::make_shared<const Styled>(std::move(styled));
+  }
+
+  Context& context_;
+  const Making& making_;
+  const Document* last_;
+  Redo redo_;
+  Document made_;
+  Recipe& recipe_ = made_.recipe;
+};
+
+}  // namespace
+
+std::vector<StyleSource> Document::all_styles() const {
+  std::vector<StyleSource> all;
+  if (!recipe.look.empty()) all.push_back(built_in(recipe.look));
+  if (source->comparison) all.push_back(built_in("diff"));
+  all.insert(all.end(), styles.begin(), styles.end());
+  return all;
+}
+
+Arrangement arrangement_for(Recipe recipe, const Source& source) {
+  Arrangement& arrangement = recipe.arrangement;
+  if (source.stored && !arrangement.method_is_chosen && arrangement.engine.empty()) {
+    const bool afresh = arrangement.afresh;
+    if (!afresh) {
+      arrangement.options.method = Method::kLayered;
+      arrangement.options.bundling = 0;
+    }
+    for (const Setting& stored : source.stored->layout_options)
+      if (std::ranges::find(recipe.given, find_option(stored.key)->flag) == recipe.given.end())
+        set_option(recipe, stored.key, stored.value);
+    arrangement.afresh = afresh;
+    arrangement.pinned = source.stored->pinned;
+  }
+  if (!arrangement.method_is_chosen)
+    arrangement.options.method = method_of_layout_attr(source.graph()).value_or(arrangement.options.method);
+  return arrangement;
+}
+
+Document make_document(Recipe recipe, Context& context, const Making& making) {
+  return DocumentMaker(std::move(recipe), context, making).make();
+}
+
+}  // namespace opweave

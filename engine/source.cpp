@@ -1,0 +1,160 @@
+#include "engine/source.h"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "core/dot/layout_attrs.h"
+#include "core/layout/backend_choice.h"
+#include "engine/stored.h"
+#include "importers/input/bytes.h"
+#include "importers/input/decompress.h"
+#include "importers/load.h"
+
+namespace opweave {
+namespace {
+
+using SourcePtr = std::shared_ptr<const Source>;
+
+LoadOptions load_options(const Recipe& recipe, const Context& context) {
+  return {recipe.graph_attrs, recipe.node_attrs, recipe.edge_attrs, context.on_warning, context.on_progress};
+}
+
+// The size of a text tells that of its graph. A binary file may be all weights, and a view may leave little.
+void start_cuda_for(std::string_view content, const Recipe& recipe, Context& context) {
+  constexpr std::size_t kBytesPerNode = 120, kSample = 4096;
+  const bool tells_size =
+      content.substr(0, kSample).find('\0') == content.npos && recipe.structure.steps.empty();
+  if (!context.cuda_starting.valid())
+    context.cuda_starting =
+        start_cuda_if_it_pays(recipe.arrangement.options, tells_size ? content.size() / kBytesPerNode : 0);
+}
+
+SourcePtr parse(std::string_view bytes, const std::string& name, const Recipe& recipe, Context& context,
+                bool expects_layout) {
+  const std::optional<Bytes> content = decompress(bytes, name);
+  if (content) bytes = content->view();
+  if (!is_opw(bytes)) {
+    if (expects_layout) start_cuda_for(bytes, recipe, context);
+    return source_of(load_bytes(bytes, name, load_options(recipe, context)));
+  }
+  if (!recipe.node_attrs.empty() || !recipe.edge_attrs.empty())
+    context.warn("-N and -E apply only while DOT is read; use --style for an .opw file");
+  return source_of_saved(read_opw(bytes, name), name);
+}
+
+SourcePtr source_of_input(const Input& input, const Recipe& recipe, Context& context, bool expects_layout) {
+  return input.source ? input.source : source_of_file(input.path, recipe, context, expects_layout);
+}
+
+Diff compare(const Source& before, const Source& after, Context& context) {
+  const auto timed = context.timings.measure("diff");
+  context.begin("compare");
+  return diff_graphs(before.graph(), after.graph());
+}
+
+SourcePtr read_comparison(const Recipe& recipe, Context& context, bool expects_layout) {
+  const std::vector<std::string>& dumps = recipe.timeline;
+  const bool spans_timeline =
+      dumps.size() > 2 && recipe.baseline.path == dumps.front() && recipe.input.path == dumps.back();
+  Comparison comparison;
+  const SourcePtr before = source_of_input(recipe.baseline, recipe, context, expects_layout);
+  SourcePtr after = spans_timeline ? before : source_of_input(recipe.input, recipe, context, false);
+  for (std::size_t i = 1; spans_timeline && i < dumps.size(); ++i) {
+    SourcePtr next = source_of_file(dumps[i], recipe, context);
+    comparison.steps.push_back({dumps[i - 1], dumps[i], compare(*after, *next, context).counts});
+    after = std::move(next);
+  }
+  const Diff diff = compare(*before, *after, context);
+  MergedGraph merged = merge_graphs(before->graph(), after->graph(), diff);
+  comparison.counts = diff.counts;
+  comparison.own = after->whole->analyses;
+  comparison.node_of_own = std::move(merged.node_of_new);
+  return std::make_shared<const Source>(
+      Source{source_of(std::move(merged.graph))->whole, {}, std::move(comparison)});
+}
+
+// A file's reader has set them already, so this leaves all but graphs in memory and .opw files as they are.
+SourcePtr with_graph_attrs(SourcePtr source, std::vector<Setting> settings) {
+  const Graph& graph = source->graph();
+  std::ranges::reverse(settings);
+  std::set<std::string> seen;
+  std::erase_if(settings, [&](const Setting& setting) {
+    return !seen.insert(setting.key).second || graph.attr(graph.graph_attrs, setting.key) == setting.value;
+  });
+  std::ranges::reverse(settings);
+  if (settings.empty()) return source;
+  const auto amended = [&](const ShownGraph& shown, std::shared_ptr<const ShownGraph> before) {
+    const auto copy = std::make_shared<ShownGraph>(shown);
+    Graph changed = shown.graph();
+    set_graph_attrs(changed, settings);
+    copy->analyses = std::make_shared<const Analyses>(std::move(changed));
+    copy->before = std::move(before);
+    return copy;
+  };
+  const auto copy = std::make_shared<Source>(*source);
+  copy->whole = amended(*source->whole, nullptr);
+  if (std::optional<StoredDrawing>& stored = copy->stored) {
+    stored->shown = stored->shown == source->whole ? copy->whole : amended(*stored->shown, copy->whole);
+    if (std::ranges::any_of(settings, moves_nodes, &Setting::key)) stored->layout.reset();
+    if (std::ranges::count(settings, "layout", &Setting::key) > 0) stored->layout_options.clear();
+  }
+  return copy;
+}
+
+}  // namespace
+
+SourcePtr source_of(Graph graph) {
+  return std::make_shared<const Source>(Source{
+      show_whole(std::make_shared<const Analyses>(std::move(graph)), std::make_shared<const DataTable>())});
+}
+
+SourcePtr source_of_bytes(std::string_view bytes, const std::string& name, const Recipe& recipe,
+                          Context& context) {
+  const auto timed = context.timings.measure("import");
+  return parse(bytes, name, recipe, context, false);
+}
+
+SourcePtr source_of_file(const std::string& path, const Recipe& recipe, Context& context,
+                         bool expects_layout) {
+  const auto timed = context.timings.measure("import");
+  return parse(Bytes::read(path).view(), display_name(path), recipe, context, expects_layout);
+}
+
+std::vector<SourcePtr> sources_of_file(const std::string& path, const Recipe& recipe, Context& context) {
+  const auto timed = context.timings.measure("import");
+  std::vector<SourcePtr> sources;
+  for (Graph& graph : load_all(path, load_options(recipe, context)))
+    sources.push_back(source_of(std::move(graph)));
+  return sources;
+}
+
+SourcePtr read_source(const Recipe& recipe, Context& context, bool expects_layout) {
+  return with_graph_attrs(recipe.baseline.empty()
+                              ? source_of_input(recipe.input, recipe, context, expects_layout)
+                              : read_comparison(recipe, context, expects_layout),
+                          recipe.graph_attrs);
+}
+
+std::vector<std::string> list_dumps(const std::vector<std::string>& paths) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> dumps;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
+      dumps.push_back(path);
+      continue;
+    }
+    const auto first = std::ssize(dumps);
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, error))
+      if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.'))
+        dumps.push_back(entry.path());
+    std::sort(dumps.begin() + first, dumps.end(), [](const std::string& a, const std::string& b) {
+      return strverscmp(a.c_str(), b.c_str()) < 0;
+    });
+  }
+  if (dumps.size() < 2) throw UsageError("diff needs two files, or a folder with two or more");
+  return dumps;
+}
+
+}  // namespace opweave

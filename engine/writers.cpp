@@ -1,0 +1,121 @@
+#include "engine/writers.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/graph_json.h"
+#include "core/style/rich_text.h"
+#include "engine/landmarks.h"
+#include "engine/output_set.h"
+#include "engine/stored.h"
+#include "render/output/graphviz.h"
+#include "render/output/plain.h"
+#include "render/output/png.h"
+#include "render/output/vector.h"
+
+namespace opweave {
+namespace {
+
+ImageOptions image_options(const WriteJob& job) {
+  ImageOptions options;
+  options.width = job.picture.size.width;
+  options.height = job.picture.size.height;
+  options.view = job.camera;
+  options.emphasis = job.emphasis;
+  options.legend = job.picture.legend;
+  options.progress = job.context.on_progress;
+  options.device = job.document.arrangement.options.device;
+  return options;
+}
+
+Scene scene_of(const WriteJob& job) {
+  return {job.document.graph(), *job.document.styled, *job.document.layout};
+}
+
+// A DOT file's picture holds no words but its own, unless it is a view from the viewer.
+Scene named_scene_of(const WriteJob& job) {
+  Scene scene = scene_of(job);
+  if (job.camera || scene.graph.format != "dot") add_step_landmarks(*job.document.shown->analyses, scene);
+  return scene;
+}
+
+void png(const WriteJob& job, const Sink& sink) {
+  const Image image = render_image(named_scene_of(job), job.context.fonts, image_options(job));
+  job.context.warn(image.notices);
+  write_png(image, sink);
+}
+
+void svg(const WriteJob& job, const Sink& sink) {
+  write_svg(job.camera ? named_scene_of(job) : scene_of(job), job.context.fonts, image_options(job), sink);
+}
+
+void pdf(const WriteJob& job, const Sink& sink) {
+  write_pdf(job.camera ? named_scene_of(job) : scene_of(job), job.context.fonts, image_options(job), sink);
+}
+
+void json(const WriteJob& job, const Sink& sink) { write_json(scene_of(job), job.context.fonts, sink); }
+
+void dot_text(const WriteJob& job, const Sink& sink) { write_dot(scene_of(job), sink); }
+
+void opw_file(const WriteJob& job, const Sink& sink) {
+  save_document(job.document, job.picture.drawn_only,
+                job.saved_view ? job.saved_view : job.document.saved_view, job.context.on_warning, sink);
+}
+
+void plain(const WriteJob& job, const Sink& sink) {
+  write_plain(job.document.graph(), *job.document.styled, *job.document.layout, sink);
+}
+
+void graph_json(const WriteJob& job, const Sink& sink) { write_graph_json(job.document.graph(), sink); }
+
+constexpr std::array kWriters{
+    Writer{"png", true, true, png},
+    Writer{"svg", true, true, svg},
+    Writer{"pdf", true, true, pdf},
+    Writer{"json", true, false, json},
+    Writer{"dot", true, false, dot_text},
+    Writer{"gv", true, false, dot_text},
+    Writer{"opw", true, false, opw_file},
+    Writer{"plain", true, false, plain},
+    Writer{"graph-json", false, false, graph_json},
+};
+
+const Writer* find_writer(std::string_view name) {
+  const auto* found = std::ranges::find(kWriters, lowered(name), &Writer::name);
+  return found == kWriters.end() ? nullptr : found;
+}
+
+}  // namespace
+
+std::span<const Writer> all_writers() { return kWriters; }
+
+std::string format_names(std::string_view separator) {
+  std::string names;
+  for (const Writer& writer : kWriters) names.append(names.empty() ? "" : separator).append(writer.name);
+  return names;
+}
+
+const Writer& writer_named(std::string_view name) {
+  const Writer* writer = find_writer(name.substr(0, name.find(':')));
+  if (writer == nullptr) throw UsageError("expected one of " + format_names());
+  return *writer;
+}
+
+const Writer& writer_for_path(std::string_view path) {
+  const Writer* writer = find_writer(path.substr(path.rfind('.') + 1));
+  if (writer == nullptr) throw UsageError("the extension must name a format: " + format_names());
+  return *writer;
+}
+
+void write_file(const WriteJob& job, const Writer& writer, const std::string& path) {
+  OutputSet files;
+  const Sink file = files.open(path);
+  // Every write is a chance to notice that the work was cancelled.
+  writer.write(job, [&](std::string_view bytes) {
+    job.context.begin("write");
+    file(bytes);
+  });
+  files.commit();
+}
+
+}  // namespace opweave
