@@ -9,11 +9,19 @@ add_library(opweave_core STATIC
 target_include_directories(opweave_core SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR} ${OPWEAVE_UTFCPP_DIR})
 target_link_libraries(opweave_core PUBLIC opweave_base PRIVATE TBB::tbb)
 
-# Repeats, views and diff: functions from graphs to graphs.
+# What is found out about a graph, and the queries that ask for it.
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+add_library(opweave_query STATIC
+  analysis/analyses.cpp analysis/flow.cpp analysis/gradients.cpp analysis/motifs.cpp analysis/patterns.cpp
+  analysis/phases.cpp analysis/roles.cpp analysis/signs.cpp analysis/trips.cpp analysis/verbs.cpp
+  query/fields.cpp query/folded_nodes.cpp query/op_class.cpp query/parse_query.cpp query/pattern.cpp query/query.cpp
+  query/reach.cpp
+  repeats/confirm.cpp repeats/periods.cpp repeats/repeats.cpp repeats/sequence.cpp)
+target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConfig::RE2)
+
+# Views and diff: functions from graphs to graphs.
 add_library(opweave_structure STATIC
-  analysis/analyses.cpp
   diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
-  repeats/confirm.cpp repeats/periods.cpp repeats/repeats.cpp repeats/sequence.cpp
   views/collapse.cpp views/compact.cpp views/filter.cpp views/redraw.cpp views/roll.cpp views/steps.cpp
   views/structure.cpp views/summed_data.cpp views/totals.cpp views/view.cpp views/view_builder.cpp)
 target_link_libraries(opweave_structure PUBLIC opweave_query PRIVATE fmt::fmt)

@@ -90,7 +90,7 @@ const Graph& Diagram::graph() const { return state_->prepared.graph(); }
 std::vector<std::int32_t> Diagram::find(std::string_view query) const {
   const Document& document = state_->prepared;
   const Query parsed = parse_query(query);
-  NodeFields fields(document.graph(), &document.data());
+  NodeFields fields = document.shown->fields();
   Selection matches = select_nodes(parsed, fields);
   document.shown->folded_nodes().reach(parsed, FoldedNodes::Through::kAny, matches);
   return nodes_of(matches);

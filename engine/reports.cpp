@@ -1,8 +1,8 @@
 #include "engine/reports.h"
 
+#include "core/analysis/motifs.h"
 #include "core/json_writer.h"
 #include "engine/machine.h"
-#include "importers/text/strings.h"
 
 namespace opweave {
 
@@ -24,20 +24,34 @@ void write_comparison(JsonWriter& json, const Comparison& comparison) {
   json.end_array();
 }
 
-// The loops that the source itself keeps rolled are groups with the attribute `times`.
-void write_rolled_loops(JsonWriter& json, const Graph& graph) {
-  std::vector<std::int64_t> ops(graph.group_count());
-  for (NodeId v = 0; v < graph.node_count(); ++v)
-    if (graph.group[v] != kNone && graph.kind[v] == NodeKind::kOp) ++ops[graph.group[v]];
-  for (GroupId g = graph.group_count(); g-- > 0;)
-    if (graph.group_parent[g] != kNone) ops[graph.group_parent[g]] += ops[g];
-  for (GroupId g = 0; g < graph.group_count(); ++g)
-    if (const auto times = parse_count(graph.attr(graph.group_attrs[g], "times")))
+// The loops that the source itself keeps rolled, where their trips are known.
+void write_rolled_loops(JsonWriter& json, const Flow& flow) {
+  if (flow.loops.empty()) return;
+  const std::vector<Totals> totals = group_totals(flow.graph, node_totals(flow.graph));
+  for (const Loop& loop : flow.loops)
+    if (loop.trips > 0)
       json.begin_object()
-          .field("count", *times)
-          .field("ops_per_block", ops[g])
+          .field("count", loop.trips)
+          .field("ops_per_block", totals[loop.group].ops)
           .field("rolled", true)
           .end_object();
+}
+
+void write_analyses(JsonWriter& json, const ShownGraph& source) {
+  const Graph& graph = source.graph();
+  const Analyses& analyses = *source.analyses;
+  const auto whole = [](double count) { return static_cast<std::int64_t>(std::min(count, 1e18)); };
+  json.field("parameters", whole(group_totals(graph, source.all_totals()).back().parameters));
+  std::array<std::int64_t, kPhaseNames.size()> ops{};
+  const std::vector<Phase>& phase = analyses.phases().phase;
+  for (NodeId v = 0; v < graph.node_count(); ++v)
+    ops[static_cast<std::size_t>(phase[v])] += graph.kind[v] == NodeKind::kOp;
+  json.key("phases").begin_object();
+  for (std::size_t i = 0; i < ops.size(); ++i)
+    if (i == 0 || ops[i] > 0) json.field(kPhaseNames[i], ops[i]);
+  json.end_object().key("motifs").begin_object();
+  for (const auto& [name, count] : analyses.motifs().counts(analyses.flow())) json.field(name, whole(count));
+  json.end_object();
 }
 
 }  // namespace
@@ -51,13 +65,14 @@ void write_info(const Document& document, Context& context, const Sink& sink) {
   json.field("edges", graph.edge_count()).field("groups", graph.group_count());
   json.field("ops_top_level", graph.ops_top_level).field("ops_total", graph.ops_total);
   if (const auto& comparison = document.source->comparison) write_comparison(json, *comparison);
+  write_analyses(json, *document.whole);
   json.key("repeats").begin_array();
   for (const Repeat& repeat : repeats) {
     json.begin_object().field("count", repeat.count).field("ops_per_block", repeat.ops_per_block);
     if (repeat.parent != kNone) json.field("within", repeat.parent);
     json.end_object();
   }
-  write_rolled_loops(json, document.whole->graph());
+  write_rolled_loops(json, document.whole->analyses->flow());
   json.end_array().end_object();
 }
 

@@ -1,9 +1,27 @@
 #include "core/analysis/analyses.h"
 
+#include "core/analysis/motifs.h"
+
 namespace opweave {
 
 const Repeats& Analyses::repeats() const {
   return repeats_.get([&] { return find_repeats(*graph_); });
+}
+
+const Flow& Analyses::flow() const {
+  return flow_.get([&] { return Flow(*graph_); });
+}
+
+const Roles& Analyses::roles() const {
+  return roles_.get([&] { return Roles(flow()); });
+}
+
+const Phases& Analyses::phases() const {
+  return phases_.get([&] { return Phases(flow(), roles()); });
+}
+
+const Motifs& Analyses::motifs() const {
+  return motifs_.get([&] { return Motifs(flow(), roles(), phases()); });
 }
 
 }  // namespace opweave

@@ -4,12 +4,17 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "core/graph.h"
 #include "core/repeats/repeats.h"
 
 namespace opweave {
+
+struct Architecture;
+struct Flow;
+struct Motifs;
+struct Phases;
+struct Roles;
 
 // Threads may share one, but tasks of a parallel loop must not ask it: an analysis runs such loops itself.
 class Analyses {
@@ -19,6 +24,11 @@ class Analyses {
 
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] const Repeats& repeats() const;
+  [[nodiscard]] const Flow& flow() const;
+  [[nodiscard]] const Roles& roles() const;
+  [[nodiscard]] const Phases& phases() const;
+  [[nodiscard]] const Motifs& motifs() const;
+  [[nodiscard]] const Architecture& architecture() const;
 
  private:
   template <class Result>
@@ -27,17 +37,22 @@ class Analyses {
     template <class Find>
     const Result& get(Find find) const {
       const std::lock_guard lock(mutex_);
-      if (!result_) result_.emplace(find());
+      if (!result_) result_ = std::make_shared<const Result>(find());
       return *result_;
     }
 
    private:
     mutable std::mutex mutex_;
-    mutable std::optional<Result> result_;
+    mutable std::shared_ptr<const Result> result_;
   };
 
   std::shared_ptr<const Graph> graph_;
   Once<Repeats> repeats_;
+  Once<Flow> flow_;
+  Once<Roles> roles_;
+  Once<Phases> phases_;
+  Once<Motifs> motifs_;
+  Once<Architecture> architecture_;
 };
 
 // A shared pointer that owns nothing. `value` must outlive it.

@@ -10,6 +10,8 @@
 #include <limits>
 #include <numeric>
 
+#include "core/analysis/analyses.h"
+#include "core/analysis/motifs.h"
 #include "core/node_kind.h"
 #include "core/types/parse_type.h"
 #include "core/types/value_types.h"
@@ -25,8 +27,11 @@ constexpr std::array<std::string_view, 10> kBuiltIn{"op",    "name",   "type",  
                                                     "group", "degree", "in_degree", "out_degree", "elements"};
 
 // These yield to a column or an attribute of the same name.
-constexpr std::array<std::pair<std::string_view, Kind>, 3> kOfType{
-    {{"dtype", Kind::kDtype}, {"rank", Kind::kRank}, {"bytes", Kind::kBytes}}};
+constexpr std::array<std::pair<std::string_view, Kind>, 5> kComputed{{{"dtype", Kind::kDtype},
+                                                                      {"rank", Kind::kRank},
+                                                                      {"bytes", Kind::kBytes},
+                                                                      {"motif", Kind::kMotif},
+                                                                      {"phase", Kind::kPhase}}};
 
 // A column of that name, else one that differs only in case.
 FieldRef find_column(const DataTable* data, std::string_view name) {
@@ -58,7 +63,7 @@ FieldRef NodeFields::find(std::string_view name) const {
     return {Kind::kAttr, key};
   if (only_data || only_attr) return {};
   if (name.starts_with("type.")) name.remove_prefix(5);
-  for (const auto& [own, kind] : kOfType)
+  for (const auto& [own, kind] : kComputed)
     if (own == name) return {kind};
   return {};
 }
@@ -72,7 +77,7 @@ std::vector<std::string> NodeFields::names() const {
     if (!seen[attr.key]) names.emplace_back(graph_.strings[attr.key]);
     seen[attr.key] = true;
   }
-  for (const auto& [name, kind] : kOfType)
+  for (const auto& [name, kind] : kComputed)
     names.push_back((find(name).kind == kind ? "" : "type.") + std::string(name));
   return names;
 }
@@ -106,6 +111,12 @@ std::string_view NodeFields::text(FieldRef field, NodeId v) {
       return data_->strings[data_->columns[field.index].text[v]];
     case Kind::kDtype:
       return scratch_ = fmt::format("{}", fmt::join(types().element_names(v), ", "));
+    case Kind::kMotif: {
+      const std::vector<std::string_view> names = motifs(v);
+      return names.empty() ? "" : names.front();
+    }
+    case Kind::kPhase:
+      return kPhaseNames[static_cast<std::size_t>(analyses().phases().phase[origin_of(v)])];
     case Kind::kDegree:
     case Kind::kInDegree:
     case Kind::kOutDegree:
@@ -142,6 +153,25 @@ double NodeFields::number(FieldRef field, NodeId v) {
     default:
       return parse_number(graph_.strings[interned(field, v)]);
   }
+}
+
+const Analyses& NodeFields::analyses() {
+  if (provenance_.source != nullptr) return *provenance_.source;
+  if (!own_analyses_) own_analyses_ = std::make_shared<const Analyses>(borrowed(graph_));
+  return *own_analyses_;
+}
+
+std::vector<std::string_view> NodeFields::motifs(NodeId v) {
+  std::vector<std::string_view> names;
+  // A collapsed group's origin is just one of its nodes.
+  if (!provenance_.origin.empty() && graph_.attr(graph_.node_attrs[v], "collapsed") == "true") return names;
+  const Motifs& found = analyses().motifs();
+  for (std::int32_t i = found.instance_of[analyses().flow().original[origin_of(v)]]; i != kNone;
+       i = found.instances[i].parent) {
+    names.push_back(found.instances[i].name());
+    if (!found.instances[i].variant.empty()) names.push_back(found.instances[i].variant);
+  }
+  return names;
 }
 
 const std::vector<OpClass>& NodeFields::classes() {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 
 namespace opweave {
 
+class Analyses;
 class ValueTypes;
 
 struct FieldRef {
@@ -32,20 +34,29 @@ struct FieldRef {
     kUnknown,
     kDtype,
     kRank,
-    kBytes
+    kBytes,
+    kMotif,
+    kPhase
   };
   Kind kind = Kind::kUnknown;
   std::uint32_t index = 0;  // A column of the data, or the StringId of an attribute's key.
 };
 
+// What a view was made from. Its nodes have the motifs and phases that they have there.
+struct Provenance {
+  const Analyses* source = nullptr;
+  std::span<const NodeId> origin{};  // Per node of the view. Empty if the graph is the source.
+};
+
 // Keeps what it has worked out, so hold on to one for as long as its graph and data live.
 class NodeFields {
  public:
-  explicit NodeFields(const Graph& graph, const DataTable* data = nullptr) : graph_(graph), data_(data) {}
+  explicit NodeFields(const Graph& graph, const DataTable* data = nullptr, Provenance provenance = {})
+      : graph_(graph), data_(data), provenance_(provenance) {}
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
-  // A built-in field, else a data column, else an attribute, else `dtype`, `rank` or `bytes`.
-  // `data.`, `attr.` or `type.` in front picks one of the last three.
+  // A built-in field, else a data column, else an attribute, else `dtype`, `rank`, `bytes`, `motif` or
+  // `phase`. `data.`, `attr.` or `type.` in front picks a column, an attribute or a field of the type.
   [[nodiscard]] FieldRef find(std::string_view name) const;
   // Every name that `find` knows.
   [[nodiscard]] std::vector<std::string> names() const;
@@ -58,10 +69,19 @@ class NodeFields {
   double number(FieldRef field, NodeId v);
   const std::vector<OpClass>& classes();
   const ValueTypes& types();
+  // The names of the motifs that the node is part of, and their variants, from the innermost outwards.
+  std::vector<std::string_view> motifs(NodeId v);
 
  private:
+  const Analyses& analyses();
+  [[nodiscard]] NodeId origin_of(NodeId v) const {
+    return provenance_.origin.empty() ? v : provenance_.origin[v];
+  }
+
   const Graph& graph_;
   const DataTable* data_;
+  Provenance provenance_;
+  std::shared_ptr<const Analyses> own_analyses_;
   std::vector<OpClass> classes_;
   std::shared_ptr<const ValueTypes> types_;
   std::string scratch_;

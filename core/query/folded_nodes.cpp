@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/analyses.h"
+
 namespace opweave {
 namespace {
 
@@ -18,9 +20,13 @@ bool has_same_op(const Graph& a, NodeId u, const Graph& b, NodeId v) {
 
 }  // namespace
 
-FoldedNodes::FoldedNodes(const Graph& source, const DataTable* source_data, const Graph& view,
+FoldedNodes::FoldedNodes(Provenance provenance, const DataTable* source_data, const Graph& view,
                          std::span<const NodeId> node_of)
-    : source_(source, source_data), view_(view), node_of_(node_of) {
+    : provenance_(provenance),
+      source_(provenance.source->graph(), source_data, {provenance.source}),
+      view_(view),
+      node_of_(node_of) {
+  const Graph& source = source_.graph();
   if (&source == &view) return;
   Selection seen(view.node_count());
   for (NodeId s = 0; s < source.node_count(); ++s) {

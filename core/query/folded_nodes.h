@@ -16,8 +16,8 @@ class FoldedNodes {
     kAny,       // One of them matches.
   };
 
-  // `node_of` leads from `source` to `view`. All arguments must outlive this.
-  FoldedNodes(const Graph& source, const DataTable* source_data, const Graph& view,
+  // `node_of` leads from the source to `view`. All arguments must outlive this.
+  FoldedNodes(Provenance provenance, const DataTable* source_data, const Graph& view,
               std::span<const NodeId> node_of);
 
   // Adds to `matches`, which is per node of the view. Returns the source's nodes that match within them.
@@ -26,7 +26,10 @@ class FoldedNodes {
     return missing_field(query, source_).empty();
   }
 
+  [[nodiscard]] Provenance provenance() const { return provenance_; }
+
  private:
+  Provenance provenance_;
   NodeFields source_;
   const Graph& view_;
   std::span<const NodeId> node_of_;

@@ -28,7 +28,7 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "batchmatmulv matmulinteger qlinearmatmul conv convolution convgeneraldilated convtranspose "
      "convinteger qlinearconv deconvolution depthwiseconv deformconv raggeddot attention fusedmatmul "
      "multiheadattention scaleddotproductattention scaleddotproductflashattention lstm gru rnn fft "
-     "triangularsolve cholesky lu qr svd eigh "},
+     "embedding embeddingbag lstmcell grucell rnntanh rnnrelu triangularsolve cholesky lu qr svd eigh "},
     {"activation",
      "relu leakyrelu prelu elu selu celu gelu silu swish mish glu sigmoid logistic tanh hardtanh "
      "hardsigmoid hardswish softplus softsign softmax logsoftmax logsigmoid safesoftmax threshold "
@@ -36,10 +36,10 @@ constexpr std::array<ClassWords, 12> kClasses{{
     {"normalization",
      "batchnorm batchnormalization batchnormtraining batchnorminference batchnormlegit fusedbatchnorm "
      "fusedbatchnormv batchnormlegitnotraining layernorm layernormalization groupnorm groupnormalization "
-     "instancenorm instancenormalization rmsnorm rmsnormalization lrn lpnormalization dropout "},
+     "instancenorm instancenormalization rmsnorm rmsnormalization lrn lpnormalization "},
     {"reduction",
      "sum mean prod amax amin argmax argmin var varmean std norm all any logsumexp cumsum cumprod cummax "
-     "cummin cumlogsumexp topk sort argsort selectandscatter psum pmax pmin allreduce "},
+     "histc cummin cumlogsumexp topk sort argsort selectandscatter psum pmax pmin allreduce "},
     {"elementwise",
      "add addany addn addv biasadd sub subtract rsub mul multiply div divide realdiv truediv floordivide "
      "neg negate abs sign exp exponential expm exponentialminusone log logplusone log1p sqrt rsqrt cbrt "
@@ -48,17 +48,19 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "ne lt le gt ge equal less greater lessorequal greaterorequal compare and or xor not logicaland "
      "logicalor logicalnot bitwiseand bitwiseor bitwisenot select selectn where maskedfill isfinite "
      "isnan isinf shiftleft shiftrightlogical shiftrightarithmetic addscalar mulscalar iadd real imag "
-     "conj complex lerp addcmul addcdiv tril triu trilu "},
+     "dropout reduceprecision oneminussquare erfinv nextafter conj complex lerp addcmul addcdiv tril triu "
+     "trilu "},
     {"movement",
      "reshape reshapealias view unsafeview flatten unflatten squeeze unsqueeze expanddims expand transpose "
      "t permute broadcast broadcastindim broadcastto concatenate concat concatv cat stack unstack pack "
      "unpack unbind split splitwithsizes chunk slice stridedslice narrow dynamicslice dynamicupdateslice "
      "gather gathernd gatherelements scatter scatteradd scatternd scatterelements index indexput "
-     "indexselect take embedding onehot pad rev reverse flip roll tile repeat resize upsample "
+     "indexselect take onehot pad rev reverse flip roll tile repeat resize upsample "
      "upsamplenearest upsamplebilinear interpolate depthtospace spacetodepth shape size convert "
      "convertelementtype cast castlike to tocopy astype bitcast bitcastconvert bitcastconverttype copy "
      "clone contiguous identity alias detach stopgradient tuple gettupleelement tuplegetitem getitem "
-     "projection allgather alltoall "},
+     "projection indexcopy slicescatter optbarrier optimizationbarrier shardingconstraint allgather "
+     "alltoall "},
     {"control",
      "call jit pjit closedcall corecall xlacall customcall customjvpcall customvjpcall customvjpcalljaxpr "
      "customlinearsolve remat checkpoint shardmap fusion function while whileloop loop scan map cond "
@@ -76,36 +78,51 @@ const std::unordered_map<std::string_view, OpClass>& class_of_word() {
   return table;
 }
 
-OpClass classify_word(std::string_view word) {
+std::string_view stem_of(std::string_view word) {
   const auto strip = [&](std::string_view suffix) {
     if (word.size() > suffix.size() && word.ends_with(suffix)) word.remove_suffix(suffix.size());
   };
   while (!word.empty() && std::isdigit(static_cast<unsigned char>(word.back()))) word.remove_suffix(1);
   for (const std::string_view suffix : {"backward", "1d", "2d", "3d"}) strip(suffix);
   if (word.starts_with("native")) word.remove_prefix(6);
+  return word;
+}
+
+OpClass classify_word(std::string_view word) {
   if (const auto found = class_of_word().find(word); found != class_of_word().end()) return found->second;
-  if (word.starts_with("reduce") || word.find("pool") != std::string_view::npos) return OpClass::kReduction;
-  return OpClass::kOther;
+  const auto has = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
+  if (word.starts_with("reduce") || has("pool")) return OpClass::kReduction;
+  // Fused kernels come in many variants.
+  if ((has("attention") && !has("mask")) || has("matmul") || has("groupedmm") || has("scaledmm"))
+    return OpClass::kLinear;
+  return has("batchnorm") || has("layernorm") || has("rmsnorm") ? OpClass::kNormalization : OpClass::kOther;
 }
 
 }  // namespace
 
 std::string_view name_of(OpClass op_class) { return kClasses[static_cast<std::size_t>(op_class)].name; }
 
-OpClass classify_op(std::string_view op) {
+std::vector<std::string> words_of_op(std::string_view op) {
   constexpr std::size_t kLongestName = 120;
   op = op.substr(0, std::min(op.find_first_of(" \n\\("), kLongestName));
-  // PyTorch's select indexes, where the others' chooses.
-  if (op.find("aten.select") != std::string_view::npos || op.starts_with("SelectBackward"))
-    return OpClass::kMovement;
+  std::vector<std::string> words;
   std::string word;
   for (std::size_t i = 0; i <= op.size(); ++i) {
     const auto c = static_cast<unsigned char>(i < op.size() ? op[i] : '.');
     if (std::isalnum(c)) word += static_cast<char>(std::tolower(c));
     if (c != '.' && c != ':') continue;
-    if (const OpClass found = classify_word(word); found != OpClass::kOther) return found;
+    words.emplace_back(stem_of(word));
     word.clear();
   }
+  return words;
+}
+
+OpClass classify_op(std::string_view op) {
+  // PyTorch's select indexes, where the others' chooses.
+  if (op.find("aten.select") != std::string_view::npos || op.starts_with("SelectBackward"))
+    return OpClass::kMovement;
+  for (const std::string& word : words_of_op(op))
+    if (const OpClass found = classify_word(word); found != OpClass::kOther) return found;
   return OpClass::kOther;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +30,10 @@ std::string_view name_of(OpClass op_class);
 
 // Ignores case, underscores, namespaces, overloads, and suffixes such as `2d` and `Backward0`.
 OpClass classify_op(std::string_view op);
+
+// The parts of an op's name between its dots and colons, in the form in which they are looked up:
+// `aten.conv2d.default` gives "aten", "conv" and "default".
+std::vector<std::string> words_of_op(std::string_view op);
 
 // By kind, else by op. A DOT graph whose nodes are mostly not named after ops has only kOther.
 std::vector<OpClass> classify_nodes(const Graph& graph);

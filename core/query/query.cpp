@@ -86,6 +86,11 @@ Selection match_field(const QueryStep& step, NodeFields& fields) {
         return std::ranges::any_of(fields.types().element_names(v),
                                    [&](const std::string& name) { return step.pattern.matches(name); });
       });
+    case FieldKind::kMotif:
+      return where(graph, [&](NodeId v) {
+        return std::ranges::any_of(fields.motifs(v),
+                                   [&](std::string_view name) { return step.pattern.matches(name); });
+      });
     case FieldKind::kOp:
     case FieldKind::kName:
     case FieldKind::kType:
@@ -109,7 +114,12 @@ Selection match_word(const Pattern& pattern, const NodeFields& fields) {
     return matches(graph.op[v]) || matches(graph.name[v]) || matches(graph.type[v]) ||
            (label.kind == FieldRef::Kind::kAttr && matches(fields.interned(label, v)));
   });
-  return std::ranges::find(nodes, 1) != nodes.end() ? nodes : match_groups(pattern, graph);
+  if (std::ranges::find(nodes, 1) != nodes.end()) return nodes;
+  // A scope that holds one op is no group, but that op still has it as an attribute.
+  nodes = match_groups(pattern, graph);
+  if (const FieldRef scope = fields.find("attr.scope"); scope.kind == FieldRef::Kind::kAttr)
+    for (NodeId v = 0; v < graph.node_count(); ++v) nodes[v] |= matches(fields.interned(scope, v));
+  return nodes;
 }
 
 Selection compare(const QueryStep& step, NodeFields& fields) {

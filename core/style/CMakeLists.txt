@@ -1,12 +1,6 @@
 find_package(fmt REQUIRED)
 pkg_check_modules(BIDI REQUIRED IMPORTED_TARGET fribidi)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
-
-add_library(opweave_query STATIC
-  ../query/fields.cpp ../query/op_class.cpp ../query/parse_query.cpp ../query/pattern.cpp ../query/query.cpp
-  ../query/folded_nodes.cpp ../query/reach.cpp)
-target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConfig::RE2)
 
 # The built-in styles are compiled in, the default first.
 set(styles "")

@@ -39,7 +39,10 @@ Color far_color(const NodeLook& look, const Theme& theme) {
 class Styler {
  public:
   Styler(const Graph& graph, TextMeasurer& measurer, const StyleOptions& options)
-      : graph_(graph), dot_(graph.format == "dot"), fields_(graph, options.data), labels_(styled_, measurer) {
+      : graph_(graph),
+        dot_(graph.format == "dot"),
+        fields_(graph, options.data, options.folded == nullptr ? Provenance{} : options.folded->provenance()),
+        labels_(styled_, measurer) {
     if (const auto ground = DotAttrs(graph, graph.graph_attrs).color("bgcolor"); ground && dot_)
       styled_.theme.background = over(*ground, styled_.theme.background);
     for (const Rule& rule : default_style_sheet().rules) default_rules_.push_back(bind_rule(rule, fields_));

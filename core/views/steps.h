@@ -21,6 +21,9 @@ struct ViewStep {
     kCopyPerUser,
     kValueNodes,
     kOpsOnEdges,
+    kTidy,
+    kOverview,
+    kOpen,  // Opens the boxes of the overview before it that hold a match.
   };
   Kind kind = Kind::kRollRepeats;
   Query query{};
@@ -33,7 +36,9 @@ struct ViewStep {
     return kind == Kind::kCollapseDepth || kind == Kind::kCollapseGroups;
   }
   // Whether it draws several nodes as one.
-  [[nodiscard]] bool folds() const { return collapses() || kind == Kind::kRollRepeats; }
+  [[nodiscard]] bool folds() const {
+    return collapses() || kind == Kind::kRollRepeats || kind == Kind::kOverview || kind == Kind::kOpen;
+  }
 };
 
 // `steps` must not be empty. Each query sees the graph that the steps before it have made. `warn`, which

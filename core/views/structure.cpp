@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/analysis/phases.h"
 #include "core/views/collapse.h"
 #include "core/views/filter.h"
 #include "core/views/redraw.h"
@@ -73,7 +74,7 @@ class StepRunner {
 
   [[nodiscard]] Selection select(const ShownGraph& shown) const {
     const bool is_focus = step_.kind == Kind::kFocus;
-    NodeFields fields(shown.graph(), shown.data.get());
+    NodeFields fields = shown.fields();
     Selection nodes = select_nodes(step_.query, fields);
     FoldedNodes folded = shown.folded_nodes();
     folded.reach(step_.query, is_focus ? FoldedNodes::Through::kAny : FoldedNodes::Through::kAll, nodes);
@@ -91,7 +92,7 @@ class StepRunner {
     std::vector<std::int32_t> instances(repeats.list.size());
     for (const auto& [repeat, instance] : structure_.instance_of_repeat)
       if (takes_instances_ && repeat >= 0 && repeat < std::ssize(instances)) instances[repeat] = instance;
-    return roll_repeats(shown.graph(), repeats, instances, shown.totals);
+    return roll_repeats(shown.graph(), repeats, instances, shown.all_totals());
   }
 
   // The groups within a selected one are selected too, so that opening it goes down by one level.
@@ -104,7 +105,7 @@ class StepRunner {
       const auto chosen = structure_.collapsed.find(shown.key_of_group[g]);
       if (chosen != structure_.collapsed.end() && (is_last_ || !chosen->second)) groups[g] = chosen->second;
     }
-    return collapse_groups(graph, groups, shown.totals);
+    return collapse_groups(graph, groups, shown.all_totals());
   }
 
   [[nodiscard]] View view_of(const ShownGraph& shown) const {
@@ -124,7 +125,7 @@ class StepRunner {
         return copy_per_user(graph, select(shown));
       case Kind::kValueNodes:
         return add_value_nodes(graph);
-      case Kind::kOpsOnEdges:
+      default:
         break;
     }
     return label_edges_with_ops(graph);
@@ -143,11 +144,12 @@ bool Structure::operator==(const Structure& other) const {
     return a.kind == b.kind && a.value == b.value && a.number == b.number;
   };
   return std::ranges::equal(steps, other.steps, same) && instance_of_repeat == other.instance_of_repeat &&
-         collapsed == other.collapsed;
+         collapsed == other.collapsed && instance_of_stack == other.instance_of_stack &&
+         (!has(Kind::kOverview) || budget == other.budget);
 }
 
-bool Structure::is_rolled() const {
-  return std::ranges::find(steps, Kind::kRollRepeats, &ViewStep::kind) != steps.end();
+bool Structure::has(Kind kind) const {
+  return std::ranges::find(steps, kind, &ViewStep::kind) != steps.end();
 }
 
 std::size_t Structure::steps_before_rolling() const {
@@ -164,12 +166,29 @@ const ShownGraph& ShownGraph::source() const {
 }
 
 FoldedNodes ShownGraph::folded_nodes() const {
-  return {source().graph(), source().data.get(), graph(), node_of};
+  return {{source().analyses.get(), before ? origin : std::span<const NodeId>{}},
+          source().data.get(),
+          graph(),
+          node_of};
+}
+
+NodeFields ShownGraph::fields() const {
+  return NodeFields(graph(), data.get(),
+                    {source().analyses.get(), before ? origin : std::span<const NodeId>{}});
+}
+
+std::vector<Totals> ShownGraph::all_totals() const {
+  if (before) return totals;
+  std::vector<Totals> own = node_totals(graph());
+  const std::vector<double>& parameters = analyses->phases().parameters;
+  for (std::size_t v = 0; v < own.size(); ++v)
+    if (own[v].is_plain) own[v].parameters = parameters[v];
+  return own;
 }
 
 void ShownGraph::sum_up() {
   const ShownGraph& whole = source();
-  totals = summed_totals(node_totals(whole.graph()), node_of, graph().node_count());
+  totals = summed_totals(whole.all_totals(), node_of, graph().node_count());
   Selection is_collapsed(graph().node_count());
   for (const auto& entry : key_of_collapsed) is_collapsed[entry.first] = 1;
   std::vector<GroupId> group_origin;

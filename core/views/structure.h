@@ -14,10 +14,12 @@
 
 namespace opweave {
 
-// Names a box whatever else is rolled up or collapsed: a group of the source, or a repeat.
+// Names a box whatever else is rolled up or collapsed: a group of the source, a repeat, or a part of the
+// overview.
 struct BoxKey {
   GroupId group = kNone;
   std::int32_t repeat = kNone;
+  std::int32_t part = kNone;
   auto operator<=>(const BoxKey&) const = default;
 };
 
@@ -27,8 +29,15 @@ struct Structure {
   std::map<std::int32_t, std::int32_t> instance_of_repeat{};
   std::map<BoxKey, bool> collapsed{};  // Overrides the steps.
 
+  // For the overview: the most nodes that it may have, and the picture in which they must be legible.
+  static constexpr int kUsualBudget = 60;
+  int budget = kUsualBudget;
+  int width_px = 1920, height_px = 1080;
+  std::map<std::int32_t, std::int32_t> instance_of_stack{};  // By part, as for a repeat.
+
   bool operator==(const Structure& other) const;
-  [[nodiscard]] bool is_rolled() const;
+  [[nodiscard]] bool has(ViewStep::Kind kind) const;
+  [[nodiscard]] bool is_rolled() const { return has(ViewStep::Kind::kRollRepeats); }
   // How many steps come before the place at which repeats are rolled up, or would be.
   [[nodiscard]] std::size_t steps_before_rolling() const;
 };
@@ -50,7 +59,10 @@ struct ShownGraph {
 
   [[nodiscard]] const Graph& graph() const { return analyses->graph(); }
   [[nodiscard]] const ShownGraph& source() const;
-  // Refers to this.
+  // `totals`, also for the source.
+  [[nodiscard]] std::vector<Totals> all_totals() const;
+  // These two refer to this.
+  [[nodiscard]] NodeFields fields() const;
   [[nodiscard]] FoldedNodes folded_nodes() const;
   // Fills in `data` and `totals` from the source's, once the maps and `before` are set.
   void sum_up();

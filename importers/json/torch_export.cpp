@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "importers/json/sympy.h"
 #include "importers/program/module_path.h"
@@ -74,6 +75,7 @@ class Reader {
         weights_[in_.string(member(spec, "arg"), "name")] = {
             in_.string(spec, key),
             key == "tensor_constant_name" ? NodeKind::kConstant : NodeKind::kParameter};
+    if (member(spec, "buffer_name").IsString()) buffers_.insert(in_.string(member(spec, "arg"), "name"));
   }
 
   StringId tensor_type_of(const Json& tensor) {
@@ -112,6 +114,8 @@ class Reader {
     if (const auto weight = weights_.find(name); weight != weights_.end() && depth_ == 1)
       record = {builder_.intern("parameter"), builder_.intern(weight->second.first), record.type,
                 weight->second.second};
+    if (buffers_.contains(name) && depth_ == 1)
+      record.attrs = builder_.add_attrs({{builder_.attr("buffer", "true")}});
     names_.define(variable, {{program_.add_argument(body, record)}});
   }
 
@@ -192,6 +196,7 @@ class Reader {
   Names names_;
   std::unordered_map<std::string_view, std::pair<std::string_view, NodeKind>>
       weights_;  // Their full names and kinds.
+  std::unordered_set<std::string_view> buffers_;
   int depth_ = 0;
 };
 

@@ -14,7 +14,7 @@ using namespace opw;
 
 // These are stored as they lie in memory. A change to one needs a new version of the format.
 static_assert(sizeof(Point) == 8 && sizeof(Size) == 8 && sizeof(Box) == 16 && sizeof(GroupBox) == 20);
-static_assert(sizeof(SavedBox) == 12 && sizeof(SavedRepeat) == 12);
+static_assert(sizeof(SavedBox) == 16 && sizeof(SavedRepeat) == 12);
 
 constexpr std::string_view kSourcePrefix = "source/";
 
@@ -126,6 +126,8 @@ void source_columns(AnySource& source, Visit visit) {
   visit("boxes.opened", source.opened);
   visit("boxes.closed", source.closed);
   visit("repeats", source.repeats);
+  visit("overview.hash", source.parts_hash);
+  visit("overview.stacks", source.stacks);
 }
 
 void add_source(SectionWriter& out, const SavedSource& source) {

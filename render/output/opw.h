@@ -1,6 +1,7 @@
 // The .opw file: a drawing, with the graph and the options that it was made from. See docs/opw.md.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,11 +25,13 @@ struct SavedView {
   NodeId selected = kNone;
 };
 
-// A group of the source or one of SavedSource::repeats, and the node or group of the drawing that shows it.
+// A group of the source, one of SavedSource::repeats or a part of the overview; and the node or group of the
+// drawing that shows it.
 struct SavedBox {
   std::int32_t drawn_as = kNone;
   GroupId group = kNone;
   std::int32_t repeat = kNone;
+  std::int32_t part = kNone;
 };
 
 // Another release may find or number repeats differently, so one is known by its count and a node within it.
@@ -47,6 +50,9 @@ struct SavedSource {
   std::vector<SavedBox> groups, collapsed;  // The drawing's groups, and its collapsed nodes.
   std::vector<SavedBox> opened, closed;     // By hand, against the views.
   std::vector<SavedRepeat> repeats;
+  // Tells whether the overview's parts are still numbered as they were. Empty without an overview.
+  std::vector<std::uint64_t> parts_hash;
+  std::vector<std::array<std::int32_t, 2>> stacks;  // A part, and the block that it shows or -1.
 };
 
 // What `write_opw` stores.

@@ -262,8 +262,8 @@ TEST(Opw, ACutOffDamagedOrNewerFileIsRefusedByName) {
     ASSERT_THAT(error(flipped), HasSubstr("a.opw: byte ")) << size;
   }
   std::string newer = whole;
-  newer[8] = 2;
-  EXPECT_THAT(error(newer), HasSubstr("has version 2, newer than the 1"));
+  newer[8] = 3;
+  EXPECT_THAT(error(newer), HasSubstr("has version 3, newer than the 2"));
 }
 
 TEST(Opw, PartsThatDoNotFitAreRefusedThoughTheChecksumHolds) {

@@ -103,7 +103,7 @@ std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, Redo redo, const Exhi
   made->warnings = std::move(warnings);
   add_step_landmarks(*made->shown->analyses, made->scene);
   made->overview = first_overview(made->scene);
-  made->outline = outline_of(made->graph());
+  made->outline = outline_of(*made->shown);
   made->unrolled = before_rolling(made->shown, made->structure);
   // Found here, so that the window's thread never waits for them.
   (void)made->repeats();

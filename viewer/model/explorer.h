@@ -17,10 +17,7 @@ enum class Highlight : std::uint8_t { kNone, kUsers, kUpstream, kDownstream, kPa
 class Explorer {
  public:
   Explorer(const Scene& scene, const ShownGraph& shown, Navigator& navigator)
-      : scene_(scene),
-        fields_(scene.graph, shown.data.get()),
-        folded_(shown.folded_nodes()),
-        navigator_(navigator) {}
+      : scene_(scene), fields_(shown.fields()), folded_(shown.folded_nodes()), navigator_(navigator) {}
 
   [[nodiscard]] Item selected() const { return selected_; }
   // kNone unless a node is selected.

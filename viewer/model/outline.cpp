@@ -4,9 +4,10 @@
 
 namespace opweave {
 
-GraphOutline outline_of(const Graph& graph) {
+GraphOutline outline_of(const ShownGraph& shown) {
+  const Graph& graph = shown.graph();
   GraphOutline outline;
-  const std::vector<Totals> totals = node_totals(graph);
+  const std::vector<Totals> totals = shown.all_totals();
   outline.totals = group_totals(graph, totals);
   outline.children.resize(outline.totals.size());
   const auto slot = [&](GroupId g) { return g == kNone ? graph.group_count() : g; };

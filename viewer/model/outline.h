@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/views/totals.h"
+#include "core/views/structure.h"
 
 namespace opweave {
 
@@ -16,6 +16,6 @@ struct GraphOutline {
   std::vector<std::pair<std::int32_t, StringId>> op_counts;  // The commonest first.
 };
 
-GraphOutline outline_of(const Graph& graph);
+GraphOutline outline_of(const ShownGraph& shown);
 
 }  // namespace opweave
