@@ -15,7 +15,7 @@ add_library(opweave_query STATIC
   analysis/analyses.cpp analysis/flow.cpp analysis/gradients.cpp analysis/motifs.cpp analysis/patterns.cpp
   analysis/phases.cpp analysis/roles.cpp analysis/signs.cpp analysis/trips.cpp analysis/verbs.cpp
   query/fields.cpp query/folded_nodes.cpp query/op_class.cpp query/parse_query.cpp query/pattern.cpp query/query.cpp
-  query/reach.cpp
+  query/loop_trips.cpp query/reach.cpp query/short_names.cpp
   repeats/confirm.cpp repeats/periods.cpp repeats/repeats.cpp repeats/sequence.cpp)
 target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConfig::RE2)
 

@@ -33,7 +33,7 @@ void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& inpu
   const Graph& graph = analyses.graph();
   if (method == Method::kForce) return read_force_attrs(graph, input);
   if ((method == Method::kHybrid || graph.node_count() >= kFewestToWrap) && lacks_groups(graph))
-    input.block = repeated_blocks(graph, analyses.repeats());
+    input.block = repeated_blocks(graph, analyses.plain_repeats());
 }
 
 bool lacks_groups(const Graph& graph) {

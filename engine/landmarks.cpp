@@ -23,7 +23,7 @@ Box block_box(const Scene& scene, std::span<const NodeId> block, const Rect& col
 void add_step_landmarks(const Analyses& analyses, Scene& scene) {
   constexpr std::int32_t kFewestOps = 12, kFewestBlocks = 3;
   if (!lacks_groups(scene.graph)) return;
-  const Repeats& repeats = analyses.repeats();
+  const Repeats& repeats = analyses.plain_repeats();
   const std::vector<Box>& columns = scene.layout.columns;
   std::vector<Landmark> runs, blocks;
   for (const Repeat& repeat : repeats.list) {

@@ -8,6 +8,10 @@ const Repeats& Analyses::repeats() const {
   return repeats_.get([&] { return find_repeats(*graph_); });
 }
 
+const Repeats& Analyses::plain_repeats() const {
+  return plain_repeats_.get([&] { return find_repeats(*graph_); });
+}
+
 const Flow& Analyses::flow() const {
   return flow_.get([&] { return Flow(*graph_); });
 }

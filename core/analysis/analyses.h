@@ -24,6 +24,8 @@ class Analyses {
 
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] const Repeats& repeats() const;
+  // Only those that the file lists back to back with equal types, which are found sooner.
+  [[nodiscard]] const Repeats& plain_repeats() const;
   [[nodiscard]] const Flow& flow() const;
   [[nodiscard]] const Roles& roles() const;
   [[nodiscard]] const Phases& phases() const;
@@ -47,7 +49,7 @@ class Analyses {
   };
 
   std::shared_ptr<const Graph> graph_;
-  Once<Repeats> repeats_;
+  Once<Repeats> repeats_, plain_repeats_;
   Once<Flow> flow_;
   Once<Roles> roles_;
   Once<Phases> phases_;
