@@ -114,9 +114,16 @@ Selection match_word(const Pattern& pattern, const NodeFields& fields) {
     return matches(graph.op[v]) || matches(graph.name[v]) || matches(graph.type[v]) ||
            (label.kind == FieldRef::Kind::kAttr && matches(fields.interned(label, v)));
   });
-  if (std::ranges::find(nodes, 1) != nodes.end()) return nodes;
+  // Weights are named after their module, and must not hide its ops.
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    if (nodes[v] == 0) continue;
+    const bool is_part_of_name =
+        matches(graph.name[v]) && graph.strings[graph.name[v]].size() > pattern.text().size();
+    if (graph.kind[v] == NodeKind::kOp || !is_part_of_name) return nodes;
+  }
+  const Selection in_groups = match_groups(pattern, graph);
+  for (NodeId v = 0; v < graph.node_count(); ++v) nodes[v] |= in_groups[v];
   // A scope that holds one op is no group, but that op still has it as an attribute.
-  nodes = match_groups(pattern, graph);
   if (const FieldRef scope = fields.find("attr.scope"); scope.kind == FieldRef::Kind::kAttr)
     for (NodeId v = 0; v < graph.node_count(); ++v) nodes[v] |= matches(fields.interned(scope, v));
   return nodes;

@@ -7,11 +7,11 @@
 namespace opweave {
 namespace {
 
-std::size_t first_part_length(std::string_view path) {
+std::size_t first_part_length(std::string_view path, char separator = '/') {
   int depth = 0;
   for (std::size_t at = 0; at < path.size(); ++at) {
     const char c = path[at];
-    if (c == '/' && depth <= 0) return at;
+    if (c == separator && depth <= 0) return at;
     if (c == '(' || c == '[') ++depth;
     if (c == ')' || c == ']') --depth;
   }
@@ -49,6 +49,17 @@ ScopeId Scopes::of_path(std::string_view path, GraphBuilder& builder) {
 }
 
 ScopeId Scopes::around(std::string_view path, GraphBuilder& builder) {
+  if (path.find(';') == std::string_view::npos) return around_one(path, builder);
+  ScopeId shared = kNone;
+  while (!path.empty()) {
+    const std::string_view one = path.substr(0, first_part_length(path, ';'));
+    if (one.find('/') != std::string_view::npos) shared = common(shared, around_one(one, builder));
+    path.remove_prefix(std::min(one.size() + 1, path.size()));
+  }
+  return std::max(shared, kOutermostScope);
+}
+
+ScopeId Scopes::around_one(std::string_view path, GraphBuilder& builder) {
   const std::size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return kOutermostScope;
   if (path.substr(0, slash + 1) == last_path_ && last_path_is_closed_) return last_scope_;

@@ -21,7 +21,8 @@ class Scopes {
   ScopeId child(ScopeId parent, StringId name);
   // Splits `path` at each '/' outside brackets.
   ScopeId of_path(std::string_view path, GraphBuilder& builder);
-  // The same without the last part, which names the op itself.
+  // The same without the last part, which names the op itself. An op that a compiler has made of several has
+  // all their paths, joined by ';', and lies in the scope that they share.
   ScopeId around(std::string_view path, GraphBuilder& builder);
   // The innermost scope that holds both. kNone stands for no scope yet.
   [[nodiscard]] ScopeId common(ScopeId a, ScopeId b) const;
@@ -34,6 +35,8 @@ class Scopes {
   void set_attrs(ScopeId scope, AttrListId attrs) { scopes_[scope].attrs = attrs; }
 
  private:
+  ScopeId around_one(std::string_view path, GraphBuilder& builder);
+
   struct Scope {
     ScopeId parent = kNone;
     StringId name = kEmptyString;

@@ -19,8 +19,11 @@ class BodySettler {
     const std::vector<ScopeId> present = count_ops(ops);
     for (const ScopeId scope : present) settle_scope(scope);
     for (const OpId op : ops) {
-      ScopeId& scope = program_.ops[op].record.scope;
-      if (scope != kNone) scope = tally_[scope].settled;
+      OpRecord& record = program_.ops[op].record;
+      if (record.scope == kNone) continue;
+      if (record.kind == NodeKind::kOp && record.scope != kOutermostScope && tally_[record.scope].ops == 1)
+        keep_scope_as_attr(record);
+      record.scope = tally_[record.scope].settled;
     }
     for (const ScopeId scope : present) tally_[scope] = {};
     join_users(body);
@@ -69,6 +72,22 @@ class BodySettler {
       tally.settled = program_.scopes.child(parent.settled, program_.builder.intern(name));
       if (written_.attrs(scope) != 0) program_.scopes.set_attrs(tally.settled, written_.attrs(scope));
     }
+  }
+
+  // A module of one op is no group, but the op must still be found by the module's name.
+  void keep_scope_as_attr(OpRecord& record) {
+    GraphBuilder& builder = program_.builder;
+    const Graph& graph = builder.graph();
+    if (!graph.attr(record.attrs, "scope").empty() ||
+        graph.strings[record.name].find(std::string(graph.strings[written_.name(record.scope)]) + '/') !=
+            std::string_view::npos)
+      return;
+    std::vector<std::string_view> names;
+    for (ScopeId s = record.scope; s != kOutermostScope; s = written_.parent(s))
+      names.push_back(graph.strings[written_.name(s)]);
+    std::string path;
+    for (; !names.empty(); names.pop_back()) path.append(path.empty() ? "" : ".").append(names.back());
+    record.attrs = builder.merge_attrs(record.attrs, {{builder.attr("scope", path)}});
   }
 
   void join_users(BodyId body) {
