@@ -5,9 +5,11 @@
 #include <unordered_map>
 
 #include "core/query/folded_nodes.h"
+#include "core/query/loop_trips.h"
 #include "core/style/cascade.h"
 #include "core/style/label_maker.h"
 #include "core/style/label_template.h"
+#include "core/style/numbers.h"
 #include "core/style/shapes.h"
 #include "core/style/styled.h"
 
@@ -41,7 +43,8 @@ class Styler {
   Styler(const Graph& graph, TextMeasurer& measurer, const StyleOptions& options)
       : graph_(graph),
         dot_(graph.format == "dot"),
-        fields_(graph, options.data, options.folded == nullptr ? Provenance{} : options.folded->provenance()),
+        provenance_(options.folded == nullptr ? Provenance{} : options.folded->provenance()),
+        fields_(graph, options.data, provenance_),
         labels_(styled_, measurer) {
     if (const auto ground = DotAttrs(graph, graph.graph_attrs).color("bgcolor"); ground && dot_)
       styled_.theme.background = over(*ground, styled_.theme.background);
@@ -192,7 +195,7 @@ class Styler {
   LabelMaker::Made template_label(const LabelTemplate& label, NodeId v, std::size_t limit,
                                   std::uint32_t format) {
     text_.clear();
-    label.expand(fields_, v, limit, text_);
+    label.expand(fields_, v, limit, text_, &short_texts_);
     const LabelMaker::Made made =
         labels_.make(format, label.is_markup() ? Syntax::kMarkup : Syntax::kLiteral, text_);
     if (dot_ && made.label != 0) styled_.labels[made.label].from_rule = true;
@@ -319,6 +322,7 @@ class Styler {
     plain.rounded = plain.bold = true;
     const LookId plain_look = add_shared(styled_.node_looks, look_of(plain, 0));
     const std::uint32_t plain_format = text_format(plain, kTitlePoints);
+    const std::vector<std::int64_t> trips = trips_of_groups(graph_, provenance_);
     for (GroupId g = 0; g < graph_.group_count(); ++g) {
       const std::string_view name = graph_.strings[graph_.group_name[g]];
       if (graph_.group_attrs[g] != 0 && !graph_.attr(graph_.group_attrs[g], "repeat").empty()) {
@@ -326,15 +330,17 @@ class Styler {
         repeat.border = theme.group;
         repeat.border_width = 2.2;
         styled_.group_look.push_back(add_shared(styled_.node_looks, look_of(repeat, 0)));
+        const bool varies = graph_.attr(graph_.group_attrs[g], "shapes_vary") == "true";
+        const std::string title = std::string(name) + (varies ? ", shapes vary" : "");
         styled_.group_label.push_back(
-            labels_.make(text_format(repeat, 2 * kTitlePoints), Syntax::kLiteral, name).label);
+            labels_.make(text_format(repeat, 2 * kTitlePoints), Syntax::kLiteral, title).label);
         styled_.group_align.push_back(Align::kLeft);
         continue;
       }
       if (!dot_) {
         styled_.group_look.push_back(plain_look);
-        styled_.group_label.push_back(
-            labels_.make(plain_format, Syntax::kLiteral, shortened(name, 40)).label);
+        const std::string title = shortened(name, 40) + (trips[g] > 0 ? " ×" + with_commas(trips[g]) : "");
+        styled_.group_label.push_back(labels_.make(plain_format, Syntax::kLiteral, title).label);
         styled_.group_align.push_back(Align::kLeft);
         continue;
       }
@@ -417,8 +423,10 @@ class Styler {
   const Graph& graph_;
   const bool dot_;
   Styled styled_;
+  Provenance provenance_;
   NodeFields fields_;
   LabelMaker labels_;
+  ShortTexts short_texts_;
   std::vector<BoundRule> default_rules_, user_rules_;
   Cascade defaults_, user_;
   std::map<std::string, LabelTemplate> templates_;
