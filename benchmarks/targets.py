@@ -154,7 +154,7 @@ def structure(bench: Bench) -> Iterator[Target]:
         share = 100 * bench.info(path, "--collapse", "repeats")["nodes"] / bench.info(path)["nodes"]
         yield Target(f"{name} rolled up", share, 1 if name == "lstm3000_grad" else 10, "% of its nodes")
         stats = bench.stats(path, "--info")
-        yield Target(f"{name}, finding repeats", stats["repeats"] / stats["import"], 1, "times its import")
+        yield Target(f"{name}, all analyses", stats["repeats"] / stats["import"], 2, "times its import")
     edited = bench.scratch / "edited.dot"
     for edits in (10, 1000):
         edited.write_text(edit_twin(bench.twin.read_text(), edits))

@@ -16,12 +16,14 @@ add_library(opweave_query STATIC
   analysis/phases.cpp analysis/roles.cpp analysis/signs.cpp analysis/trips.cpp analysis/verbs.cpp
   query/fields.cpp query/folded_nodes.cpp query/op_class.cpp query/parse_query.cpp query/pattern.cpp query/query.cpp
   query/loop_trips.cpp query/reach.cpp query/short_names.cpp
-  repeats/confirm.cpp repeats/periods.cpp repeats/repeats.cpp repeats/sequence.cpp)
+  repeats/confirm.cpp repeats/folds.cpp repeats/like_blocks.cpp repeats/likeness.cpp repeats/periods.cpp
+  repeats/repeats.cpp repeats/sequence.cpp repeats/spine_order.cpp repeats/thorough.cpp)
 target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConfig::RE2)
 
 # Views and diff: functions from graphs to graphs.
 add_library(opweave_structure STATIC
   diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
-  views/collapse.cpp views/compact.cpp views/filter.cpp views/redraw.cpp views/roll.cpp views/steps.cpp
+  views/collapse.cpp views/compact.cpp views/filter.cpp views/redraw.cpp views/repeated_calls.cpp views/roll.cpp
+  views/steps.cpp views/tidy.cpp views/tidy_notes.cpp views/tidy_plan.cpp
   views/structure.cpp views/summed_data.cpp views/totals.cpp views/view.cpp views/view_builder.cpp)
 target_link_libraries(opweave_structure PUBLIC opweave_query PRIVATE fmt::fmt)

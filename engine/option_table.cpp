@@ -156,6 +156,8 @@ std::vector<Option> make_table() {
     {"--threads", "threads", "N", "CPU threads (default: all)", Takes::kWhole, kBare | kOfPicture,
      [](R r, Text t) { r.threads = static_cast<int>(whole_number(t, 1, kMostThreads)); }},
 
+    {"--tidy", "tidy", "", "draw weights inside their ops, and fold away no-ops and plumbing", Takes::kSwitch, 0,
+     [](R r, Text) { add_step(r, Kind::kTidy); }},
     {"--collapse", "collapse", "WHAT", "repeats, depth=N, or the groups that a query matches", Takes::kTexts, 0,
      add_collapse, "repeats depth=1"},
     {"--hide", "hide", "QUERY", "remove nodes, and join the edges through them", Takes::kTexts, 0,

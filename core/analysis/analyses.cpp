@@ -1,11 +1,12 @@
 #include "core/analysis/analyses.h"
 
 #include "core/analysis/motifs.h"
+#include "core/repeats/thorough.h"
 
 namespace opweave {
 
 const Repeats& Analyses::repeats() const {
-  return repeats_.get([&] { return find_repeats(*graph_); });
+  return repeats_.get([&] { return find_repeats_thoroughly(*graph_, plain_repeats()); });
 }
 
 const Repeats& Analyses::plain_repeats() const {

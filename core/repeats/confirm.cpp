@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "core/group_tree.h"
@@ -89,6 +90,34 @@ struct Vote {
   std::int32_t lead = 0;
 };
 
+std::int32_t slack_of(const Stretch& stretch) { return (stretch.end - stretch.start) % stretch.period; }
+// Shifts are judged at this border.
+std::int32_t middle_border(const Stretch& stretch) {
+  return stretch.start + stretch.count() / 2 * stretch.period;
+}
+
+// The shift that cuts the fewest groups, and then values. A value is cut if it is used within one period.
+template <class GroupsCut>
+Stretch best_shift(const Graph& graph, const OpSequence& sequence, const Stretch& stretch,
+                   const GroupsCut& groups_cut) {
+  const std::int32_t border = middle_border(stretch), slack = slack_of(stretch);
+  std::vector<std::int32_t> crossing(slack + 2);
+  for (std::int32_t at = border - stretch.period; at < border + slack; ++at) {
+    std::int32_t last_use = at;
+    for (const EdgeId e : graph.uses_of(sequence.nodes[at]))
+      if (const std::int32_t user = sequence.position[graph.head[e]]; user <= at + stretch.period)
+        last_use = std::max(last_use, user);
+    ++crossing[std::clamp(at + 1 - border, 0, slack + 1)];
+    --crossing[std::clamp(last_use + 1 - border, 0, slack + 1)];
+  }
+  std::partial_sum(crossing.begin(), crossing.end(), crossing.begin());
+  const auto cost = [&](std::int32_t shift) { return std::pair(groups_cut(shift), crossing[shift]); };
+  std::int32_t best = 0;
+  for (std::int32_t shift = 1; shift <= slack; ++shift)
+    if (cost(shift) < cost(best)) best = shift;
+  return {stretch.start + best, stretch.end - slack + best, stretch.period};
+}
+
 }  // namespace
 
 std::vector<Stretch> confirm_by_edges(const Graph& graph, const OpSequence& sequence,
@@ -119,28 +148,33 @@ std::vector<Stretch> confirm_by_edges(const Graph& graph, const OpSequence& sequ
 }
 
 Stretch align_blocks(const Graph& graph, const OpSequence& sequence, const Stretch& stretch) {
-  const std::int32_t slack = (stretch.end - stretch.start) % stretch.period;
-  // Judged at the border in the middle. A value crosses it if it is used within one period.
-  const std::int32_t border = stretch.start + stretch.count() / 2 * stretch.period;
-  std::vector<std::int32_t> crossing(slack + 2);
-  for (std::int32_t at = border - stretch.period; at < border + slack; ++at) {
-    std::int32_t last_use = at;
-    for (const EdgeId e : graph.uses_of(sequence.nodes[at]))
-      if (const std::int32_t user = sequence.position[graph.head[e]]; user <= at + stretch.period)
-        last_use = std::max(last_use, user);
-    ++crossing[std::clamp(at + 1 - border, 0, slack + 1)];
-    --crossing[std::clamp(last_use + 1 - border, 0, slack + 1)];
-  }
-  std::partial_sum(crossing.begin(), crossing.end(), crossing.begin());
-  const auto cost = [&](std::int32_t shift) {
-    const GroupId cut = common_group(graph, graph.group[sequence.nodes[border + shift - 1]],
-                                     graph.group[sequence.nodes[border + shift]]);
-    return std::pair(group_depth(graph, cut), crossing[shift]);
+  const std::int32_t border = middle_border(stretch);
+  return best_shift(graph, sequence, stretch, [&](std::int32_t shift) {
+    return group_depth(graph, common_group(graph, graph.group[sequence.nodes[border + shift - 1]],
+                                           graph.group[sequence.nodes[border + shift]]));
+  });
+}
+
+Stretch align_mingled_blocks(const Graph& graph, const OpSequence& sequence, const Stretch& stretch) {
+  const std::int32_t border = middle_border(stretch), slack = slack_of(stretch);
+  if (slack == 0) return stretch;
+  // The first and the last position of each group near the border. Children come before their parents.
+  std::map<GroupId, std::pair<std::int32_t, std::int32_t>, std::greater<>> extents;
+  const auto extend = [&](GroupId g, std::int32_t first, std::int32_t last) {
+    if (g == kNone) return;
+    auto& extent = extents.try_emplace(g, first, last).first->second;
+    extent = {std::min(extent.first, first), std::max(extent.second, last)};
   };
-  std::int32_t best = 0;
-  for (std::int32_t shift = 1; shift <= slack; ++shift)
-    if (cost(shift) < cost(best)) best = shift;
-  return {stretch.start + best, stretch.end - slack + best, stretch.period};
+  for (std::int32_t at = border - stretch.period; at < border + slack + stretch.period; ++at)
+    extend(graph.group[sequence.nodes[at]], at, at);
+  std::vector<std::int32_t> cut(slack + 2);
+  for (const auto& [g, extent] : extents) {
+    ++cut[std::clamp(extent.first + 1 - border, 0, slack + 1)];
+    --cut[std::clamp(extent.second + 1 - border, 0, slack + 1)];
+    extend(graph.group_parent[g], extent.first, extent.second);
+  }
+  std::partial_sum(cut.begin(), cut.end(), cut.begin());
+  return best_shift(graph, sequence, stretch, [&](std::int32_t shift) { return cut[shift]; });
 }
 
 }  // namespace opweave

@@ -18,5 +18,7 @@ std::vector<Stretch> confirm_by_edges(const Graph& graph, const OpSequence& sequ
 
 // The whole blocks of `stretch`, shifted so that borders cut as few groups, and then values, as possible.
 Stretch align_blocks(const Graph& graph, const OpSequence& sequence, const Stretch& stretch);
+// The same for an order in which the ops of several groups take turns, so that two neighbours tell nothing.
+Stretch align_mingled_blocks(const Graph& graph, const OpSequence& sequence, const Stretch& stretch);
 
 }  // namespace opweave

@@ -1,24 +1,16 @@
 #include "core/repeats/repeats.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <queue>
 #include <tuple>
 
 #include "core/parallel.h"
+#include "core/repeats/choice.h"
 #include "core/repeats/confirm.h"
 
 namespace opweave {
 namespace {
-
-// Less than this is easier to read written out: the three projections of an attention layer, say.
-constexpr std::int32_t kLeastSaving = 8, kLeastSavingOfAPair = 12;
-
-bool is_worth_rolling(const Stretch& stretch) {
-  return stretch.count() >= 2 &&
-         stretch.saving() >= (stretch.count() == 2 ? kLeastSavingOfAPair : kLeastSaving);
-}
 
 // Takes stretches greedily, the one that saves most first. A later one must lie between the earlier ones
 // or within the first block of one.
@@ -75,23 +67,9 @@ class Chooser {
       propose(run, false);
       longest = std::max(longest, run.count());
     }
-    if (proposal.try_multiples && 2 * longest < aligned.count()) propose_multiple(proposal.stretch);
-  }
-
-  // Layers with equal ops may take turns with their weights, so that only several together repeat.
-  void propose_multiple(const Stretch& stretch) {
-    constexpr std::int32_t kSampledBlocks = 4;
-    // All samples together are then at most 32 times the stretch.
-    const auto largest =
-        std::min(stretch.count() / 2, static_cast<std::int32_t>(4 * std::sqrt(stretch.count())));
-    for (std::int32_t multiple = 2; multiple <= largest; ++multiple) {
-      const Stretch whole{stretch.start, stretch.end, multiple * stretch.period};
-      const std::int32_t blocks = std::min(kSampledBlocks, whole.count());
-      const std::int32_t start = whole.start + (whole.count() - blocks) / 2 * whole.period;
-      const std::vector<Stretch> runs =
-          confirm_by_edges(graph_, sequence_, {start, start + blocks * whole.period, whole.period});
-      if (runs.size() == 1 && runs[0].count() == blocks) return propose(whole, false);
-    }
+    if (!proposal.try_multiples || 2 * longest >= aligned.count()) return;
+    const auto confirm = [&](const Stretch& sample) { return confirm_by_edges(graph_, sequence_, sample); };
+    if (const auto multiple = with_multiple_period(proposal.stretch, confirm)) propose(*multiple, false);
   }
 
   void take(const Stretch& stretch) {

@@ -42,6 +42,7 @@ class Roller {
     std::int32_t parent;
     GroupId outer_group = kNone;  // Of the source: holds all of its blocks.
     GroupId box = kNone;
+    bool shapes_vary = false;
   };
 
   void place_rolls(const Repeats& repeats, std::span<const std::int32_t> shown) {
@@ -77,7 +78,7 @@ class Roller {
   }
 
   void map_other_blocks(std::int32_t r) {
-    const Roll& roll = rolls_[r];
+    Roll& roll = rolls_[r];
     for (std::int32_t block = roll.start; block < roll.start + roll.count * roll.period;
          block += roll.period) {
       if (block == roll.shown_start) continue;
@@ -85,34 +86,55 @@ class Roller {
         const NodeId v = sequence_.nodes[block + i];
         shown_as_[v] = shown_as_[sequence_.nodes[roll.shown_start + i]];
         roll_of_[v] = r;
+        roll.shapes_vary = roll.shapes_vary || differ_in_shape(v, sequence_.nodes[roll.shown_start + i]);
       }
     }
+  }
+
+  // In a tidy view, the shapes of an op's weights are in an attribute.
+  [[nodiscard]] bool differ_in_shape(NodeId a, NodeId b) const {
+    if (graph_.type[a] != graph_.type[b])
+      return graph_.type[a] != kEmptyString && graph_.type[b] != kEmptyString;
+    if (!is_tidy_) return false;
+    const std::string_view inlined = graph_.attr(graph_.node_attrs[a], "inlined");
+    return inlined.starts_with("W ") && inlined != graph_.attr(graph_.node_attrs[b], "inlined");
   }
 
   [[nodiscard]] bool lies_in(std::int32_t position, std::int32_t r) const {
     return position >= rolls_[r].start && position < rolls_[r].start + rolls_[r].count * rolls_[r].period;
   }
 
-  // A leaf follows its first user, if the block that is drawn has a leaf of its own in that place.
+  // A leaf follows its first user, if the block that is drawn has a leaf of its own in that place. Going
+  // backwards, a leaf that uses another comes first.
   void map_leaves() {
-    for (const EdgeId operands : {1, 0}) {
-      for (NodeId leaf = 0; leaf < graph_.node_count(); ++leaf) {
+    for (const bool has_operands : {true, false}) {
+      for (NodeId leaf = graph_.node_count(); leaf-- > 0;) {
         const EdgeId use = sequence_.first_use_of_leaf[leaf];
-        if (use == kNone || graph_.first_operand[leaf + 1] - graph_.first_operand[leaf] != operands) continue;
-        const NodeId user = graph_.head[use], shown_user = shown_as_[user];
-        const NodeId twin =
-            graph_.tail[graph_.first_operand[shown_user] + (use - graph_.first_operand[user])];
+        if (use == kNone || (operand_count(leaf) > 0) != has_operands) continue;
+        const NodeId user = graph_.head[use], twin = graph_.tail[drawn_operand(use)];
         if (twin == leaf || sequence_.token[twin] != sequence_.token[leaf] ||
             sequence_.first_use_of_leaf[twin] == kNone)
           continue;
         shown_as_[leaf] = twin;
         roll_of_[leaf] = roll_of_[user];
+        if (roll_of_[user] != kNone && differ_in_shape(leaf, twin)) rolls_[roll_of_[user]].shapes_vary = true;
         // An inner roll has the higher index.
-        if (lies_in(sequence_.position[twin], roll_of_[user]))
+        if (roll_of_[user] != kNone && lies_in(sequence_.position[twin], roll_of_[user]))
           roll_of_[twin] = std::max(roll_of_[twin], roll_of_[user]);
       }
       resolve_chains();
     }
+  }
+
+  [[nodiscard]] EdgeId operand_count(NodeId v) const {
+    return graph_.first_operand[v + 1] - graph_.first_operand[v];
+  }
+
+  // The edge in the same place in the block that is drawn, which may have fewer operands there.
+  [[nodiscard]] EdgeId drawn_operand(EdgeId e) const {
+    const NodeId user = graph_.head[e], shown = shown_as_[user];
+    if (operand_count(shown) == 0) return e;
+    return graph_.first_operand[shown] + std::min(e - graph_.first_operand[user], operand_count(shown) - 1);
   }
 
   // The leaf of a drawn block may have been first used in one that is not drawn.
@@ -155,10 +177,11 @@ class Roller {
   void add_nodes() {
     for (Roll& roll : rolls_) {
       const std::string title = times_text(roll.count);
-      roll.box = view_.add_group(title, group_in(roll.parent, roll.outer_group),
-                                 view_.with_attrs(0, {{"repeat", std::to_string(roll.repeat)},
-                                                      {"count", std::to_string(roll.count)},
-                                                      {"label", title}}));
+      AttrListId attrs = view_.with_attrs(
+          0,
+          {{"repeat", std::to_string(roll.repeat)}, {"count", std::to_string(roll.count)}, {"label", title}});
+      if (roll.shapes_vary) attrs = view_.with_attrs(attrs, {{"shapes_vary", "true"}});
+      roll.box = view_.add_group(title, group_in(roll.parent, roll.outer_group), attrs);
     }
     for (NodeId v = 0; v < graph_.node_count(); ++v) {
       if (shown_as_[v] != v) continue;
@@ -184,17 +207,21 @@ class Roller {
           view_.copy_edge(e);
           continue;
         }
-        // A value that is drawn against the order in which it was computed comes from an earlier block.
-        const bool carried =
-            sequence_.holds(tail) && sequence_.holds(head) && tail != head &&
-            ((tail < head) != (shown_as_[tail] < shown_as_[head]) || shown_as_[tail] == shown_as_[head]);
         // Blocks that each take another result of one op share an edge too.
-        const EdgeId drawn = graph_.first_operand[shown_as_[head]] + (e - graph_.first_operand[head]);
-        const bool same_op = drawn < graph_.first_operand[shown_as_[head] + 1] && graph_.tail[drawn] == tail;
+        const EdgeId drawn = drawn_operand(e);
+        const bool same_op = graph_.tail[drawn] == tail;
         view_.merge_edge(e, view_.node_of(tail), view_.node_of(head), graph_.result[same_op ? drawn : e],
-                         carried ? carried_attrs(graph_.edge_attrs[e]) : graph_.edge_attrs[e]);
+                         is_carried(tail, head) ? carried_attrs(graph_.edge_attrs[e]) : graph_.edge_attrs[e]);
       }
     }
+  }
+
+  // A value that is drawn against the order in which it was computed comes from an earlier block.
+  [[nodiscard]] bool is_carried(NodeId tail, NodeId head) const {
+    const std::vector<std::int32_t>& at = sequence_.position;
+    if (tail == head || !sequence_.holds(tail) || at[head] == kNone) return false;
+    return (at[tail] < at[head]) != (at[shown_as_[tail]] < at[shown_as_[head]]) ||
+           shown_as_[tail] == shown_as_[head];
   }
 
   AttrListId carried_attrs(AttrListId base) {
@@ -207,6 +234,7 @@ class Roller {
 
   const Graph& graph_;
   const OpSequence& sequence_;
+  const bool is_tidy_ = graph_.strings.find("inlined") != kEmptyString;
   ViewBuilder view_;
   std::vector<Roll> rolls_;
   std::vector<NodeId> shown_as_;

@@ -9,8 +9,10 @@
 #include "core/views/collapse.h"
 #include "core/views/filter.h"
 #include "core/views/redraw.h"
+#include "core/views/repeated_calls.h"
 #include "core/views/roll.h"
 #include "core/views/summed_data.h"
+#include "core/views/tidy.h"
 
 namespace opweave {
 namespace {
@@ -43,9 +45,10 @@ class StepRunner {
     if (step_.kind == Kind::kRollRepeats && takes_instances_)
       for (const auto& [repeat, instance] : structure_.instance_of_repeat)
         text += fmt::format("{}:{} ", repeat, instance);
-    if (step_.collapses())
+    if (step_.collapses() || step_.kind == Kind::kRollRepeats)
       for (const auto& [key, closed] : structure_.collapsed)
-        if (is_last_ || !closed) text += fmt::format("{},{}:{} ", key.group, key.repeat, closed);
+        if ((is_last_ && step_.collapses()) || !closed)
+          text += fmt::format("{},{}:{} ", key.group, key.repeat, closed);
     return text;
   }
 
@@ -88,11 +91,21 @@ class StepRunner {
 
   [[nodiscard]] View roll(const ShownGraph& shown) const {
     const Repeats& repeats = shown.analyses->repeats();
-    if (repeats.list.empty()) complain("nothing repeats in this graph");
     std::vector<std::int32_t> instances(repeats.list.size());
     for (const auto& [repeat, instance] : structure_.instance_of_repeat)
       if (takes_instances_ && repeat >= 0 && repeat < std::ssize(instances)) instances[repeat] = instance;
-    return roll_repeats(shown.graph(), repeats, instances, shown.all_totals());
+    const std::vector<Totals> totals = shown.all_totals();
+    View rolled = roll_repeats(shown.graph(), repeats, instances, totals);
+    GroupSelection calls = repeated_calls(shown.graph(), rolled);
+    if (repeats.list.empty() && !any(calls)) complain("nothing repeats in this graph");
+    for (GroupId g = 0; g < std::ssize(calls); ++g) {
+      if (calls[g] == 0) continue;
+      const auto chosen = structure_.collapsed.find(shown.key_of_group[rolled.group_origin[g]]);
+      if (chosen != structure_.collapsed.end()) calls[g] = chosen->second;
+    }
+    if (!any(calls)) return rolled;
+    return compose(rolled, collapse_groups(rolled.graph, calls,
+                                           summed_totals(totals, rolled.node_of, rolled.graph.node_count())));
   }
 
   // The groups within a selected one are selected too, so that opening it goes down by one level.
@@ -123,6 +136,8 @@ class StepRunner {
         return keep_nodes(graph, reach(graph, select(shown), Along::kEitherWay, step_.number));
       case Kind::kCopyPerUser:
         return copy_per_user(graph, select(shown));
+      case Kind::kTidy:
+        return tidy({graph, *shown.source().analyses, shown.origin}, shown.all_totals());
       case Kind::kValueNodes:
         return add_value_nodes(graph);
       default:

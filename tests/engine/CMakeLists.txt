@@ -1,2 +1,2 @@
 opweave_add_test(opweave_engine_tests
-  SOURCES diagram_test.cpp stored_test.cpp views_test.cpp LIBRARIES opweave_engine opweave_test_graphs)
+  SOURCES diagram_test.cpp stored_test.cpp tidy_test.cpp views_test.cpp LIBRARIES opweave_engine opweave_test_graphs)
