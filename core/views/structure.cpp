@@ -137,7 +137,7 @@ class StepRunner {
       case Kind::kCopyPerUser:
         return copy_per_user(graph, select(shown));
       case Kind::kTidy:
-        return tidy({graph, *shown.source().analyses, shown.origin}, shown.all_totals());
+        return tidy({graph, *shown.source().analyses, shown.origin, shown.node_of}, shown.all_totals());
       case Kind::kValueNodes:
         return add_value_nodes(graph);
       default:

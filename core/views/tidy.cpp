@@ -68,11 +68,9 @@ class Tidier {
       } else if (plan_.fate[maker] == Fate::kInlined) {
         inlined_.push_back({plan_.inlined[maker], e == graph_.first_operand[user]});
         if (home_[maker] == kNone) home_[maker] = user;
-      } else if (const EdgeId one = plan_.passed_operand(graph_, route.edge); one != kNone) {
-        follow(one, route.attrs, e);
       } else {
-        for (EdgeId each = graph_.first_operand[maker + 1]; each-- > graph_.first_operand[maker];)
-          follow(each, route.attrs, e);
+        const std::span<const EdgeId> passed = plan_.passed_edges(graph_, route.edge);
+        for (auto next = passed.rbegin(); next != passed.rend(); ++next) follow(*next, route.attrs, e);
       }
     }
   }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/analysis/phases.h"
+#include "core/buckets.h"
 #include "core/query/fields.h"
 #include "core/query/short_names.h"
 
@@ -69,6 +70,7 @@ class TidyPlanner {
       : plan_(plan),
         graph_(input.graph),
         origin_(input.origin),
+        node_of_(input.node_of),
         totals_(totals),
         flow_(input.source.flow()),
         roles_(input.source.roles()),
@@ -122,19 +124,25 @@ class TidyPlanner {
   static bool is_no_weight(const Inlined& value) { return value.what >= What::kConstant; }
 
   [[nodiscard]] TidyPlan::Route follow(EdgeId e) const {
-    const EdgeId next = plan_.fate[graph_.tail[e]] == Fate::kPassed ? plan_.passed_operand(graph_, e) : kNone;
-    if (next == kNone) return {e, graph_.edge_attrs[e]};
-    return {plan_.route[next].edge, joined_attrs(graph_, plan_.route[next].attrs, graph_.edge_attrs[e])};
+    const NodeId tail = graph_.tail[e];
+    const TidyPlan::Route direct{e, graph_.edge_attrs[e]};
+    if (plan_.fate[tail] != Fate::kPassed || flow_.verb[origin_[tail]] == Verb::kTuple) return direct;
+    const std::span<const EdgeId> passed = plan_.passed_edges(graph_, e);
+    if (passed.size() != 1 || plan_.route[passed[0]].edge == kNone) return direct;
+    const TidyPlan::Route& rest = plan_.route[passed[0]];
+    return {rest.edge, joined_attrs(graph_, rest.attrs, direct.attrs)};
   }
 
   void inline_as(NodeId v, const Inlined& value) {
     plan_.fate[v] = Fate::kInlined;
     plan_.inlined[v] = value;
   }
-  void pass(NodeId v, TidyPlan::Passing passing) {
+  void pass(NodeId v, EdgeId first, EdgeId end, bool by_result = false) {
     plan_.fate[v] = Fate::kPassed;
-    plan_.passing_[v] = passing;
+    plan_.passing_[v] = {plan_.passed_edges_.size(), static_cast<std::size_t>(end - first), by_result};
+    for (EdgeId e = first; e < end; ++e) plan_.passed_edges_.push_back(e);
   }
+  void pass_all(NodeId v) { pass(v, graph_.first_operand[v], graph_.first_operand[v + 1]); }
 
   void decide(NodeId v, NodeId s) {
     std::optional<Chore>& chore = chore_of_op_[source_.op[s]];
@@ -147,7 +155,7 @@ class TidyPlanner {
       return inline_as(v, {What::kConstant, is_small(s) || fills_a_shape(s), false, v, v});
     if (graph_.kind[v] == NodeKind::kConstant || operand_count(source_, s) == 0) return decide_leaf(v, s);
     if (operand_count(graph_, v) == 0) return;
-    if (verb == Verb::kTuple && flow_.is_plumbing[s] != 0) return pass(v, {});
+    if (verb == Verb::kTuple && flow_.is_plumbing[s] != 0) return pass_all(v);
     if (verb == Verb::kMember) return decide_member(v, s);
     if (flow_.is_plumbing[s] != 0 && !is_pointwise(verb)) return decide_plumbing(v, s, *chore);
     if (!is_op) return;
@@ -156,7 +164,7 @@ class TidyPlanner {
     if (is_intact(v) && all_operands(v, 1, is_no_weight))
       pass_value(v, graph_.first_operand[v]);
     else if (operand_count(source_, s) == 1)
-      pass(v, {});
+      pass_all(v);
   }
 
   [[nodiscard]] bool is_small(NodeId s) const {
@@ -173,17 +181,24 @@ class TidyPlanner {
     return flow_.verb[shape] == Verb::kLeaf && (of == Verb::kLeaf || of == Verb::kConcat);
   }
 
+  // An optimiser's moments, and the running means and counters that a training step only brings up to date.
+  [[nodiscard]] bool is_state(NodeId s) const {
+    if (phases_.phase[s] == Phase::kUpdate && flow_.elements(s) > 1) return true;
+    return !phases_.gradients.empty() && phases_.is_essential[s] == 0 && flow_.users(s).size() == 1 &&
+           is_pointwise(flow_.verb[flow_.users(s)[0]]);
+  }
+
   void decide_leaf(NodeId v, NodeId s) {
     const NodeKind kind = graph_.kind[v];
     if (kind == NodeKind::kConstant) {
       if (all_operands(v, 0, is_no_weight))
         inline_as(v, {What::kConstant, is_small(s) || std::isnan(flow_.elements(s)), false, v, v});
     } else if (kind == NodeKind::kParameter || roles_.role[s] == Role::kWeight || phases_.parameters[s] > 0) {
-      const bool is_state = kind == NodeKind::kInput && phases_.phase[s] == Phase::kUpdate;
+      const bool is_updated = kind == NodeKind::kInput && phases_.phase[s] == Phase::kUpdate;
       inline_as(
-          v, {is_state ? What::kState : What::kWeight, !may_be_real(flow_, s) && is_small(s), false, v, v});
+          v, {is_updated ? What::kState : What::kWeight, !may_be_real(flow_, s) && is_small(s), false, v, v});
       if (plan_.inlined[v].is_small) plan_.inlined[v].what = What::kConstant;
-    } else if (kind == NodeKind::kInput && phases_.phase[s] == Phase::kUpdate && flow_.elements(s) > 1) {
+    } else if (kind == NodeKind::kInput && is_state(s)) {
       inline_as(v, {What::kState, false, false, v, v});
     }
   }
@@ -192,43 +207,70 @@ class TidyPlanner {
   void decide_plumbing(NodeId v, NodeId s, Chore chore) {
     const EdgeId first = graph_.first_operand[v], count = operand_count(graph_, v);
     if (flow_.verb[s] == Verb::kBarrier && chore != Chore::kIsBarrier) return;
-    if (operand_count(source_, s) == 1) return count == 1 ? pass_value(v, first) : pass(v, {});
+    if (operand_count(source_, s) == 1) return count == 1 ? pass_value(v, first) : pass_all(v);
     if (!is_intact(v)) return;
     // A jaxpr's `while` lists its condition last.
     const bool ends_in_condition = source_.format == "jaxpr" && source_.strings[source_.op[s]] == "while";
     const EdgeId results = flow_.verb[s] == Verb::kBarrier ? count : flow_.types.result_count(s);
-    pass(v, {first + std::max(count - results - (ends_in_condition ? 1 : 0), 0), true});
+    pass(v, first + std::max(count - results - (ends_in_condition ? 1 : 0), 0), first + count, true);
   }
 
   void decide_member(NodeId v, NodeId s) {
     const EdgeId first = graph_.first_operand[v];
     const NodeId tuple = maker(first);
-    if (!is_intact(v) || is_planned_[tuple] == 0) return;
-    if (plan_.fate[tuple] != Fate::kPassed) {
+    const bool is_plain = is_intact(v) && is_planned_[tuple] != 0;
+    if (is_plain && plan_.fate[tuple] != Fate::kPassed) {
       // The members of an input are the real inputs.
       if (operand_count(graph_, tuple) > 0 && all_operands(v, 1, is_no_weight)) pass_value(v, first);
       return;
     }
-    // One that is rolled up by itself stands for several members.
     const double index = parse_number(source_.attr(source_.node_attrs[s], "index"));
-    if (flow_.verb[origin_[tuple]] == Verb::kTuple && is_intact(tuple) && index >= 0 &&
+    if (is_plain && flow_.verb[origin_[tuple]] == Verb::kTuple && is_intact(tuple) && index >= 0 &&
         index < operand_count(graph_, tuple) && totals_[v].covers <= totals_[tuple].covers)
-      pass_value(v, graph_.first_operand[tuple] + static_cast<EdgeId>(index));
+      return pass_value(v, graph_.first_operand[tuple] + static_cast<EdgeId>(index));
+    pass_as_in_source(v);
+  }
+
+  // Where a view has merged members or their makers, an index tells nothing, but the source still does.
+  void pass_as_in_source(NodeId v) {
+    if (!members_)
+      members_.emplace(graph_.node_count(), source_.node_count(), [&](NodeId s) { return node_of_[s]; });
+    std::vector<EdgeId> edges;
+    NodeId inlined = kNone;
+    for (const NodeId s : (*members_)[v]) {
+      if (flow_.verb[s] != Verb::kMember) continue;
+      const NodeId made_by = node_of_[flow_.original[s]];
+      if (made_by == kNone || made_by == v || graph_.uses_of(made_by).empty()) return;
+      if (plan_.fate[made_by] != Fate::kInlined)
+        edges.push_back(graph_.uses_of(made_by).front());
+      else if (inlined == kNone)
+        inlined = made_by;
+    }
+    if (edges.empty() && inlined != kNone) return take_inlined(v, inlined);
+    std::ranges::sort(edges);
+    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+    plan_.fate[v] = Fate::kPassed;
+    plan_.passing_[v] = {plan_.passed_edges_.size(), edges.size()};
+    plan_.passed_edges_.insert(plan_.passed_edges_.end(), edges.begin(), edges.end());
   }
 
   // `v` has the value of the edge `e`, or a slice of it.
   void pass_value(NodeId v, EdgeId e) {
-    if (!is_inlined(e)) return pass(v, {e});
+    if (!is_inlined(e)) return pass(v, e, e + 1);
+    take_inlined(v, maker(e));
+  }
+
+  void take_inlined(NodeId v, NodeId from) {
     const NodeId s = origin_[v];
     const bool is_argument = graph_.kind[v] == NodeKind::kValue ||
                              (flow_.verb[s] == Verb::kMember &&
                               graph_.kind[graph_.tail[graph_.first_operand[v]]] == NodeKind::kValue);
     // A constant that enters a loop may be only the first of its values.
-    if (is_argument && flow_.loop_of(s) != kNone && plan_.inlined[maker(e)].what == What::kConstant) {
+    if (is_argument && flow_.loop_of(s) != kNone && plan_.inlined[from].what == What::kConstant) {
       const bool counts = !may_be_real(flow_, s) && is_small(s);
       return inline_as(v, {counts ? What::kIndex : What::kState, counts, false, v, v});
     }
-    inline_as(v, moved(plan_.inlined[maker(e)], v));
+    inline_as(v, moved(plan_.inlined[from], v));
   }
 
   // A layer's slice of stacked weights shows its own shape, without the dimension of 1 that is left over.
@@ -286,7 +328,7 @@ class TidyPlanner {
 
   TidyPlan& plan_;
   const Graph& graph_;
-  std::span<const NodeId> origin_;
+  std::span<const NodeId> origin_, node_of_;
   std::span<const Totals> totals_;
   const Flow& flow_;
   const Roles& roles_;
@@ -294,6 +336,7 @@ class TidyPlanner {
   const Graph& source_;
   std::vector<std::optional<Chore>> chore_of_op_;  // By StringId.
   std::vector<std::uint8_t> is_planned_;
+  std::optional<Buckets> members_;  // Per node: those of the source that it stands for.
 };
 
 TidyPlan::TidyPlan(const TidyInput& input, std::span<const Totals> totals)
@@ -309,11 +352,11 @@ AttrListId joined_attrs(const Graph& graph, AttrListId earlier, AttrListId later
   return later == 0 || graph.attr(earlier, "carried") == "true" ? earlier : later;
 }
 
-EdgeId TidyPlan::passed_operand(const Graph& graph, EdgeId e) const {
-  const NodeId v = graph.tail[e];
-  const Passing& passing = passing_[v];
-  if (!passing.by_result) return passing.first;
-  return passing.first + std::clamp(graph.result[e], 0, graph.first_operand[v + 1] - 1 - passing.first);
+std::span<const EdgeId> TidyPlan::passed_edges(const Graph& graph, EdgeId e) const {
+  const Passing& passing = passing_[graph.tail[e]];
+  const std::span<const EdgeId> all = std::span(passed_edges_).subspan(passing.first, passing.count);
+  if (!passing.by_result) return all;
+  return all.subspan(std::min<std::size_t>(std::max(graph.result[e], 0), all.size() - 1), 1);
 }
 
 }  // namespace opweave

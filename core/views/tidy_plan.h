@@ -14,7 +14,8 @@ namespace opweave {
 struct TidyInput {
   const Graph& graph;
   const Analyses& source;
-  std::span<const NodeId> origin;  // Per node.
+  std::span<const NodeId> origin;   // Per node.
+  std::span<const NodeId> node_of;  // Per node of the source.
 };
 
 // A value that is written into the ops that use it.
@@ -49,17 +50,19 @@ struct TidyPlan {
   std::vector<Fate> fate;
   std::vector<Inlined> inlined;
 
-  // The operand that an edge from a passed node carries, or kNone for all of them.
-  [[nodiscard]] EdgeId passed_operand(const Graph& graph, EdgeId e) const;
+  // The edges that carry what an edge from a passed node does: one, or several for a tuple and for a node
+  // that a view has merged.
+  [[nodiscard]] std::span<const EdgeId> passed_edges(const Graph& graph, EdgeId e) const;
 
  private:
   friend class TidyPlanner;
 
   struct Passing {
-    EdgeId first = kNone;
-    bool by_result = false;  // Each further result is the next operand.
+    std::size_t first = 0, count = 0;  // In `passed_edges_`.
+    bool by_result = false;            // Each result passes one of them.
   };
   std::vector<Passing> passing_;
+  std::vector<EdgeId> passed_edges_;
 };
 
 // The attributes of one edge that stands for two in a row: the later one's, unless the earlier one is carried

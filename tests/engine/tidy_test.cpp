@@ -146,6 +146,21 @@ TEST(Tidy, CoversEverySampleWhateverElseIsFolded) {
   }
 }
 
+TEST(Tidy, FoldsTheMembersOfATupleThatAreRolledUp) {
+  std::string text = "HloModule m\nENTRY main {\n", members, uses;
+  for (int i = 0; i < 20; ++i) {
+    const std::string n = std::to_string(i);
+    text.append("x").append(n).append(" = f32[4] parameter(").append(n).append(")\n");
+    text.append("a").append(n).append(" = f32[4] sine(x").append(n).append(")\n");
+    members.append(i == 0 ? "a" : ", a").append(n);
+    uses.append("m").append(n).append(" = f32[4] get-tuple-element(all), index=").append(n).append("\n");
+    uses.append("b").append(n).append(" = f32[4] cosine(m").append(n).append(")\n");
+  }
+  const Made made(text + "other = f32[4] log(x0)\nall = () tuple(" + members + ", other)\n" + uses + "}",
+                  {kRoll, kTidy});
+  EXPECT_THAT(edges_of(made.document.graph()), ElementsAre("x0>a0", "x0>other", "a0>b0", "b0>b19"));
+}
+
 TEST(Tidy, AResidualLeavesTheOpThatMadeTheValue) {
   OPWEAVE_SKIP_WITHOUT_SHARED("models");
   const std::string llama = read_file(shared_path("models/llama.pt2.zst"));
