@@ -58,9 +58,9 @@ class Describer {
         likeness_.base[v] = v;
         if (graph_.kind[v] == NodeKind::kOutput)
           likeness_.part[v] = Likeness::Part::kOutput;
-        else if (!has_operands)
+        else if (!has_operands && (graph_.kind[v] != NodeKind::kOp || has_plain_users(v)))
           make_leaf(v, graph_.kind[v] == NodeKind::kConstant ? kNone : v);
-        else if (graph_.kind[v] == NodeKind::kOp || graph_.kind[v] == NodeKind::kConstant)
+        else if (has_operands && (graph_.kind[v] == NodeKind::kOp || graph_.kind[v] == NodeKind::kConstant))
           try_as_leaf(v);
       }
     }

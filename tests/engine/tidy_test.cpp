@@ -161,6 +161,18 @@ TEST(Tidy, FoldsTheMembersOfATupleThatAreRolledUp) {
   EXPECT_THAT(edges_of(made.document.graph()), ElementsAre("x0>a0", "x0>other", "a0>b0", "b0>b19"));
 }
 
+TEST(Tidy, OpsWithoutOperandsLeftStillRollUp) {
+  std::string nodes = R"({"op": "input", "kind": "input"})";
+  for (int i = 0; i < 20; ++i)
+    nodes
+        .append(
+            R"(, {"op": "parameter", "kind": "parameter", "type": "f32[4]"}, {"op": "sqrt", "operands": [)")
+        .append(std::to_string(3 * i + 1))
+        .append(R"(]}, {"op": "output", "kind": "output", "operands": [)")
+        .append(std::to_string(3 * i + 2) + "]}");
+  EXPECT_EQ(Made(graph_of(nodes), {kTidy, kRoll}).document.graph().node_count(), 3);
+}
+
 TEST(Tidy, AResidualLeavesTheOpThatMadeTheValue) {
   OPWEAVE_SKIP_WITHOUT_SHARED("models");
   const std::string llama = read_file(shared_path("models/llama.pt2.zst"));
