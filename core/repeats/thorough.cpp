@@ -131,6 +131,15 @@ class Search {
     queue_.push(proposal);
   }
 
+  // Whether its blocks have leaves of their own that are ops of the text here, and so would not follow them.
+  [[nodiscard]] bool leaves_ops_behind(const Repeat& repeat) const {
+    for (const NodeId v : plain_.block(repeat, repeat.count - 1))
+      for (EdgeId e = graph_.first_operand[v]; e < graph_.first_operand[v + 1]; ++e)
+        if (plain_.sequence.first_use_of_leaf[graph_.tail[e]] == e && likeness_.in_text(graph_.tail[e]))
+          return true;
+    return false;
+  }
+
   // A long repeat that makes up much of the graph cannot be bettered, and taking it at once spares the
   // search.
   void propose_plain_repeats() {
@@ -140,7 +149,7 @@ class Search {
       const Proposal proposal{{repeat.start, repeat.end(), repeat.period}};
       const std::int64_t in_text = std::ranges::count_if(plain_.block(repeat, repeat.count - 1),
                                                          [&](NodeId v) { return likeness_.in_text(v); });
-      if (in_text == 0) continue;
+      if (in_text == 0 || leaves_ops_behind(repeat)) continue;
       if (repeat.count >= kLong && repeat.end() - repeat.start >= plain_.sequence.size() / kMuch)
         folds_.add(nodes_of(proposal), repeat.period);
       else

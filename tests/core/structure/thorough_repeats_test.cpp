@@ -42,7 +42,7 @@ class Net {
       const Node& node = nodes_[v];
       place[v] = builder.add_node({.op = builder.intern(node.op),
                                    .type = builder.intern("f32[" + std::to_string(node.width) + "]"),
-                                   .kind = node.operands.empty() ? NodeKind::kInput : NodeKind::kOp});
+                                   .kind = node.op == "input" ? NodeKind::kInput : NodeKind::kOp});
       for (const NodeId operand : node.operands) builder.add_edge(place[operand], place[v]);
     }
     return std::move(builder).finish();
@@ -130,6 +130,17 @@ TEST(ThoroughRepeats, LayersThatTakeTurnsWithWeightsRepeatTogether) {
   NodeId x = net.add("embed", {net.input()});
   for (int layer = 0; layer < 30; ++layer) x = net.add("tanh", {net.add("dot", {x, weights[layer % 3]})});
   EXPECT_THAT(repeats_of(net.graph()), ElementsAre(Pair(10, 6)));
+}
+
+TEST(ThoroughRepeats, TakeAlongTheSourcesOfAnOpWithManyOperands) {
+  Net net;
+  NodeId x = net.add("embed", {net.input()});
+  for (int step = 0; step < 100; ++step) {
+    std::vector<NodeId> parts(10, x);
+    parts.push_back(net.add("iota"));
+    x = net.add("tanh", {net.add("concat", parts)});
+  }
+  EXPECT_EQ(rolled(net.graph())->graph().node_count(), 5);
 }
 
 // As JAX traces it: the inputs are sliced first, the second direction reads them in reverse, and each
