@@ -9,6 +9,7 @@ namespace opweave {
 
 void run_viewer(const Command& command) {
   Recipe recipe = command.recipe;
+  recipe.prefers_overview = true;
   std::error_code ignored;
   if (command.inputs.size() > 1 ||
       (!command.inputs.empty() && std::filesystem::is_directory(command.inputs[0], ignored))) {

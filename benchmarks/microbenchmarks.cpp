@@ -7,8 +7,11 @@
 #include "app/bench/networks.h"
 #include "core/diff/diff.h"
 #include "core/graph_json.h"
+#include "core/overview/architecture.h"
 #include "core/style/layout_input.h"
 #include "core/views/roll.h"
+#include "engine/document.h"
+#include "engine/options.h"
 #include "importers/load.h"
 #include "render/text/fonts.h"
 
@@ -103,6 +106,42 @@ void layout_on_cpu(benchmark::State& state) {
   time_step(state, graph, [&] { return layered_layout(input, options); });
 }
 
+void architecture(benchmark::State& state) {
+  const Graph graph = network(state);
+  for ([[maybe_unused]] auto run : state) {
+    state.PauseTiming();
+    const Analyses analyses(network(state));
+    state.ResumeTiming();
+    benchmark::DoNotOptimize(&analyses.architecture());
+  }
+  state.SetItemsProcessed(state.iterations() * graph.ops_total);
+}
+
+// What the viewer does to open the overview's largest box of up to 2,000 nodes, down to its ops.
+void open_a_box(benchmark::State& state) {
+  constexpr std::size_t kMostNodes = 2000;
+  const auto analyses = std::make_shared<const Analyses>(generate_network("transformer", state.range(0)));
+  Recipe recipe;
+  recipe.input.source =
+      std::make_shared<const Source>(Source{show_whole(analyses, std::make_shared<const DataTable>())});
+  set_option(recipe, "overview", "");
+  set_option(recipe, "backend", "cpu");
+  Context context;
+  const Document closed = make_document(recipe, context);
+
+  const Architecture& tree = analyses->architecture();
+  PartId box = kNone;
+  for (PartId p = 0; p < std::ssize(tree.parts); ++p)
+    if (const std::size_t nodes = tree.nodes_in(p).size();
+        nodes <= kMostNodes && (box == kNone || nodes > tree.nodes_in(box).size()))
+      box = p;
+  for (PartId p = box; p != kNone; p = tree.parts[p].parent) recipe.structure.collapsed[{.part = p}] = false;
+  for (PartId p = box; p < tree.parts[box].end; ++p) recipe.structure.collapsed[{.part = p}] = false;
+  for ([[maybe_unused]] auto run : state)
+    state.counters["nodes"] =
+        make_document(recipe, context, {.last = &closed, .redo = Redo::kStructure}).graph().node_count();
+}
+
 void sizes(benchmark::internal::Benchmark* timed) {
   timed->RangeMultiplier(10)->Range(10'000, 1'000'000)->Unit(benchmark::kMillisecond)->UseRealTime();
 }
@@ -116,6 +155,8 @@ BENCHMARK_CAPTURE(import_text, graphdef, &kGraphDef)->Apply(sizes);
 BENCHMARK(import_graph_json)->Apply(sizes);
 BENCHMARK(repeats)->Apply(sizes);
 BENCHMARK(roll)->Apply(sizes);
+BENCHMARK(architecture)->Apply(sizes);
+BENCHMARK(open_a_box)->Apply(sizes);
 BENCHMARK(diff_100_edits)->Apply(sizes);
 BENCHMARK(style)->Apply(sizes);
 BENCHMARK(layout_on_cpu)->Apply(sizes);

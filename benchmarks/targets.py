@@ -153,8 +153,6 @@ def structure(bench: Bench) -> Iterator[Target]:
         name = path.name.split(".")[0]
         share = 100 * bench.info(path, "--collapse", "repeats")["nodes"] / bench.info(path)["nodes"]
         yield Target(f"{name} rolled up", share, 1 if name == "lstm3000_grad" else 10, "% of its nodes")
-        stats = bench.stats(path, "--info")
-        yield Target(f"{name}, all analyses", stats["repeats"] / stats["import"], 2, "times its import")
     edited = bench.scratch / "edited.dot"
     for edits in (10, 1000):
         edited.write_text(edit_twin(bench.twin.read_text(), edits))
@@ -164,6 +162,26 @@ def structure(bench: Bench) -> Iterator[Target]:
         yield Target(f"diff, {edits} edits", changes, 2 * edits, "changes")
         stats = bench.stats("diff", bench.twin, edited, "--info")
         yield Target(f"diff, {edits} edits", stats["diff"] / stats["import"], 2, "times both imports")
+
+
+def overview(bench: Bench) -> Iterator[Target]:
+    folders = ("models", "public/hlo", "corpus/medium", "corpus/large")
+    graphs = {".pt2", ".onnx", ".hlo", ".mlir", ".jaxpr"}
+    for path in sorted(path for folder in folders for path in (bench.shared / folder).iterdir()):
+        if graphs.isdisjoint(path.suffixes):
+            continue
+        name = path.name.removesuffix(".zst")
+        drawing = json.loads(output_of([bench.program, path, "--overview", "-Tjson"]))
+        nodes = bench.info(path, "--overview")["nodes"]
+        yield Target(f"{name}, overview", nodes, 8, "nodes", at_least=True)
+        yield Target(f"{name}, overview", nodes, 60, "nodes")
+        _, _, width, height = map(float, drawing["bb"].split(","))
+        sizes = [op["size"] for item in drawing["objects"] for op in item.get("_ldraw_", []) if "size" in op]
+        pixels = statistics.median(sizes) * min(1920 / width, 1080 / height)
+        yield Target(f"{name}, median text", pixels, 11, "px", at_least=True)
+        stats = bench.stats(path, "--overview", "--info")
+        analyses = stats["architecture"] + stats["repeats"]
+        yield Target(f"{name}, all analyses", analyses / stats["import"], 2, "times its import")
 
 
 def viewer(bench: Bench) -> Iterator[Target]:
@@ -272,6 +290,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
     "force": force,
     "import": importing,
     "structure": structure,
+    "overview": overview,
     "viewer": viewer,
     "cuda": simulated_cuda,
 }

@@ -45,6 +45,12 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
   const Graph& graph = analyses.graph();
   LayoutOptions options = arrangement.options;
   options.progress = progress;
+  // An overview reads from top to bottom. It has been sized for one column, or for several.
+  if (is_overview(graph)) {
+    const bool wraps = graph.attr(graph.graph_attrs, "overview") == "wrapped";
+    if (options.fold == Choice::kAuto) options.fold = Choice::kOff;
+    if (options.wrap == Choice::kAuto) options.wrap = wraps ? Choice::kOn : Choice::kOff;
+  }
   LayoutInput input = make_layout_input(graph, styled);
   if (arrangement.given_positions == 0) add_layout_hints(analyses, options.method, input);
   if (adjust) adjust(input, options);

@@ -15,6 +15,8 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
 // Adds what one method wants to know beyond what all of them get: DOT's pins, or the repeated blocks.
 void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& input);
 
+inline bool is_overview(const Graph& graph) { return !graph.attr(graph.graph_attrs, "overview").empty(); }
+
 // Whether so few nodes are in groups that it takes repeats to tell the network's blocks.
 bool lacks_groups(const Graph& graph);
 

@@ -1,11 +1,14 @@
 #include "engine/document.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/dot/layout_attrs.h"
 #include "core/parallel.h"
 #include "core/style/layout_input.h"
 #include "engine/arrange.h"
+#include "engine/keyed_map.h"
+#include "engine/legible.h"
 #include "engine/options.h"
 #include "importers/data/data_file.h"
 #include "render/gl/headless.h"
@@ -15,6 +18,11 @@ namespace {
 
 StyleSource built_in(std::string_view name) {
   return {std::string(name), std::string(find_built_in_style(name)->text)};
+}
+
+bool is_adapters_look(const StyleSource& style) {
+  constexpr std::array<std::string_view, 6> kLooks{"jax", "nnabla", "textgrad", "torch", "trace", "tvm"};
+  return std::ranges::find(kLooks, style.name) != kLooks.end();
 }
 
 // A layout of the same source: that of the last document, or of an .opw file.
@@ -44,6 +52,7 @@ class DocumentMaker {
     if (redo_ == Redo::kFile && last_ != nullptr) forget_ids();
     made_.whole = redo_ >= Redo::kData ? with_data() : last_->whole;
     choose_structure();
+    if (redo_ < Redo::kStructure) made_.structure = last_->structure;
     made_.shown = redo_ >= Redo::kStructure ? show() : last_->shown;
     made_.arrangement = arrangement_for(recipe_, *made_.source);
     made_.styles = recipe_.styles.value_or(stored() ? stored()->styles : std::vector<StyleSource>{});
@@ -79,7 +88,13 @@ class DocumentMaker {
 
   void choose_structure() {
     made_.structure = recipe_.structure;
-    if (!stored() || recipe_.expand || stored()->shown == made_.source->whole) return;
+    if (recipe_.prefers_overview && !recipe_.expand && made_.structure.steps.empty() && !stored() &&
+        !recipe_.arrangement.afresh && recipe_.timeline.empty() && wants_overview(*made_.whole->analyses))
+      made_.structure.steps = {view_step("overview", "")};
+    // An overview that is asked for is one of the source, and not of a stored view.
+    if (!stored() || recipe_.expand || stored()->shown == made_.source->whole ||
+        recipe_.structure.has(ViewStep::Kind::kOverview))
+      return;
     made_.structure = stored()->structure;
     std::ranges::copy(recipe_.structure.steps, std::back_inserter(made_.structure.steps));
   }
@@ -93,8 +108,19 @@ class DocumentMaker {
       return shown;
     }
     if (made_.structure == Structure{}) return made_.whole;
-    const auto timed = context_.timings.measure("view");
     context_.begin("structure");
+    if (!made_.structure.steps.empty() && made_.structure.steps.front().kind == ViewStep::Kind::kOverview) {
+      const auto timed = context_.timings.measure("architecture");
+      std::ignore = made_.whole->analyses->architecture();
+    }
+    const auto timed = context_.timings.measure("view");
+    if (made_.structure.has(ViewStep::Kind::kOverview)) {
+      const bool is_known = last_ != nullptr && last_->whole == made_.whole &&
+                            last_->structure.has(ViewStep::Kind::kOverview) && !last_->layout_was_saved &&
+                            last_->structure.steps.size() == made_.structure.steps.size();
+      made_.structure.room_percent =
+          is_known ? last_->structure.room_percent : legible_room(made_.whole, made_.structure, context_);
+    }
     return show_structure(made_.whole, made_.structure, context_.on_warning,
                           last_ == nullptr ? nullptr : last_->shown);
   }
@@ -150,6 +176,11 @@ class DocumentMaker {
     const auto timed = context_.timings.measure("style");
     context_.begin("style");
     std::vector<StyleSource> styles = made_.all_styles();
+    if (is_overview(made_.graph())) {
+      // An adapter's look is for single ops, and must not relabel the boxes.
+      const bool has_look = !styles.empty() && is_adapters_look(styles[0]);
+      styles.insert(styles.begin() + (has_look ? 1 : 0), built_in("overview"));
+    }
     if (recipe_.dark) styles.insert(styles.begin(), built_in("dark"));
     FoldedNodes folded = made_.shown->folded_nodes();
     Styled styled =

@@ -72,6 +72,8 @@ void set_size(Recipe& recipe, Text text) {
   const auto height = static_cast<int>(whole_number(text.substr(times + 1), 1, kMaxPixels));
   if (std::int64_t{width} * height > kMaxPixels) throw UsageError("passes the limit of 400,000,000 pixels");
   recipe.picture.size = {width, height};
+  recipe.structure.width_px = width;
+  recipe.structure.height_px = height;
   recipe.arrangement.options.aspect = {width, height};
 }
 
@@ -108,7 +110,8 @@ void add_style(Recipe& recipe, Text name) {
 
 std::string style_names(Text separator) {
   std::vector<Text> names;
-  for (const BuiltInStyle& style : built_in_styles().subspan(1)) names.push_back(style.name);
+  for (const BuiltInStyle& style : built_in_styles().subspan(1))
+    if (style.name != "overview") names.push_back(style.name);
   return joined(names, separator);
 }
 
@@ -156,6 +159,12 @@ std::vector<Option> make_table() {
     {"--threads", "threads", "N", "CPU threads (default: all)", Takes::kWhole, kBare | kOfPicture,
      [](R r, Text t) { r.threads = static_cast<int>(whole_number(t, 1, kMostThreads)); }},
 
+    {"--overview", "overview", "", "draw the model's architecture, in as many boxes as stay legible", Takes::kSwitch, 0,
+     [](R r, Text) { add_step(r, Kind::kOverview); }},
+    {"--budget", "budget", "N", "the most nodes of an overview (default: 60)", Takes::kWhole, 0,
+     [](R r, Text t) { r.structure.budget = static_cast<int>(whole_number(t, 1, kMaxNodes)); }},
+    {"--open", "open", "QUERY", "open the overview's boxes down to these nodes", Takes::kTexts, 0,
+     add_query_step<Kind::kOpen>},
     {"--tidy", "tidy", "", "draw weights inside their ops, and fold away no-ops and plumbing", Takes::kSwitch, 0,
      [](R r, Text) { add_step(r, Kind::kTidy); }},
     {"--collapse", "collapse", "WHAT", "repeats, depth=N, or the groups that a query matches", Takes::kTexts, 0,

@@ -38,6 +38,24 @@ void settle_radius(Recipe& recipe) {
     if (step.kind == ViewStep::Kind::kFocus) step.number = recipe.radius.value_or(kDefaultRadius);
 }
 
+// --budget alone asks for an overview too.
+void settle_overview(Recipe& recipe) {
+  std::vector<ViewStep>& steps = recipe.structure.steps;
+  const auto is = [](ViewStep::Kind kind) {
+    return [kind](const ViewStep& step) { return step.kind == kind; };
+  };
+  if (std::ranges::count_if(steps, is(ViewStep::Kind::kOverview)) > 1)
+    throw UsageError("--overview is given twice");
+  if (!recipe.structure.has(ViewStep::Kind::kOverview)) {
+    refuse(recipe, "--open", "has no effect without --overview");
+    if (std::ranges::find(recipe.given, "--budget") != recipe.given.end()) set_option(recipe, "overview", "");
+    return;
+  }
+  // Boxes are opened in the overview, wherever that was asked for.
+  const auto overview = std::ranges::find_if(steps, is(ViewStep::Kind::kOverview));
+  std::stable_partition(steps.begin(), overview + 1, std::not_fn(is(ViewStep::Kind::kOpen)));
+}
+
 }  // namespace
 
 const Option* find_option(std::string_view name) {
@@ -75,12 +93,17 @@ void set_option(Recipe& recipe, std::string_view name, std::string_view value) {
 }
 
 void refuse_options(const Recipe& recipe, Option::Trait trait, std::string_view reason) {
+  // An overview has as many nodes as its size allows, whether or not it is laid out.
+  const bool takes_size =
+      recipe.structure.has(ViewStep::Kind::kOverview) || std::ranges::count(recipe.given, "--budget") > 0;
   for (const Option& option : all_options())
-    if (option.has(trait)) refuse(recipe, option.flag, reason);
+    if (option.has(trait) && !(takes_size && option.takes == Option::Takes::kSize))
+      refuse(recipe, option.flag, reason);
 }
 
 void finish_options(Recipe& recipe) {
   settle_radius(recipe);
+  settle_overview(recipe);
   settle_method(recipe);
   if (!recipe.styles) return;
   for (StyleSource& style : *recipe.styles)

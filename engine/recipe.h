@@ -62,6 +62,7 @@ struct Recipe {
   Structure structure;  // Comes after the views of an .opw file.
   bool expand = false;  // Sets those aside.
   std::optional<int> radius;
+  bool prefers_overview = false;  // A large network with no view of its own starts as its overview.
 
   std::optional<std::vector<StyleSource>> styles;  // If absent: those of an .opw file.
   std::string look;                                // A built-in style that lies under them.

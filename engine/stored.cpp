@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/overview/architecture.h"
 #include "core/style/numbers.h"
 #include "core/views/compact.h"
 #include "core/views/filter.h"
@@ -72,6 +73,13 @@ SavedSource saved_source(const Document& document, const ShownGraph& remainder) 
   source.repeats = saved_repeats(document, remainder);
   for (const ViewStep& step : document.structure.steps)
     if (!step.removes()) source.views.push_back({step.option, step.value});
+  if (const Structure& structure = document.structure; structure.has(ViewStep::Kind::kOverview)) {
+    source.views.push_back({"budget", std::to_string(structure.budget)});
+    source.views.push_back({"size", fmt::format("{}x{}", structure.width_px, structure.height_px)});
+    source.parts_hash = {before_overview(document.shown, structure)->analyses->architecture().hash()};
+    for (const auto& [stack, instance] : structure.instance_of_stack)
+      source.stacks.push_back({stack, instance});
+  }
   for (const NodeId s : remainder.origin) source.node_of.push_back(shown.node_of[s]);
   // A node's first member may have been removed, so that another must name it.
   source.origin.assign(shown.origin.size(), 0);
@@ -83,7 +91,7 @@ SavedSource saved_source(const Document& document, const ShownGraph& remainder) 
   for (GroupId g = 0; g < remainder.graph().group_count(); ++g) group_of[remainder.key_of_group[g].group] = g;
   const auto box = [&](std::int32_t drawn_as, BoxKey key) {
     return SavedBox{drawn_as, key.group == kNone ? kNone : group_of[key.group],
-                    key.repeat < std::ssize(source.repeats) ? key.repeat : kNone};
+                    key.repeat < std::ssize(source.repeats) ? key.repeat : kNone, key.part};
   };
   for (GroupId g = 0; g < std::ssize(shown.key_of_group); ++g)
     source.groups.push_back(box(g, shown.key_of_group[g]));
@@ -139,15 +147,26 @@ Stage restore_views(SavedSource source, std::shared_ptr<const Analyses> drawn, S
   Stage whole = show_whole(std::make_shared<const Analyses>(std::move(source.graph)),
                            std::make_shared<const DataTable>(std::move(source.data)));
   Structure& structure = stored.structure;
-  for (const Setting& view : source.views)
-    if (structure.steps.emplace_back(view_step(view.key, view.value)).removes())
+  Recipe recipe;
+  for (const Setting& view : source.views) {
+    set_option(recipe, view.key, view.value);
+    if (recipe.styles || (!recipe.structure.steps.empty() && recipe.structure.steps.back().removes()))
       throw UsageError(view.key + " has no place among the views");
+  }
+  structure = std::move(recipe.structure);
+  // If the parts have changed, a box that is opened shows today's overview instead.
+  const bool has_same_parts =
+      structure.has(ViewStep::Kind::kOverview) && source.parts_hash.size() == 1 &&
+      source.parts_hash[0] == before_overview(whole, structure)->analyses->architecture().hash();
+  for (const auto& [stack, instance] : source.stacks)
+    if (has_same_parts) structure.instance_of_stack[stack] = instance;
   for (const SavedBox& box : source.opened)
     if (box.group != kNone) structure.collapsed[{box.group}] = false;
   std::vector<std::int32_t> repeat_of;
   if (!source.repeats.empty()) repeat_of = find_again(source.repeats, *before_rolling(whole, structure));
   const auto key = [&](const SavedBox& box) {
-    return BoxKey{box.group, box.repeat == kNone ? kNone : repeat_of[box.repeat]};
+    return BoxKey{box.group, box.repeat == kNone ? kNone : repeat_of[box.repeat],
+                  has_same_parts ? box.part : kNone};
   };
   for (const bool closed : {false, true})
     for (const SavedBox& box : closed ? source.closed : source.opened)

@@ -5,6 +5,7 @@
 
 #include "core/graph_json.h"
 #include "core/style/rich_text.h"
+#include "engine/keyed_map.h"
 #include "engine/landmarks.h"
 #include "engine/output_set.h"
 #include "engine/stored.h"
@@ -32,25 +33,35 @@ Scene scene_of(const WriteJob& job) {
   return {job.document.graph(), *job.document.styled, *job.document.layout};
 }
 
-// A DOT file's picture holds no words but its own, unless it is a view from the viewer.
-Scene named_scene_of(const WriteJob& job) {
+// `paint` is given the scene and its options. A DOT file's picture holds no words but its own, unless it is a
+// view from the viewer. Names of steps show from afar, which only a PNG or such a view is.
+template <class Paint>
+void with_picture(const WriteJob& job, bool in_pixels, Paint paint) {
+  ImageOptions options = image_options(job);
+  if (!job.camera && KeyedMap::suits(job.document, job.picture)) {
+    const KeyedMap map(job.document, job.context);
+    options.key = &map.key();
+    return paint(map.scene(), options);
+  }
   Scene scene = scene_of(job);
-  if (job.camera || scene.graph.format != "dot") add_step_landmarks(*job.document.shown->analyses, scene);
-  return scene;
+  if (job.camera || (in_pixels && scene.graph.format != "dot"))
+    add_step_landmarks(*job.document.shown->analyses, scene);
+  paint(scene, options);
 }
 
 void png(const WriteJob& job, const Sink& sink) {
-  const Image image = render_image(named_scene_of(job), job.context.fonts, image_options(job));
-  job.context.warn(image.notices);
-  write_png(image, sink);
+  with_picture(job, true, [&](const Scene& scene, const ImageOptions& options) {
+    const Image image = render_image(scene, job.context.fonts, options);
+    job.context.warn(image.notices);
+    write_png(image, sink);
+  });
 }
 
-void svg(const WriteJob& job, const Sink& sink) {
-  write_svg(job.camera ? named_scene_of(job) : scene_of(job), job.context.fonts, image_options(job), sink);
-}
-
-void pdf(const WriteJob& job, const Sink& sink) {
-  write_pdf(job.camera ? named_scene_of(job) : scene_of(job), job.context.fonts, image_options(job), sink);
+template <auto Write>
+void vector_picture(const WriteJob& job, const Sink& sink) {
+  with_picture(job, false, [&](const Scene& scene, const ImageOptions& options) {
+    Write(scene, job.context.fonts, options, sink);
+  });
 }
 
 void json(const WriteJob& job, const Sink& sink) { write_json(scene_of(job), job.context.fonts, sink); }
@@ -70,8 +81,8 @@ void graph_json(const WriteJob& job, const Sink& sink) { write_graph_json(job.do
 
 constexpr std::array kWriters{
     Writer{"png", true, true, png},
-    Writer{"svg", true, true, svg},
-    Writer{"pdf", true, true, pdf},
+    Writer{"svg", true, true, vector_picture<write_svg>},
+    Writer{"pdf", true, true, vector_picture<write_pdf>},
     Writer{"json", true, false, json},
     Writer{"dot", true, false, dot_text},
     Writer{"gv", true, false, dot_text},

@@ -3,7 +3,7 @@ pkg_check_modules(PIXELS REQUIRED IMPORTED_TARGET epoxy libdeflate libzstd)
 
 add_library(opweave_render STATIC
   gl/cards.cpp gl/headless.cpp gl/map_renderer.cpp gl/renderer.cpp
-  output/dot.cpp output/image.cpp output/json.cpp output/names.cpp output/opw.cpp output/opw_graph.cpp output/page.cpp output/pdf.cpp
+  output/dot.cpp output/image.cpp output/json.cpp output/key.cpp output/names.cpp output/opw.cpp output/opw_graph.cpp output/page.cpp output/pdf.cpp
   output/pdf_file.cpp output/pdf_font.cpp output/placed_attrs.cpp output/plain.cpp output/png.cpp output/sections.cpp
   output/svg.cpp output/vector.cpp
   scene/backdrop.cpp scene/box_index.cpp scene/describe.cpp scene/detail.cpp scene/draw_list.cpp scene/frame.cpp scene/legend.cpp

@@ -1,7 +1,7 @@
 # The viewer's state and what can be done to it. It knows no window and calls no OpenGL.
 add_library(opweave_viewer_model STATIC
-  model/exhibit.cpp model/explorer.cpp model/navigator.cpp model/outline.cpp model/restructure.cpp model/search.cpp
-  model/settings.cpp model/sketch.cpp model/workspace.cpp)
+  model/exhibit.cpp model/explorer.cpp model/history.cpp model/navigator.cpp model/outline.cpp model/restructure.cpp
+  model/search.cpp model/settings.cpp model/sketch.cpp model/workspace.cpp)
 target_link_libraries(opweave_viewer_model PUBLIC opweave_engine)
 
 # Times the viewer's frames, without a window.

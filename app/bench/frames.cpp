@@ -79,8 +79,9 @@ void run_frames_bench(std::span<const std::string> arguments) {
   with_threads(recipe.threads, [&] {
     Context context;
     const Document document = make_document(recipe, context);
-    const FlightReport report = fly(
-        std::make_shared<const Scene>(document.graph(), *document.styled, *document.layout), context.fonts);
+    const FlightReport report =
+        fly(std::make_shared<const Scene>(document.graph(), *document.styled, *document.layout),
+            context.fonts, recipe.arrangement.options.device);
     (as_json ? print_json : print_table)(report, document.graph().node_count());
   });
 }

@@ -136,7 +136,10 @@ class FlowTracer {
     // HLO passes several values through a barrier as one tuple.
     if (verb == Verb::kBarrier && count > 1 && graph_.format == "hlo") verb = Verb::kTuple;
     if (verb == Verb::kTuple) return true;
-    const bool holds_body = graph_.group[v] != kNone && holder_[graph_.group[v]] == v;
+    // Where a graph has lost its groups, a call's operands are still its body's results.
+    const bool holds_body = graph_.group_count() == 0
+                                ? verb == Verb::kCall || verb == Verb::kLoop
+                                : graph_.group[v] != kNone && holder_[graph_.group[v]] == v;
     if (verb == Verb::kBarrier) {
       first_passed_[v] = first;
     } else if (holds_body && (verb == Verb::kCall || verb == Verb::kLoop || verb == Verb::kOther) &&
@@ -195,6 +198,16 @@ class FlowTracer {
     return first_with_key_.try_emplace(key, v).first->second;
   }
 
+  // An einsum of a tensor and a vector that sums over nothing.
+  [[nodiscard]] bool only_scales(NodeId v) const {
+    const std::span<const NodeId> operands = flow_.operands(v);
+    const auto scales = [&](NodeId vector, NodeId tensor) {
+      return flow_.types.rank(vector) <= 1 && flow_.types.rank(tensor) == flow_.types.rank(v) &&
+             flow_.types.rank(v) > 1 && flow_.elements(tensor) == flow_.elements(v);
+    };
+    return operands.size() == 2 && (scales(operands[0], operands[1]) || scales(operands[1], operands[0]));
+  }
+
   void trace(NodeId v) {
     for (EdgeId e = graph_.first_operand[v]; e < graph_.first_operand[v + 1]; ++e)
       value_of_edge_[e] = follow(e);
@@ -218,6 +231,7 @@ class FlowTracer {
       passed_[v] = {flow_.original[v] = first};
       return;
     }
+    if (flow_.verb[v] == Verb::kProduct && only_scales(v)) flow_.verb[v] = Verb::kMultiply;
     const std::span<const NodeId> operands = flow_.operands(v);
     for (const NodeId operand : operands) {
       flow_.depth[v] = std::max(flow_.depth[v], flow_.depth[operand] + 1);

@@ -65,7 +65,12 @@ class Matcher {
     const std::size_t budget = (leg.traits & Leg::kWide) != 0 ? 20'000 : 256;
     const std::int32_t stamp = ++walks_;
     visited_ = starts;
-    for (const NodeId v : starts) seen_in_[v] = stamp;
+    for (const NodeId v : starts) {
+      seen_in_[v] = stamp;
+      if (leg.from != Leg::kAll || !leg.target.has(sign_[v])) continue;
+      targets.push_back(v);
+      leads_on_[v] = stamp;
+    }
     for (std::size_t at = 0, looked = 0; at < visited_.size(); ++at) {
       if (at >= starts.size() && !leg.through.has(sign_[visited_[at]])) continue;
       const bool is_past_target = leads_on_[visited_[at]] == stamp;
@@ -119,8 +124,23 @@ class Matcher {
       if (targets_[i + 1].empty() && (leg.traits & Leg::kOptional) == 0) return;
       if (!targets_[i + 1].empty() && !leg.variant.empty()) variant = leg.variant;
     }
+    if (pattern.motif == Motif::kMoe && !has_experts_beside(targets_[1].front())) return;
     claim({pattern.motif, anchor, kNone, variant.empty() ? variant_of(pattern.motif, anchor) : variant},
           pattern.becomes);
+  }
+
+  // Experts take what the router takes, so all that lies between is a layer or two deep.
+  [[nodiscard]] bool has_experts_beside(NodeId router) const {
+    return std::ranges::all_of(taken_,
+                               [&](NodeId v) {
+                                 return motifs_.sign[v] != Verb::kProjection ||
+                                        (roles_.stage[v] >= roles_.stage[router] &&
+                                         roles_.stage[v] <= roles_.stage[router] + 3);
+                               }) &&
+           std::ranges::any_of(taken_, [&](NodeId v) {
+             return sign_[v] == Verb::kInMlp && motifs_.sign[v] == Verb::kProjection &&
+                    roles_.stage[v] <= roles_.stage[router] + 1;
+           });
   }
 
   [[nodiscard]] std::string_view variant_of(Motif motif, NodeId anchor) const {
@@ -171,7 +191,9 @@ class Matcher {
     enum Reach : std::uint8_t { kNumber = 1, kLayer = 2, kInLoss = 4 };
     std::vector<std::uint8_t> reach(flow_.graph.node_count());
     for (const Flow::Result& result : flow_.results)
-      if (flow_.elements(result.producer) == 1 && may_be_real(flow_, result.producer))
+      if ((phases_.gradients.empty() ? flow_.types.rank(result.producer) == 0
+                                     : flow_.elements(result.producer) == 1) &&
+          may_be_real(flow_, result.producer))
         reach[result.producer] = kNumber;
     for (auto v = flow_.order.rbegin(); v != flow_.order.rend(); ++v)
       for (const NodeId operand : flow_.operands(*v))

@@ -17,7 +17,7 @@ constexpr Verbs kNonlinear = kActivation | kSigmoid | kTanh;
 constexpr Verbs kHeads =
     kLight | kConcat | kStore | kInRotary | kNorm | kRotate | kJoin | kDifference | kGather;
 constexpr Verbs kCell = kLight | kJoin | kConcat;
-constexpr Verbs kExperts = ~(kNorm | kResidual | kTaken | kEmbedding | kLoss | kLog);
+constexpr Verbs kExperts = ~(kNorm | kResidual | kInAttention | kTaken | kEmbedding | kLoss | kLog);
 
 // clang-format off
 const std::vector<MotifPattern> kEarly{
@@ -28,21 +28,21 @@ const std::vector<MotifPattern> kEarly{
   {Motif::kNorm, kNorm, kNorm, {{kAnchor, kDown, kMove | kAffine, kAffine, kOptional | kSole}}},
   // x / sqrt(mean(x²)), perhaps with the mean taken off first.
   {Motif::kNorm, kRoot, kNorm, {
-    {kAnchor, kUp, kPlain | kActivation | kDifference | kSquare | kReduce | kPool, kReduce | kPool},
-    {1, kUp, kPlain | kReduce | kPool, kSquare},
+    {kAnchor, kUp, kPlain | kActivation | kDifference | kSquare | kReduce, kReduce},
+    {1, kUp, kPlain | kReduce, kSquare},
     {kAnchor, kDown, kPlain | kAffine, kGate | kRatio},
     {3, kDown, kMove | kAffine, kAffine, kOptional},
     {3, kUp, kMove, kDifference, kOptional, "layer_norm"},
     {2, kUp, kMove, kDifference, kOptional, "layer_norm"},
     {kAnchor, kUp, kPlain | kActivation, kDifference, kOptional, "layer_norm"},
-    {5, kUp, kPlain | kReduce | kPool, kReduce | kPool, kOptional},
-    {6, kUp, kPlain | kReduce | kPool, kReduce | kPool, kOptional}}, "rms_norm"},
+    {5, kUp, kPlain | kReduce, kReduce, kOptional},
+    {6, kUp, kPlain | kReduce, kReduce, kOptional}}, "rms_norm"},
   {Motif::kSoftmax, kSoftmax, kSoftmax},
   {Motif::kSoftmax, kExp, kSoftmax, {
-    {kAnchor, kDown, kMove | kReduce | kPool, kReduce | kPool},
+    {kAnchor, kDown, kMove | kReduce, kReduce},
     {1, kDown, kPlain, kRatio | kGate},
     {kAnchor, kUp, kMove, kDifference, kOptional},
-    {3, kUp, kPlain | kActivation | kReduce | kPool, kReduce | kPool, kOptional}}},
+    {3, kUp, kPlain | kActivation | kReduce, kReduce, kOptional}}},
   // x cos + rotated(x) sin
   {Motif::kRotary, kRotate, kInRotary, {
     {kAnchor, kDown, kMove, kJoin | kDifference},
@@ -50,15 +50,16 @@ const std::vector<MotifPattern> kEarly{
     {1, kDown, kMove, kConcat, kOptional | kSole},
     {3, kUp, kMove | kJoin | kDifference, kRotate, kOptional},
     {kAll, kUp, kPlain | kSlice | kConcat, kSlice | kConcat, kOptional}}},
-  // A product of two activations, a softmax, and another product; then the projections around them.
-  {Motif::kAttention, kSoftmax | kExp, kTaken, {
+  // A product of two activations, a softmax, and another product; then the projections around them. Attention
+  // that is computed in pieces, as over two caches, meets before the last projection and is one.
+  {Motif::kAttention, kSoftmax | kExp, kInAttention, {
     {kAnchor, kUp, kLight | kSoftmax | kJoin | kDifference | kReduce | kNonlinear | kConcat, kMix},
     {kAnchor, kDown, kLight | kSoftmax | kReduce | kRatio | kGate | kJoin, kMix},
     {1, kUp, kHeads, kProjection | kConvolution, kOptional},
     {2, kUp, kHeads, kProjection | kConvolution, kOptional},
-    {2, kDown, kLight | kRatio | kGate | kJoin | kConcat, kProjection | kConvolution, kOptional},
+    {2, kDown, kLight | kSoftmax | kRatio | kGate | kJoin | kConcat, kProjection | kConvolution | kInAttention, kOptional},
     {5, kUp, kLight | kGate | kSigmoid, kProjection, kOptional}}},
-  {Motif::kAttention, kAttention, kTaken, {
+  {Motif::kAttention, kAttention, kInAttention, {
     {kAnchor, kUp, kHeads, kProjection, kOptional},
     {kAnchor, kDown, kLight | kGate, kProjection, kOptional}}},
   // h = o tanh(f c + i g)
@@ -100,7 +101,7 @@ const std::vector<MotifPattern> kLate{
   {Motif::kMoe, kTopK | kSoftmax, kTaken, {
     {kAnchor, kUp, kLight | kSoftmax | kSigmoid, kProjection},
     {kAnchor, kDown, kExperts, kResidual | kNorm, kLeavesTarget | kWide},
-    {kAll, kUp, kExperts, kProjection | kInMlp, kWide}}},
+    {kAll, kUp, kExperts, kInMlp, kWide}}},
   {Motif::kConvBlock, kConvolution, kTaken, {
     {kAnchor, kDown, kLight | kNorm | kReduce | kDifference | kSquare, kNorm, kOptional | kSole},
     {kAll, kDown, kLight | kNorm | kJoin | kNonlinear, kNonlinear, kOptional | kSole}}},

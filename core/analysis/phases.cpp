@@ -144,9 +144,11 @@ Phases::Phases(const Flow& flow, const Roles& roles)
     gradients = is_training ? update.gradients : match_gradients(flow, roles, backward);
     std::ranges::stable_sort(gradients, {}, &Gradient::weight);
     place_the_rest(flow, roles, phase);
+    for (const Flow::Result& result : flow.results)
+      is_essential[result.output] = phase[result.output] == Phase::kForward;
   }
   for (const Gradient& pair : gradients)
-    if (is_training || roles.weight[pair.weight] == pair.weight)
+    if (gradients.size() > 1 || is_training || roles.weight[pair.weight] == pair.weight)
       parameters[pair.weight] = std::fmax(flow.elements(pair.weight), 0);
   for (NodeId v = 0; v < graph.node_count() && !is_training; ++v)
     if (roles.weight[v] == v && is_essential[v] != 0 && !is_buffer(flow, v))

@@ -1,6 +1,7 @@
 #include "core/analysis/roles.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace opweave {
@@ -57,7 +58,10 @@ std::vector<std::uint8_t> find_weights(const Flow& flow) {
       if (from.input == kNone) continue;
       const bool is_layer =
           is_linear(verb) || verb == Verb::kNorm || (verb == Verb::kGather && operand == flow.operands(v)[0]);
-      if (is_layer || (is_data[v] != 0 && is_pointwise(verb) && !(from.least >= flow.elements(v))))
+      // Without a batch, a bias or a scale is as large as the data.
+      const bool is_vector = flow.types.rank(v) == 1 && (verb == Verb::kAdd || verb == Verb::kMultiply);
+      if (is_layer ||
+          (is_data[v] != 0 && is_pointwise(verb) && (is_vector || !(from.least >= flow.elements(v)))))
         is_weight[from.input] = 1;
       else if (is_data[v] == 0 && origin[v].input == kNone)
         origin[v] = {from.input, std::min(from.least, flow.elements(v))};
@@ -65,6 +69,15 @@ std::vector<std::uint8_t> find_weights(const Flow& flow) {
         is_weight[from.input] = 1;
     }
   }
+  // A cache of keys and values looks like a weight, but is handed back. A training step hands back all of its
+  // weights.
+  std::unordered_set<StringId> returned;
+  for (const Flow::Result& result : flow.results) returned.insert(flow.graph.type[result.producer]);
+  std::vector<NodeId> caches;
+  for (NodeId v = 0; v < flow.graph.node_count(); ++v)
+    if (is_weight[v] != 0 && returned.contains(flow.graph.type[v])) caches.push_back(v);
+  if (2 * std::ssize(caches) < std::ranges::count(is_weight, 1))
+    for (const NodeId v : caches) is_weight[v] = !(flow.types.rank(v) >= 4);
   return is_weight;
 }
 

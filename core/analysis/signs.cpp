@@ -31,6 +31,8 @@ class Signer {
       return;
     else if (verb == kProduct)
       signs_.sign[v] = takes(v, Role::kWeight) || takes_constant_matrix(v) ? kProjection : kMix;
+    else if (verb == kPool && starts_reduction(v))
+      signs_.sign[v] = kReduce;
     else if (verb == kMove || is_pointwise(verb))
       signs_.sign[v] = sign_pointwise(v);
     else if (flow_.graph.kind[v] != NodeKind::kOutput)
@@ -72,6 +74,15 @@ class Signer {
       return flow_.graph.kind[flow_.root[operand]] == NodeKind::kConstant &&
              flow_.types.rank(flow_.root[operand]) >= 2;
     });
+  }
+
+  // XLA splits a long reduction into windows, and a reduction of those.
+  [[nodiscard]] bool starts_reduction(NodeId v) const {
+    return !flow_.users(v).empty() && flow_.graph.format == "hlo" &&
+           std::ranges::all_of(flow_.users(v), [&](NodeId user) {
+             return flow_.verb[user] == kReduce ||
+                    (flow_.verb[user] == kPool && flow_.users(user).size() == 1);
+           });
   }
 
   // A row of a weight is chosen by index, or by a product with one-hot vectors.
@@ -126,8 +137,15 @@ class Signer {
     }
   }
 
-  // One side has been through more layers. A product that is used only here is no shortcut but one of several
-  // inputs.
+  // A written-out batch norm may end in the sum of its scaled input and a shift.
+  [[nodiscard]] bool is_normed(NodeId v) const {
+    const NodeId sum = source_[v].node;
+    return flow_.verb[sum] == kAdd && std::ranges::any_of(flow_.operands(sum), [&](NodeId side) {
+             return flow_.elements(flow_.root[side]) < flow_.elements(sum);
+           });
+  }
+
+  // One side has been through more layers. The other also feeds those, or is a convolution of what does.
   [[nodiscard]] bool may_be_residual(NodeId v, NodeId a, NodeId b) const {
     const NodeId shortcut = roles_.stage[a] < roles_.stage[b] ? a : b;
     const auto is_broadcast = [&](NodeId side) {
@@ -135,8 +153,8 @@ class Signer {
     };
     return roles_.stage[a] != roles_.stage[b] && !is_broadcast(a) && !is_broadcast(b) &&
            !(flow_.elements(v) <= 1) &&
-           (flow_.verb[source_[shortcut].node] != kProduct || (traits_[shortcut] & kForks) != 0 ||
-            forks(shortcut));
+           ((kConvolution | kNorm | kMultiply | kDivide | kPool).has(flow_.verb[source_[shortcut].node]) ||
+            is_normed(shortcut) || (traits_[shortcut] & kForks) != 0 || forks(shortcut));
   }
 
   [[nodiscard]] bool forks(NodeId v) const {

@@ -66,6 +66,7 @@ enum class Verb : std::uint8_t {
   // An op within a motif that has been found, where the motif has no fused op of its own above.
   kInRotary,
   kInMlp,
+  kInAttention,
   kTaken,
 };
 

@@ -4,7 +4,7 @@ pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 
 # The built-in styles are compiled in, the default first.
 set(styles "")
-foreach(name default dark diff mono size types jax nnabla textgrad torch trace tvm)
+foreach(name default dark diff mono overview size types jax nnabla textgrad torch trace tvm)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS styles/${name}.toml)
   file(READ styles/${name}.toml text)
   string(APPEND styles "{\"${name}\", R\"toml(${text})toml\"},\n")

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/analysis/phases.h"
+#include "core/overview/overview.h"
 #include "core/views/collapse.h"
 #include "core/views/filter.h"
 #include "core/views/redraw.h"
@@ -28,6 +29,17 @@ std::vector<std::int32_t> followed(std::vector<std::int32_t> ids, const std::vec
   return ids;
 }
 
+// Completes `shown`, which has the keys of its boxes, from a view of the graph of `before`.
+void link_to_source(const Stage& before, View view, ShownGraph& shown) {
+  shown.node_of = followed(before->node_of, view.node_of);
+  shown.edge_of = before->before && !view.edge_of.empty() ? followed(before->edge_of, view.edge_of)
+                                                          : std::move(view.edge_of);
+  shown.origin = followed(std::move(view.origin), before->origin);
+  shown.analyses = std::make_shared<const Analyses>(std::move(view.graph));
+  shown.before = before;
+  shown.sum_up();
+}
+
 // One step, with the part of the user's choices that bears on it.
 class StepRunner {
  public:
@@ -45,15 +57,17 @@ class StepRunner {
     if (step_.kind == Kind::kRollRepeats && takes_instances_)
       for (const auto& [repeat, instance] : structure_.instance_of_repeat)
         text += fmt::format("{}:{} ", repeat, instance);
+    if (step_.kind == Kind::kOverview) return {};
     if (step_.collapses() || step_.kind == Kind::kRollRepeats)
       for (const auto& [key, closed] : structure_.collapsed)
         if ((is_last_ && step_.collapses()) || !closed)
-          text += fmt::format("{},{}:{} ", key.group, key.repeat, closed);
+          text += fmt::format("{},{},{}:{} ", key.group, key.repeat, key.part, closed);
     return text;
   }
 
   [[nodiscard]] Stage run(const Stage& before) const {
-    const auto shown = show_view(before, view_of(*before));
+    const auto shown =
+        step_.kind == Kind::kOverview ? overview_of(before) : show_view(before, view_of(*before));
     if (step_.kind == Kind::kRollRepeats && takes_instances_) name_repeats(*shown);
     shown->made_by = signature();
     shown->made_as = step_.kind;
@@ -73,6 +87,36 @@ class StepRunner {
 
   void complain(const std::string& problem) const {
     if (warn_ && !step_.text.empty()) warn_(step_.text + ": " + problem);
+  }
+
+  // The automatic cut, then the steps that open boxes, then the user's own choices.
+  [[nodiscard]] std::shared_ptr<ShownGraph> overview_of(const Stage& before) const {
+    const Architecture& architecture = before->analyses->architecture();
+    Cut cut =
+        choose_cut(architecture, {structure_.budget, structure_.width_px * structure_.room_percent / 100.0,
+                                  structure_.height_px * structure_.room_percent / 100.0});
+    const std::span<const ViewStep> steps = structure_.steps;
+    Selection wanted(before->graph().node_count());
+    for (std::size_t index = &step_ - steps.data() + 1; index < steps.size(); ++index)
+      if (steps[index].kind == Kind::kOpen)
+        for (const NodeId v : nodes_of(StepRunner(structure_, index, warn_).select(*before))) wanted[v] = 1;
+    open_way_to(architecture, nodes_of(wanted), cut);
+    for (const auto& [key, closed] : structure_.collapsed)
+      if (key.part >= 0 && key.part < std::ssize(cut.is_open)) cut.is_open[key.part] = !closed;
+    for (const auto& [stack, instance] : structure_.instance_of_stack)
+      cut.instance_of_stack[stack] = instance;
+    for (PartId p = 0; p < std::ssize(cut.is_open); ++p)
+      if (const PartId block = cut.shown_block(architecture, p);
+          block != kNone && architecture.parts[block].kind == Part::Kind::kBlock)
+        cut.is_open[block] = 1;
+
+    OverviewGraph overview = draw_overview(*before->analyses, cut, before->all_totals());
+    const auto shown = std::make_shared<ShownGraph>();
+    for (NodeId v = 0; v < std::ssize(overview.part_of_node); ++v)
+      if (overview.part_of_node[v] != kNone) shown->key_of_collapsed[v] = {.part = overview.part_of_node[v]};
+    for (const PartId part : overview.part_of_group) shown->key_of_group.push_back({.part = part});
+    link_to_source(before, std::move(overview.view), *shown);
+    return shown;
   }
 
   [[nodiscard]] Selection select(const ShownGraph& shown) const {
@@ -170,7 +214,7 @@ bool Structure::has(Kind kind) const {
 std::size_t Structure::steps_before_rolling() const {
   std::size_t count = std::ranges::find(steps, Kind::kRollRepeats, &ViewStep::kind) - steps.begin();
   if (count < steps.size()) return count;
-  while (count > 0 && steps[count - 1].collapses()) --count;
+  while (count > 0 && steps[count - 1].folds()) --count;
   return count;
 }
 
@@ -235,21 +279,18 @@ std::shared_ptr<ShownGraph> show_view(const Stage& before, View view) {
   for (GroupId g = 0; g < view.graph.group_count(); ++g)
     shown->key_of_group.push_back(view.group_origin[g] != kNone ? before->key_of_group[view.group_origin[g]]
                                                                 : BoxKey{});
-  shown->node_of = followed(before->node_of, view.node_of);
-  shown->edge_of = before->before ? followed(before->edge_of, view.edge_of) : std::move(view.edge_of);
-  shown->origin = followed(std::move(view.origin), before->origin);
-  shown->analyses = std::make_shared<const Analyses>(std::move(view.graph));
-  shown->before = before;
-  shown->sum_up();
+  link_to_source(before, std::move(view), *shown);
   return shown;
 }
 
 Stage show_structure(Stage whole, const Structure& structure, const Warn& warn, const Stage& earlier) {
-  const bool closes_more =
-      (structure.steps.empty() || !structure.steps.back().collapses()) &&
-      std::ranges::any_of(structure.collapsed, [](const auto& box) { return box.second; });
+  const bool closes_more = (structure.steps.empty() || !structure.steps.back().collapses()) &&
+                           std::ranges::any_of(structure.collapsed, [](const auto& box) {
+                             return box.second && box.first.part == kNone;
+                           });
   Stage shown = std::move(whole);
   for (std::size_t index = 0; index < structure.steps.size() + (closes_more ? 1 : 0); ++index) {
+    if (index < structure.steps.size() && structure.steps[index].kind == Kind::kOpen) continue;
     const StepRunner step(structure, index, warn);
     Stage known = earlier;
     while (known && known->before != shown) known = known->before;
@@ -258,13 +299,27 @@ Stage show_structure(Stage whole, const Structure& structure, const Warn& warn, 
   return shown;
 }
 
-Stage before_rolling(const Stage& shown, const Structure& structure) {
+namespace {
+
+Stage after_steps(std::size_t count, const Stage& shown, const Structure& structure) {
   Stage whole = shown;
   while (whole->before) whole = whole->before;
-  Structure first{structure.steps, {}, structure.collapsed};
-  first.steps.resize(structure.steps_before_rolling());
+  Structure first = structure;
+  first.steps.resize(count);
   std::erase_if(first.collapsed, [](const auto& box) { return box.second; });
   return show_structure(whole, first, {}, shown);
+}
+
+}  // namespace
+
+Stage before_overview(const Stage& shown, const Structure& structure) {
+  return after_steps(
+      std::ranges::find(structure.steps, Kind::kOverview, &ViewStep::kind) - structure.steps.begin(), shown,
+      structure);
+}
+
+Stage before_rolling(const Stage& shown, const Structure& structure) {
+  return after_steps(structure.steps_before_rolling(), shown, structure);
 }
 
 }  // namespace opweave

@@ -33,6 +33,7 @@ struct Structure {
   static constexpr int kUsualBudget = 60;
   int budget = kUsualBudget;
   int width_px = 1920, height_px = 1080;
+  int room_percent = 100;  // Of that picture, as the cut may estimate it. The engine sets this.
   std::map<std::int32_t, std::int32_t> instance_of_stack{};  // By part, as for a repeat.
 
   bool operator==(const Structure& other) const;
@@ -81,6 +82,10 @@ std::shared_ptr<ShownGraph> show_view(const std::shared_ptr<const ShownGraph>& b
 std::shared_ptr<const ShownGraph> show_structure(std::shared_ptr<const ShownGraph> whole,
                                                  const Structure& structure, const Warn& warn,
                                                  const std::shared_ptr<const ShownGraph>& earlier = nullptr);
+
+// The graph that `structure` makes an overview of, or would. `shown` is what `structure` shows.
+std::shared_ptr<const ShownGraph> before_overview(const std::shared_ptr<const ShownGraph>& shown,
+                                                  const Structure& structure);
 
 // The graph whose repeats `structure` rolls up, or would. `shown` is what `structure` shows.
 std::shared_ptr<const ShownGraph> before_rolling(const std::shared_ptr<const ShownGraph>& shown,

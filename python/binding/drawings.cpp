@@ -1,6 +1,7 @@
 // Sources, and the documents that the engine makes from them.
 #include <nanobind/stl/string_view.h>
 
+#include "engine/keyed_map.h"
 #include "engine/output_set.h"
 #include "engine/reports.h"
 #include "engine/stored.h"
@@ -110,6 +111,11 @@ void bind_drawings(nb::module_& module) {
       .def_prop_ro("edge_count", [](const Document& d) { return d.graph().edge_count(); })
       .def_prop_ro("is_drawn", [](const Document& d) { return d.layout != nullptr; })
       .def_prop_ro("removes_nodes", removes_nodes)
+      .def("wants_overview",
+           [](const Document& d) {
+             const nb::gil_scoped_release release;
+             return d.structure.steps.empty() && !d.source->comparison && wants_overview(*d.whole->analyses);
+           })
       .def("placement", placement_of);
   module.def("read_file", read_file).def("read_bytes", read_bytes).def("compare", compare);
   module.def("prepare", prepare).def("draw", draw).def("describe", describe);

@@ -54,6 +54,7 @@ void bind_options(nb::module_& module) {
       .def_prop_ro("is_mapping", [](const Option& o) { return o.takes == kMapping; })
       .def_prop_ro("is_size", [](const Option& o) { return o.takes == kSize; })
       .def_prop_ro("is_data", [](const Option& o) { return o.takes == kData; })
+      .def_prop_ro("arranges", [](const Option& o) { return o.has(Option::kArranges); })
       .def_prop_ro("is_of_picture", [](const Option& o) { return o.has(Option::kOfPicture); })
       .def_prop_ro("is_of_reading", [](const Option& o) { return o.has(Option::kOfReading); });
   nb::list options;

@@ -14,7 +14,7 @@ from opweave._builder import GraphBuilder
 from opweave._drawing import Drawing, Source
 from opweave._errors import InputError, UsageError
 from opweave._networkx import export_networkx, is_networkx
-from opweave._options import READING_OPTIONS, Options, recipe_for, encode
+from opweave._options import READING_OPTIONS, Options, encode, recipe_for
 from opweave._walk import is_a, leaves
 
 if TYPE_CHECKING:

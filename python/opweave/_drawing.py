@@ -15,7 +15,17 @@ from opweave import _engine, _tasks
 from opweave._errors import UsageError, warn
 from opweave._layout import Layout
 from opweave._nodes import Node, read_nodes
-from opweave._options import PICTURE_OPTIONS, READING_OPTIONS, Size, StrPath, arguments_for, data_json, encode, recipe_for
+from opweave._options import (
+    ARRANGING_OPTIONS,
+    PICTURE_OPTIONS,
+    READING_OPTIONS,
+    Size,
+    StrPath,
+    arguments_for,
+    data_json,
+    encode,
+    recipe_for,
+)
 from opweave._program import run_program
 from opweave._viewer import Viewer, file_name
 
@@ -139,7 +149,14 @@ class Drawing:
     def _repr_mimebundle_(
         self, include: Container[str] | None = None, exclude: Container[str] | None = None
     ) -> dict[str, str]:
-        """What a notebook shows: SVG when small, PNG when large."""
+        """What a notebook shows: a large network's overview, and else SVG when small and PNG when large."""
+        if (
+            self._options.get("overview") is None
+            and not self._chooses_layout()
+            and self._document.wants_overview()
+        ):
+            overview = Drawing(self._source, {**self._options, "overview": True})
+            return overview._repr_mimebundle_(include, exclude)
         kinds = ["image/svg+xml", "image/png"]
         if self._document.node_count + self._document.edge_count > _MOST_ITEMS_IN_SVG:
             kinds.reverse()
@@ -151,6 +168,10 @@ class Drawing:
             png = self.to_bytes("png", size=self._options.get("size") or self._notebook_size())
             return {kind: base64.b64encode(png).decode()}
         return {}
+
+    def _chooses_layout(self) -> bool:
+        """Whoever chooses a layout wants to see the map."""
+        return any(self._options.get(name) is not None for name in ARRANGING_OPTIONS)
 
     def _notebook_size(self) -> tuple[int, int]:
         width, height = self.layout.extent
@@ -221,7 +242,7 @@ class Drawing:
         _tasks.run(_engine.write_file, recipe_for({}), whole, "graph-json", encode(path))
 
     def _viewer_arguments(self, folder: Path) -> list[str]:
-        # The graph has taken in the defaults of its nodes and edges already, and the viewer saves as it is told to.
+        # The graph already holds the defaults of its nodes and edges, and the viewer saves as it is told to.
         left_out = (*READING_OPTIONS, "drawn_only")
         styles = [self._look, "diff" if self._source.content.is_diff else ""]
         arguments = arguments_for({"style": [style for style in styles if style]})

@@ -22,6 +22,8 @@ Flag = tuple[str, str]
 _OPTIONS = {option.keyword: option for option in _engine.OPTIONS}
 PICTURE_OPTIONS = tuple(name for name, option in _OPTIONS.items() if option.is_of_picture)
 """These say how a finished layout is shown."""
+ARRANGING_OPTIONS = tuple(name for name, option in _OPTIONS.items() if option.arranges)
+"""These choose a layout."""
 READING_OPTIONS = tuple(name for name, option in _OPTIONS.items() if option.is_of_reading)
 """These apply only while DOT is read."""
 
@@ -79,7 +81,9 @@ def _values(option: _engine.Option, value: object) -> list[str]:
 
 def arguments_for(options: Mapping[str, Any]) -> list[str]:
     """The options as the program takes them."""
-    return [flag + ("=" if value and flag.startswith("--") else "") + value for flag, value in flags_for(options)]
+    return [
+        flag + ("=" if value and flag.startswith("--") else "") + value for flag, value in flags_for(options)
+    ]
 
 
 def recipe_for(options: Mapping[str, Any]) -> _engine.Recipe:

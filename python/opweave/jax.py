@@ -45,9 +45,7 @@ def graph(
     if (args or kwargs) and (is_jaxpr or text is not None):
         raise TypeError(f"a {type(fun).__name__} has been traced already, and takes no arguments here")
     if text is not None:
-        return Drawing(
-            Source(_tasks.run(_engine.read_bytes, recipe, text.encode(), "<jax>"), "jax"), options
-        )
+        return Drawing(Source(_tasks.run(_engine.read_bytes, recipe, text.encode(), "<jax>"), "jax"), options)
     if is_jaxpr:
         return Drawing(_export(_jaxpr_of(fun) or _jaxpr_of(fun.jaxpr), ""), options)
     if not callable(fun):

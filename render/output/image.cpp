@@ -41,6 +41,7 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
           to_rect({{left, top}, {std::min(left + side, image.width), std::min(top + side, image.height)}});
       const Ground ground =
           select_frame(scene, page.camera, {options.emphasis, tile, true, page.text_px}, list);
+      page.paint_key(scene, fonts, list);
       page.paint_legend(scene.styled.theme, list);
       renderer.begin(list);
       if (ground == Ground::kPlain) {

@@ -4,6 +4,7 @@
 
 #include "core/dot/attrs.h"
 #include "core/query/fields.h"
+#include "render/output/key.h"
 
 namespace opweave {
 namespace {
@@ -42,6 +43,15 @@ void Page::paint_legend(const Theme& theme, Canvas& canvas) const {
   legend->paint(canvas, legend_corner);
 }
 
+void Page::paint_key(const Scene& scene, TextMeasurer& measurer, Canvas& canvas) const {
+  if (key == nullptr) return;
+  // On a page that is read by zooming in, names stay in proportion to the nodes.
+  const double name_px = std::clamp(2 * scene.node_height * camera.scale,
+                                    std::min(text_px, std::max(12.0, camera.size_px.y / 100)), text_px);
+  paint_regions(*key, scene, camera, name_px, measurer, canvas);
+  opweave::paint_key(*key, key_area, camera, canvas);
+}
+
 Page plan_view(const Scene& scene, TextMeasurer& measurer, const Camera& camera, bool with_legend) {
   Page page{camera, 12 * camera.density, {}, {}};
   const std::vector<LegendEntry> entries = scene.legend_at(camera.scale);
@@ -59,9 +69,28 @@ Page plan_page(const Scene& scene, TextMeasurer& measurer, const ImageOptions& o
   Vec size = sized ? to_vec({options.width, options.height}) : drawing;
 
   Page page;
+  // The key takes at most this share of the picture's width, and is never drawn smaller than the map.
+  constexpr double kKeyShare = 0.28;
+  double key_width = 0;
+  if (page.key = options.key; page.key != nullptr) {
+    const Rect& key = page.key->overview.bounds;
+    if (!sized)
+      size.y = std::max(size.y, std::ceil(key.height() * (in_pixels ? 0.75 * kNaturalScale : 1 / kPoint)));
+    key_width = size.y * key.width() / key.height();
+    key_width = std::ceil(std::min(
+        key_width, sized ? kKeyShare * size.x : std::max(kKeyShare * size.x, key.width() * kNaturalScale)));
+    if (!sized) size.x += key_width;
+  }
   page.text_px = std::max(in_pixels ? 12.0 : 10.0, std::sqrt(size.x * size.y) / 135);
-  const std::vector<LegendEntry> entries = scene.legend_at(
-      in_pixels ? page.camera.fitted(scene.bounds, {{0, 0}, size}, kNearestZoom).scale : kNaturalScale);
+  const double fitted = in_pixels
+                            ? page.camera.fitted(scene.bounds, {{key_width, 0}, size}, kNearestZoom).scale
+                            : kNaturalScale;
+  std::vector<LegendEntry> entries = scene.legend_at(fitted);
+  // From afar the key says what the colours mean.
+  if (page.key != nullptr && Detail(scene, Camera{{}, fitted}).nearness < 0.5) {
+    entries = scene.styled.legend;
+    std::erase_if(entries, [](const LegendEntry& entry) { return entry.of_default_style; });
+  }
   if (options.legend && !entries.empty()) {
     page.legend.emplace(entries, scene.styled.theme, measurer, page.text_px,
                         std::max(size.x, sized ? 0 : 26 * page.text_px));
@@ -72,7 +101,8 @@ Page plan_page(const Scene& scene, TextMeasurer& measurer, const ImageOptions& o
     if (sized && (legend.y > size.y / 5 || legend.x > size.x)) page.legend.reset();
   }
   page.camera.size_px = size;
-  const Rect area{{0, 0}, {size.x, page.legend ? page.legend_corner.y : size.y}};
+  const Rect area{{key_width, 0}, {size.x, page.legend ? page.legend_corner.y : size.y}};
+  page.key_area = Rect{{0, 0}, {key_width, area.high.y}}.grown(-key_width / 50);
   page.camera =
       sized ? page.camera.fitted(scene.bounds, area.grown(-std::min(size.x, size.y) / 150), kNearestZoom)
             : page.camera.fitted(scene.bounds, area, scale / kNaturalScale);

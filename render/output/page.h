@@ -10,6 +10,8 @@
 
 namespace opweave {
 
+struct MapKey;
+
 struct ImageOptions {
   int width = 0, height = 0;           // In pixels. 0: a size that suits the drawing.
   std::optional<Camera> view;          // Draws this view, at its size, in place of the whole drawing.
@@ -17,7 +19,8 @@ struct ImageOptions {
   bool legend = true;
   int tile_px = 4096;  // Larger images are drawn in pieces.
   Progress progress;
-  int device = kAnyDevice;  // The GPU that draws a PNG, numbered as in LayoutOptions.
+  int device = kAnyDevice;      // The GPU that draws a PNG, numbered as in LayoutOptions.
+  const MapKey* key = nullptr;  // Stands to the left of the whole drawing, if set.
 };
 
 struct Page {
@@ -25,9 +28,13 @@ struct Page {
   double text_px = 12;  // Of the legend, and of names that keep their size.
   std::optional<Legend> legend;
   Vec legend_corner;
+  const MapKey* key = nullptr;
+  Rect key_area{};
 
   // With a patch of the background under it if it lies on the drawing.
   void paint_legend(const Theme& theme, Canvas& canvas) const;
+  // The key, if there is one, and its regions on the drawing.
+  void paint_key(const Scene& scene, TextMeasurer& measurer, Canvas& canvas) const;
 };
 
 // Without a size in `options` the page is as large as the drawing, as DOT's `size` and

@@ -155,6 +155,24 @@ def test_a_notebook_shows_svg_when_small_and_png_when_large():
     assert max(png_size(base64.b64decode(large["image/png"]))) <= 3600
 
 
+def test_a_notebook_shows_a_large_network_as_its_overview():
+    graph = opweave.GraphBuilder()
+    x = graph.add_node("input", kind="input", type="f32[4,8]")
+    for _ in range(50):
+        y = x
+        for op in ("matmul", "relu", "matmul"):
+            weights = [graph.add_node("w", kind="parameter", type="f32[8,8]")] if op == "matmul" else []
+            y = graph.add_node(op, [y, *weights], type="f32[4,8]")
+        x = graph.add_node("add", [x, y], type="f32[4,8]")
+    drawing = opweave.draw(graph)
+    assert drawing.info["motifs"] == {"mlp": 50, "residual": 50}
+    assert "MLP block ×50" in svg_texts(drawing._repr_mimebundle_()["image/svg+xml"])
+    assert len(svg_texts(opweave.draw(graph, overview=False)._repr_mimebundle_()["image/svg+xml"])) > 300
+    assert sum(int(node.attrs["covers"]) for node in opweave.draw(graph, budget=4).nodes) == len(
+        drawing.nodes
+    )
+
+
 def test_threads_may_share_a_drawing():
     drawing = opweave.draw(ATTENTION)
     with ThreadPoolExecutor(4) as pool:

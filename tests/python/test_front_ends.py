@@ -18,15 +18,26 @@ RECIPES = [
     (
         [ATTENTION],
         {"collapse": ["repeats", "depth=2"], "hide": "kind:constant", "data": "times.csv", "style": "size"},
-        ["--collapse=repeats", "--collapse=depth=2", "--hide=kind:constant", "--data=times.csv", "--style=size"],
+        [
+            "--collapse=repeats",
+            "--collapse=depth=2",
+            "--hide=kind:constant",
+            "--data=times.csv",
+            "--style=size",
+        ],
     ),
     ([ATTENTION], {"layout": "force", "bundle": True, "seed": 2}, ["--layout=force", "--bundle", "--seed=2"]),
+    ([ATTENTION], {"overview": True, "open": "op:tanh"}, ["--overview", "--open=op:tanh"]),
     (["neato.dot"], {"node_attr": {"shape": "box"}}, ["-Nshape=box"]),
     (["saved.opw"], {}, []),
     (["saved.opw"], {"graph_attr": {"rankdir": "LR"}}, ["-Grankdir=LR"]),
     (["saved.opw"], {"style": "dark"}, ["--style=dark"]),
     (["saved.opw"], {"expand": True}, ["--expand"]),
-    ([ATTENTION, "changed.jaxpr"], {"collapse": "repeats", "style": "types"}, ["--collapse=repeats", "--style=types"]),
+    (
+        [ATTENTION, "changed.jaxpr"],
+        {"collapse": "repeats", "style": "types"},
+        ["--collapse=repeats", "--style=types"],
+    ),
 ]
 
 
@@ -44,7 +55,9 @@ def test_every_front_end_makes_the_same_document(files, options, flags, monkeypa
 
     drawing = (opweave.diff if len(files) == 2 else opweave.draw)(*files, **options)
     for format in ("svg", "opw"):
-        subprocess.run([sys.executable, "-m", "opweave", *arguments, "--render", f"command.{format}"], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "opweave", *arguments, "--render", f"command.{format}"], check=True
+        )
         assert drawing.to_bytes(format) == Path(f"command.{format}").read_bytes()
     # The viewer's .opw file also has its camera, so it is compared by what it holds.
     for format in ("svg", "opw"):

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "tests/engine/documents.h"
+#include "tests/engine/networks.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
 #include "viewer/model/restructure.h"
@@ -78,10 +79,10 @@ TEST_F(WorkspaceTest, JumpsAnimateAndCanBeRetraced) {
   EXPECT_TRUE(workspace.navigator.moving());
   EXPECT_LT(camera().zoom(), workspace.navigator.goal().zoom());
   settle();
-  workspace.navigator.go_back();
+  workspace.go(true);
   settle();
   EXPECT_EQ(on_screen("t3"), (Vec{400, 300}));
-  workspace.navigator.go_forward();
+  workspace.go(false);
   settle();
   EXPECT_EQ(on_screen("t190"), (Vec{400, 300}));
 }
@@ -309,6 +310,83 @@ TEST_F(WorkspaceTest, SearchFindsGroupsAndWhatIsFoldedAway) {
   settle();
   explorer().run_search("name:l4.relu");
   EXPECT_THAT(names(explorer().search().results), ElementsAre("layer4"));
+}
+
+TEST_F(WorkspaceTest, ALargeNetworkOpensOnItsOverviewAndSharesItsSelectionWithTheMap) {
+  Recipe recipe;
+  recipe.input.path = write_scratch("model.json", transformer(12));
+  recipe.prefers_overview = true;
+  workspace.start(recipe);
+  settle();
+  const NodeId boxes = graph().node_count();
+  ASSERT_LE(boxes, 60);
+  workspace.toggle_overview();
+  settle();
+  ASSERT_GT(graph().node_count(), 300);
+  visit("l7.softmax");
+  workspace.toggle_overview();
+  settle();
+  EXPECT_EQ(graph().node_count(), boxes);
+  EXPECT_THAT(selected(), HasSubstr("softmax(Q"));
+  workspace.toggle_overview();
+  settle();
+  EXPECT_EQ(selected(), "l7.softmax");
+}
+
+TEST_F(WorkspaceTest, SearchOpensTheWayToAMatchAndBackUndoesEachStep) {
+  open(transformer(12));
+  workspace.toggle_overview();
+  settle();
+  const NodeId boxes = graph().node_count();
+  visit("embedding");
+  explorer().run_search("name:l7.softmax");
+  explorer().visit_next_result(1);
+  open_to_match(workspace);
+  settle();
+  EXPECT_EQ(selected(), "l7.softmax");
+  ASSERT_EQ(breadcrumb(workspace).size(), 3);
+  close_below(workspace, breadcrumb(workspace)[0]);
+  settle();
+  EXPECT_EQ(selected(), "self-attention");
+
+  workspace.go(true);
+  EXPECT_EQ(selected(), "l7.softmax");
+  workspace.go(true);
+  EXPECT_EQ(graph().node_count(), boxes);
+  workspace.go(true);
+  EXPECT_EQ(selected(), "embedding");
+  workspace.go(false);
+  workspace.go(false);
+  EXPECT_EQ(selected(), "l7.softmax");
+}
+
+TEST_F(WorkspaceTest, ABoxOpensInPlaceAndWhatIsOutsideKeepsItsOrder) {
+  open(transformer(4));
+  workspace.toggle_overview();
+  settle();
+  const auto from_top = [&] {
+    std::vector<std::pair<Length, std::string>> places;
+    for (const char* name : {"ids", "embedding", "q", "o", "up", "down", "head"})
+      places.emplace_back(workspace.document()->layout->centre[node(name)].y, name);
+    return std::ranges::is_sorted(places);
+  };
+  ASSERT_TRUE(from_top());
+  visit("GELU");
+  const Vec before = on_screen("GELU");
+  expand(workspace, explorer().selected());
+  settle();
+  EXPECT_LT(length(on_screen("l0.gelu") - before), 0.01);
+  EXPECT_TRUE(from_top());
+}
+
+TEST_F(WorkspaceTest, RollingUpAndOutAgainReturnsToTheSameStep) {
+  open(unrolled(50));
+  visit("t30");
+  for (int times = 0; times < 2; ++times) {
+    toggle_rolled(workspace);
+    settle();
+  }
+  EXPECT_EQ(selected(), "t30");
 }
 
 TEST_F(WorkspaceTest, HidesAndFocuses) {

@@ -57,9 +57,9 @@ std::vector<Camera> flight_path(const Scene& scene, Vec size_px) {
   return path;
 }
 
-FlightReport fly(const std::shared_ptr<const Scene>& scene, Fonts& fonts) {
+FlightReport fly(const std::shared_ptr<const Scene>& scene, Fonts& fonts, int device) {
   constexpr Point kSize{1920, 1080};
-  const HeadlessContext context;
+  const HeadlessContext context(device);
   context.resize(kSize.x, kSize.y);
   FlightReport report;
   report.renderer = context.renderer();

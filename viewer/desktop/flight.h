@@ -22,6 +22,6 @@ struct FlightReport {
 };
 
 // At 1920 x 1080, waiting for each frame to finish. Throws MachineError without OpenGL.
-FlightReport fly(const std::shared_ptr<const Scene>& scene, Fonts& fonts);
+FlightReport fly(const std::shared_ptr<const Scene>& scene, Fonts& fonts, int device = kAnyDevice);
 
 }  // namespace opweave

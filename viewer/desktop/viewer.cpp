@@ -61,6 +61,7 @@ struct Viewer::State {
     sync_style_editor(ui);
     if (shown) {
       show_map(ui);
+      show_breadcrumb(ui);
       if (side > 0) show_side_panel(ui, {{size.x - side, top}, size});
       workspace.navigator.advance(ui.now);
       show_minimap(ui, map.plain_overview(), map.plain_overview_world());

@@ -93,6 +93,13 @@ void relate(const Exhibit& last, Exhibit& made) {
 
 }  // namespace
 
+std::shared_ptr<const Exhibit> revisit(const Exhibit& earlier, const Exhibit& last) {
+  const auto again = std::make_shared<Exhibit>(earlier);
+  again->warnings.clear();
+  relate(last, *again);
+  return again;
+}
+
 std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, Redo redo, const Exhibit* last,
                                             const Progress& progress, SketchBoard& board) {
   std::vector<std::string> warnings;
@@ -107,6 +114,7 @@ std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, Redo redo, const Exhi
   made->unrolled = before_rolling(made->shown, made->structure);
   // Found here, so that the window's thread never waits for them.
   (void)made->repeats();
+  (void)made->whole->analyses->motifs();
   made->characters =
       last != nullptr && last->whole == made->whole ? last->characters : unusual_characters(*made);
   if (last != nullptr) relate(*last, *made);

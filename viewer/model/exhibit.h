@@ -35,6 +35,9 @@ struct Exhibit : Document {
 std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, Redo redo, const Exhibit* last,
                                             const Progress& progress, SketchBoard& board);
 
+// An earlier exhibit of the same source, to be shown after `last`.
+std::shared_ptr<const Exhibit> revisit(const Exhibit& earlier, const Exhibit& last);
+
 // Keeps its exhibit alive.
 inline std::shared_ptr<const Scene> scene_of(const std::shared_ptr<const Exhibit>& exhibit) {
   return {exhibit, &exhibit->scene};

@@ -26,7 +26,6 @@ std::vector<Strand> trunks_of(const Scene& scene, const Selection& lit) {
   return distinct_strands(scene.layout, edges, kMostStrands);
 }
 
-// A gradient has the type of its weight, and a folded drawing puts it close by.
 std::vector<NodeId> ends_among(const Scene& scene, std::vector<NodeId> nodes, NodeId root) {
   const Graph& graph = scene.graph;
   std::erase_if(nodes, [&](NodeId v) {

@@ -55,8 +55,6 @@ void Navigator::resize(Vec size_px, double density) {
 
 void Navigator::set_world(const Rect& world) {
   world_ = world;
-  back_.clear();
-  forward_.clear();
   move_.reset();
   camera_ = whole();
   whole_ = true;
@@ -92,8 +90,7 @@ void Navigator::zoom_at(Vec screen, double factor) {
 
 void Navigator::jump_to(const Camera& to) {
   if (to == goal()) return;
-  back_.push_back(goal());
-  forward_.clear();
+  ++jumps_;
   move_to(to, kJumpSeconds +
                   0.05 * (2 * std::log(detour(camera_, to)) + std::abs(std::log(to.scale / camera_.scale))));
 }
@@ -113,13 +110,9 @@ void Navigator::reveal(const Rect& world) {
        camera_.fitted(world, {camera_.size_px * 0.06, camera_.size_px * 0.94}, wanted).zoom());
 }
 
-void Navigator::travel(std::vector<Camera>& from, std::vector<Camera>& to) {
-  if (from.empty()) return;
-  to.push_back(goal());
-  move_to({from.back().centre, from.back().zoom() * kNaturalScale * camera_.density, camera_.size_px,
-           camera_.density},
+void Navigator::return_to(const Camera& camera) {
+  move_to({camera.centre, camera.zoom() * kNaturalScale * camera_.density, camera_.size_px, camera_.density},
           1.5 * kJumpSeconds);
-  from.pop_back();
 }
 
 void Navigator::advance(double now) {

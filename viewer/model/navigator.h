@@ -1,8 +1,7 @@
-// The camera of a window: panning, zooming, animated jumps and their history. Times are seconds.
+// The camera of a window: panning, zooming, and animated jumps. Times are seconds.
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "render/scene/camera.h"
 
@@ -21,7 +20,7 @@ class Navigator {
 
   // A camera that shows the whole drawing goes on doing so.
   void resize(Vec size_px, double density);
-  // Forgets the history, which belongs to the last drawing, and shows the whole.
+  // Shows the whole.
   void set_world(const Rect& world);
   void place(Vec centre, double zoom);
 
@@ -36,10 +35,9 @@ class Navigator {
   // Zooms out if `world` does not fit, and in if it would be too small to read.
   void reveal(const Rect& world);
 
-  [[nodiscard]] bool can_go_back() const { return !back_.empty(); }
-  [[nodiscard]] bool can_go_forward() const { return !forward_.empty(); }
-  void go_back() { travel(back_, forward_); }
-  void go_forward() { travel(forward_, back_); }
+  [[nodiscard]] int jumps() const { return jumps_; }
+  // Flies to a place in the history.
+  void return_to(const Camera& camera);
 
   void advance(double now);
 
@@ -54,13 +52,12 @@ class Navigator {
   [[nodiscard]] Camera kept_near(Camera camera) const;
   void move_to(const Camera& to, double seconds);
   void jump_to(const Camera& to);
-  void travel(std::vector<Camera>& from, std::vector<Camera>& to);
 
   Camera camera_;
   Rect world_{{0, 0}, {kInch, kInch}};
   bool whole_ = true;
   std::optional<Move> move_;
-  std::vector<Camera> back_, forward_;
+  int jumps_ = 0;
 };
 
 }  // namespace opweave

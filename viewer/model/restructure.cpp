@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/analysis/phases.h"
+#include "core/overview/cut.h"
 #include "core/views/roll.h"
 #include "engine/options.h"
 
@@ -10,10 +12,20 @@ namespace {
 
 const ShownGraph& shown_of(const Workspace& workspace) { return *workspace.document()->shown; }
 
-// Repeats are numbered anew after a change to the steps before them.
+// Repeats and the parts of an overview are numbered anew after a change to the steps before them.
 void forget_repeats(Structure& structure) {
   structure.instance_of_repeat.clear();
-  std::erase_if(structure.collapsed, [](const auto& entry) { return entry.first.repeat != kNone; });
+  std::erase_if(structure.collapsed, [](const auto& entry) { return entry.first.group == kNone; });
+  structure.instance_of_stack.clear();
+}
+
+// Groups and repeats are those of the map.
+void leave_overview(Structure& structure) {
+  std::erase_if(structure.steps, [](const ViewStep& step) {
+    return step.kind == ViewStep::Kind::kOverview || step.kind == ViewStep::Kind::kOpen;
+  });
+  std::erase_if(structure.collapsed, [](const auto& entry) { return entry.first.part != kNone; });
+  structure.instance_of_stack.clear();
 }
 
 // Before the steps at the end that fold, so that those can still be undone box by box.
@@ -66,13 +78,82 @@ void expand(Workspace& workspace, Item item) {
     const BoxKey key = shown_of(workspace).key_of_collapsed.at(item.id);
     workspace.restructure([&](Structure& structure) { structure.collapsed[key] = false; }, item.id, key);
   } else if (item.kind == Item::Kind::kGroupBox) {
+    if (const BoxKey key = shown_of(workspace).key_of_group[group_around(workspace, item)]; key.part != kNone)
+      return workspace.restructure(
+          [&](Structure& structure) { structure.instance_of_stack[key.part] = kUnrolled; },
+          anchor_in(workspace, group_around(workspace, item)), key);
     show_instance(workspace, shown_of(workspace).key_of_group[group_around(workspace, item)].repeat,
                   kUnrolled);
   }
 }
 
+void open_to_match(Workspace& workspace) {
+  Explorer& explorer = *workspace.explorer();
+  if (!is_collapsed(workspace, explorer.selected())) return;
+  const Exhibit& exhibit = *workspace.document();
+  NodeId match = kNone;
+  try {
+    NodeFields fields = exhibit.whole->fields();
+    for (const NodeId s : nodes_of(select_nodes(parse_query(explorer.search().text), fields))) {
+      // An op is a better answer than its weight.
+      const auto is_op = [&](NodeId v) { return fields.graph().kind[v] == NodeKind::kOp; };
+      if (exhibit.shown->node_of[s] == explorer.selected_node() &&
+          (match == kNone || (is_op(s) && !is_op(match))))
+        match = s;
+    }
+  } catch (const QueryError&) {
+    return;
+  }
+  if (match == kNone) return;
+  workspace.restructure(
+      [&](Structure& structure) {
+        const Graph& source = exhibit.whole->graph();
+        const BoxKey selected = exhibit.shown->key_of_collapsed.at(explorer.selected_node());
+        structure.collapsed[selected] = false;
+        if (!structure.has(ViewStep::Kind::kOverview)) {
+          for (GroupId g = source.group[match]; g != kNone; g = source.group_parent[g])
+            structure.collapsed[{g}] = false;
+          return;
+        }
+        const std::shared_ptr<const ShownGraph> before = before_overview(exhibit.shown, structure);
+        const Architecture& architecture = before->analyses->architecture();
+        Cut way{std::vector<std::uint8_t>(architecture.parts.size())};
+        open_way_to(architecture, {&before->node_of[match], 1}, way);
+        for (const PartId p : nodes_of(way.is_open)) structure.collapsed[{.part = p}] = false;
+        for (const auto& [stack, instance] : way.instance_of_stack)
+          structure.instance_of_stack[stack] = instance;
+      },
+      explorer.selected_node());
+  workspace.select_next(match);
+}
+
+std::vector<GroupId> breadcrumb(const Workspace& workspace) {
+  std::vector<GroupId> groups;
+  for (GroupId g = group_around(workspace, workspace.explorer()->selected()); g != kNone;
+       g = workspace.document()->graph().group_parent[g])
+    groups.insert(groups.begin(), g);
+  return groups;
+}
+
+void close_below(Workspace& workspace, GroupId group) {
+  const std::vector<GroupId> groups = breadcrumb(workspace);
+  const auto below = group == kNone ? groups.begin() : std::ranges::upper_bound(groups, group);
+  if (below == groups.end()) return;
+  const BoxKey key = shown_of(workspace).key_of_group[*below];
+  workspace.restructure([&](Structure& structure) { structure.collapsed[key] = true; },
+                        anchor_in(workspace, *below), key);
+}
+
+NodeId gradient_partner(const Workspace& workspace, NodeId v) {
+  const ShownGraph& shown = shown_of(workspace);
+  if (shown.key_of_collapsed.contains(v)) return kNone;
+  const NodeId partner = shown.source().analyses->phases().partner_of(shown.origin[v]);
+  return partner == kNone ? kNone : shown.node_of[partner];
+}
+
 void set_depth(Workspace& workspace, int depth) {
   workspace.restructure([&](Structure& structure) {
+    leave_overview(structure);
     std::erase_if(structure.steps, std::mem_fn(&ViewStep::collapses));
     if (depth > 0) structure.steps.push_back(view_step("collapse", "depth=" + std::to_string(depth)));
     structure.collapsed.clear();
@@ -87,6 +168,7 @@ void expand_one_level(Workspace& workspace) {
 
 void toggle_rolled(Workspace& workspace) {
   workspace.restructure([](Structure& structure) {
+    leave_overview(structure);
     const auto rolls = [](const ViewStep& step) { return step.kind == ViewStep::Kind::kRollRepeats; };
     if (std::erase_if(structure.steps, rolls) == 0)
       structure.steps.insert(

@@ -17,6 +17,15 @@ std::int32_t repeat_around(const Workspace& workspace, Item item);
 void collapse(Workspace& workspace, Item item);
 // A collapsed group, or else the repeat that `item` is the box of.
 void expand(Workspace& workspace, Item item);
+// If the selected node is a closed box that holds a match of the search, opens the way to that match and
+// selects it.
+void open_to_match(Workspace& workspace);
+// The groups around the selection, outermost first.
+std::vector<GroupId> breadcrumb(const Workspace& workspace);
+// Closes the open group within `group`, or at the top level for kNone, that holds the selection.
+void close_below(Workspace& workspace, GroupId group);
+// The node that shows the gradient of the weight that `v` shows, or the other way round; or kNone.
+NodeId gradient_partner(const Workspace& workspace, NodeId v);
 // 0 expands all groups.
 void set_depth(Workspace& workspace, int depth);
 void expand_one_level(Workspace& workspace);

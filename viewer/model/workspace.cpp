@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/style/rich_text.h"
+#include "engine/options.h"
 #include "engine/style_files.h"
 #include "engine/writers.h"
 
@@ -64,15 +65,19 @@ bool Workspace::attempt(const std::function<void()>& work) {
   return false;
 }
 
+void Workspace::abandon_loading() {
+  if (!loading_) return;
+  loading_->cancel();
+  abandoned_.push_back(std::move(loading_));
+}
+
 void Workspace::rebuild(Redo redo) {
   if (recipe_.input.empty()) return;
   anchor_ = kNone;
   wanted_box_.reset();
-  if (loading_) {
-    redo = std::max(redo, redoing_);
-    loading_->cancel();
-    abandoned_.push_back(std::move(loading_));
-  }
+  wanted_node_ = kNone;
+  if (loading_) redo = std::max(redo, redoing_);
+  abandon_loading();
   redoing_ = document_ ? redo : Redo::kFile;
   if (redoing_ == Redo::kFile) watch_.note(recipe_.input.path);
   if (redoing_ >= Redo::kData) watch_.note(recipe_.data_path);
@@ -151,8 +156,7 @@ void Workspace::export_to(const std::string& path, bool whole) {
 void Workspace::cancel() {
   for (const auto& task : exports_) task->cancel();
   if (!loading_) return;
-  loading_->cancel();
-  abandoned_.push_back(std::move(loading_));
+  abandon_loading();
   if (document_) recipe_ = document_->recipe;
   recipe_.dark = settings.dark;
 }
@@ -165,15 +169,27 @@ void Workspace::keep_place(const Exhibit& from, const Explorer& explorer, const 
   if (!remains(anchor) || !from.scene.node_rect(anchor).meets(camera.visible()))
     anchor = from.scene.nearest_node(camera.centre, remains);
   if (anchor == kNone) return;
-  navigator.place(camera.centre + to_vec(document_->layout->centre[document_->from_last[anchor]]) -
+  navigator.place(camera.centre + to_vec(document_->layout->centre[counterpart(from, anchor)]) -
                       to_vec(from.layout->centre[anchor]),
                   camera.zoom());
+}
+
+NodeId Workspace::counterpart(const Exhibit& from, NodeId v) const {
+  const bool has_focus =
+      focus_ != kNone && from.source == document_->source && from.shown->node_of[focus_] == v;
+  return has_focus && document_->shown->node_of[focus_] != kNone ? document_->shown->node_of[focus_]
+                                                                 : document_->from_last[v];
 }
 
 void Workspace::carry_on(const std::shared_ptr<const Exhibit>& last, const Explorer& before) {
   if (last->layout != document_->layout) {
     const Camera camera = navigator.goal();
-    const bool whole = navigator.shows_whole() && anchor_ == kNone;
+    // An overview and the map differ too much in scale for a place to be kept, unless a node is selected.
+    const bool switches =
+        last->structure.has(ViewStep::Kind::kOverview) != structure().has(ViewStep::Kind::kOverview);
+    const bool whole = switches
+                           ? structure().has(ViewStep::Kind::kOverview) || before.selected_node() == kNone
+                           : navigator.shows_whole() && anchor_ == kNone;
     navigator.set_world(document_->scene.bounds);
     if (!whole) keep_place(*last, before, camera);
     if (navigator.camera().scale < navigator.whole().scale / 2) navigator.fit();
@@ -183,7 +199,11 @@ void Workspace::carry_on(const std::shared_ptr<const Exhibit>& last, const Explo
         (anchor_ != kNone || last->arrangement.options.bundling != arrangement().options.bundling);
     if (!nodes_stay) transition = {last, camera, std::nullopt};
   }
-  explorer_->resume(before, [&](NodeId v) { return document_->from_last[v]; });
+  explorer_->resume(before, [&](NodeId v) { return counterpart(*last, v); });
+  if (const NodeId v = wanted_node_ == kNone ? kNone : document_->shown->node_of[wanted_node_]; v != kNone) {
+    focus_ = std::exchange(wanted_node_, kNone);
+    explorer_->visit(v);
+  }
   if (!wanted_box_) return;
   const ShownGraph& shown = *document_->shown;
   for (const auto& [v, key] : shown.key_of_collapsed)
@@ -201,6 +221,10 @@ void Workspace::adopt(std::shared_ptr<const Exhibit> document) {
   const std::unique_ptr<Explorer> before =
       std::exchange(explorer_, std::make_unique<Explorer>(document_->scene, *document_->shown, navigator));
   recipe_ = document_->recipe;
+  if (!last || last->source != document_->source) {
+    focus_ = kNone;
+    other_side_.reset();
+  }
   transition.reset();
   std::erase_if(notices, [](const Notice& notice) { return notice.kind != Notice::Kind::kDone; });
   for (const std::string& warning : document_->warnings) notify(Notice::Kind::kWarning, warning);
@@ -222,12 +246,68 @@ void Workspace::adopt(std::shared_ptr<const Exhibit> document) {
 
 void Workspace::restructure(const std::function<void(Structure&)>& change, NodeId anchor,
                             std::optional<BoxKey> select) {
+  note_place();
   recipe_.structure = Structure(structure());
   recipe_.expand = true;
   change(recipe_.structure);
   rebuild(Redo::kStructure);
   anchor_ = anchor;
   wanted_box_ = select;
+}
+
+Place Workspace::place() const {
+  return {document_, navigator.goal(), explorer_->selected(), focus_, navigator.jumps()};
+}
+
+void Workspace::note_place() {
+  if (!document_) return;
+  const ShownGraph& shown = *document_->shown;
+  if (const NodeId v = explorer_->selected_node();
+      v != kNone && (focus_ == kNone || shown.node_of[focus_] != v))
+    focus_ = shown.origin[v];
+  history_.note(place());
+}
+
+void Workspace::go(bool back) {
+  note_place();
+  const std::optional<Place> there = history_.go(back);
+  if (!there) return;
+  abandon_loading();
+  if (there->exhibit->shown != document_->shown || there->exhibit->layout != document_->layout) {
+    anchor_ = wanted_node_ = kNone;
+    wanted_box_.reset();
+    adopt(revisit(*there->exhibit, *document_));
+    navigator.place(there->camera.centre, there->camera.zoom());
+  } else {
+    recipe_ = document_->recipe;
+    navigator.return_to(there->camera);
+  }
+  explorer_->select(there->selected);
+  focus_ = there->focus;
+  history_.arrive(place());
+}
+
+void Workspace::toggle_overview() {
+  if (!document_) return;
+  note_place();
+  const Structure now = structure();
+  const bool leaves = now.has(ViewStep::Kind::kOverview);
+  Structure other = now;
+  if (other_side_ && other_side_->has(ViewStep::Kind::kOverview) != leaves) {
+    other = *other_side_;
+  } else {
+    std::erase_if(other.steps, std::mem_fn(&ViewStep::folds));
+    other.collapsed.clear();
+    other.instance_of_repeat.clear();
+    other.instance_of_stack.clear();
+    if (!leaves) other.steps.push_back(view_step("overview", ""));
+  }
+  other_side_ = now;
+  const std::shared_ptr<const Exhibit> known = history_.find(other);
+  if (!known || loading_) return restructure([&](Structure& structure) { structure = other; });
+  anchor_ = wanted_node_ = kNone;
+  wanted_box_.reset();
+  adopt(revisit(*known, *document_));
 }
 
 void Workspace::rearrange(const std::function<void(Arrangement&)>& change) {
@@ -304,11 +384,13 @@ bool Workspace::look_at_files() {
 }
 
 bool Workspace::poll(double now) {
+  note_place();
   bool changed = false;
   std::erase_if(abandoned_, [](const auto& task) { return task->done(); });
   if (loading_ && loading_->done()) {
     const std::unique_ptr<Loading> finished = std::move(loading_);
     if (!attempt([&] { adopt(finished->take()); }) && document_) recipe_ = document_->recipe;
+    note_place();
     changed = true;
   }
   changed |= 0 < std::erase_if(exports_, [&](const auto& task) {

@@ -11,6 +11,7 @@
 #include "viewer/model/exhibit.h"
 #include "viewer/model/explorer.h"
 #include "viewer/model/file_watch.h"
+#include "viewer/model/history.h"
 #include "viewer/model/settings.h"
 
 namespace opweave {
@@ -61,6 +62,13 @@ class Workspace {
   // Node `anchor` keeps its place on the screen, and the box `select` becomes the selection.
   void restructure(const std::function<void(Structure&)>& change, NodeId anchor = kNone,
                    std::optional<BoxKey> select = {});
+  // After a change of structure, this node of the source is selected and brought into view.
+  void select_next(NodeId source) { wanted_node_ = source; }
+  // Between the overview, as it was left, and the map of all ops.
+  void toggle_overview();
+  [[nodiscard]] bool can_go(bool back) const { return history_.can_go(back); }
+  // One step back or forward in the history.
+  void go(bool back);
   void rearrange(const std::function<void(Arrangement&)>& change);
   // In a force layout: puts a node elsewhere, and pins it there.
   void move_node(NodeId v, Vec to);
@@ -93,6 +101,11 @@ class Workspace {
   void rebuild(Redo redo);
   void adopt(std::shared_ptr<const Exhibit> document);
   void forget_graph();
+  // The open document's node for one of the last.
+  [[nodiscard]] NodeId counterpart(const Exhibit& from, NodeId v) const;
+  [[nodiscard]] Place place() const;
+  void note_place();
+  void abandon_loading();
   void carry_on(const std::shared_ptr<const Exhibit>& last, const Explorer& before);
   void keep_place(const Exhibit& from, const Explorer& explorer, const Camera& camera);
   bool look_at_files();
@@ -106,6 +119,11 @@ class Workspace {
   bool shows_changes_ = true;
   NodeId anchor_ = kNone;
   std::optional<BoxKey> wanted_box_;
+  NodeId wanted_node_ = kNone;
+  // The source's node that the user chose last. It is remembered while the selection only stands for it.
+  NodeId focus_ = kNone;
+  History history_;
+  std::optional<Structure> other_side_;  // What `toggle_overview` returns to.
   std::shared_ptr<SketchBoard> board_;
   FileWatch watch_;
   double next_look_ = 0;

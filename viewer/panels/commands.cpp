@@ -110,9 +110,9 @@ const std::vector<ViewerCommand> kCommands{
   {"View", "Zoom in", "+", "+=", {}, {}, true, [](U ui) { zoom(ui, 1.6); }},
   {"View", "Zoom out", "-", "-", {}, {}, true, [](U ui) { zoom(ui, 1 / 1.6); }},
   {"View", "Back", "Alt+Left", "", {GLFW_KEY_LEFT, kAlt}, {GLFW_KEY_BACKSPACE}, true,
-   [](U ui) { ui.workspace.navigator.go_back(); }},
+   [](U ui) { ui.workspace.go(true); }},
   {"View", "Forward", "Alt+Right", "", {GLFW_KEY_RIGHT, kAlt}, {GLFW_KEY_BACKSPACE, kShift}, true,
-   [](U ui) { ui.workspace.navigator.go_forward(); }},
+   [](U ui) { ui.workspace.go(false); }},
   {"View", "Dark theme", "T", "t", {}, {}, false, [](U ui) { ui.workspace.set_dark(!ui.workspace.settings.dark); },
    [](U ui) { return ui.workspace.settings.dark; }},
   {"View", "Minimap", "M", "m", {}, {}, false, [](U ui) { flip(ui, &ViewerSettings::minimap); },
@@ -144,10 +144,15 @@ const std::vector<ViewerCommand> kCommands{
   {"", "The next operand or user instead", "H, L", "l", {}, {}, true, [](U ui) { ui.explorer().step_sideways(1); }},
   {"", "", "", "h", {}, {}, true, [](U ui) { ui.explorer().step_sideways(-1); }},
   {"Find", "Go to the selection", "Enter", "", {GLFW_KEY_ENTER}, {}, true,
-   [](U ui) { ui.explorer().follow(ui.explorer().selected(), ui.workspace.navigator.goal().centre); }},
+   [](U ui) {
+     ui.explorer().follow(ui.explorer().selected(), ui.workspace.navigator.goal().centre);
+     if (!ui.explorer().search().text.empty()) open_to_match(ui.workspace);
+   }},
   {"Find", "Copy its name", "Ctrl+C", "", {GLFW_KEY_C, kCtrl}, {}, true, copy_name},
   {"", "Cancel or clear", "Esc", "", {GLFW_KEY_ESCAPE}, {}, false, escape},
 
+  {"Structure", "Overview or whole map", "0", "0", {}, {}, true, [](U ui) { ui.workspace.toggle_overview(); },
+   [](U ui) { return ui.workspace.structure().has(ViewStep::Kind::kOverview); }},
   {"Structure", "Roll up repeats", "R", "r", {}, {}, true, [](U ui) { toggle_rolled(ui.workspace); },
    [](U ui) { return ui.workspace.structure().is_rolled(); }},
   {"Structure", "Next instance", ".", ".", {}, {}, true, [](U ui) { step_instance(ui.workspace, 1); }},

@@ -164,7 +164,8 @@ void show_help(const Ui& ui) {
     return;
   ImGui::TableNextColumn();
   for (const ViewerCommand& command : viewer_commands()) {
-    if (std::string_view(command.label) == "Search" || std::string_view(command.label) == "Roll up repeats")
+    if (std::string_view(command.label) == "Search" ||
+        std::string_view(command.label) == "Overview or whole map")
       ImGui::TableNextColumn();
     if (*command.keys != '\0') help_line(command.keys, command.label, 5);
   }

@@ -4,6 +4,7 @@
 #include "core/node_kind.h"
 #include "core/style/rich_text.h"
 #include "render/scene/describe.h"
+#include "viewer/model/restructure.h"
 #include "viewer/panels/commands.h"
 #include "viewer/panels/widgets.h"
 
@@ -110,6 +111,15 @@ void show_node(const Ui& ui, NodeId v) {
   else if (const OpClass op_class = ui.explorer().fields().classes()[v]; op_class != OpClass::kOther)
     fact("class", name_of(op_class));
   fact("group", group_path(graph, graph.group[v]));
+  NodeFields& fields = ui.explorer().fields();
+  fact("motif", fields.text({FieldRef::Kind::kMotif}, v));
+  fact("phase", fields.text({FieldRef::Kind::kPhase}, v));
+  if (const NodeId partner = gradient_partner(ui.workspace, v); partner != kNone) {
+    const bool is_weight = graph.kind[v] == NodeKind::kInput || graph.kind[v] == NodeKind::kParameter;
+    show_links(ui, is_weight ? "Its gradient" : "The gradient of", 1, [&](int) {
+      return std::pair{partner, ""};
+    });
+  }
   for (const DataColumn& column : data.columns) fact(column.name, data.strings[column.text[v]]);
   show_box_controls(ui, {Item::Kind::kNode, v});
   show_highlight_buttons(ui, v);

@@ -92,6 +92,8 @@ struct Ui {
 double show_toolbar(const Ui& ui);
 // Below `top`, if there is a timeline. Returns where it ends.
 double show_timeline(const Ui& ui, double top);
+// Over the top of the map: the open boxes around the selection. A click on one closes what is open within it.
+void show_breadcrumb(const Ui& ui);
 // Takes the pointer's input over PanelState::map_px.
 void show_map(const Ui& ui);
 void show_minimap(const Ui& ui, const Texture& overview, const Rect& overview_world);

@@ -1,4 +1,5 @@
 // The panel's frame and tabs, and the list of search results.
+#include "viewer/model/restructure.h"
 #include "viewer/panels/panels.h"
 #include "viewer/panels/widgets.h"
 
@@ -49,8 +50,10 @@ void show_results(const Ui& ui) {
       return;
     }
     const NodeId v = search.results[at - search.groups.size()];
-    if (node_row(at, ui.scene(), v, v == explorer.selected_node(), "", explorer.fields().text(shown, v)))
+    if (node_row(at, ui.scene(), v, v == explorer.selected_node(), "", explorer.fields().text(shown, v))) {
       explorer.visit_result(at);
+      open_to_match(ui.workspace);
+    }
   });
   ImGui::EndChild();
 }

@@ -49,6 +49,25 @@ void show_box_controls(const Ui& ui, Item item) {
   if (const std::int32_t repeat = repeat_around(ui.workspace, item); repeat != kNone) show_repeat(ui, repeat);
 }
 
+void show_breadcrumb(const Ui& ui) {
+  const std::vector<GroupId> groups = breadcrumb(ui.workspace);
+  if (groups.empty() || !ui.workspace.structure().has(ViewStep::Kind::kOverview)) return;
+  const Graph& graph = ui.scene().graph;
+  ImGui::SetNextWindowPos(to_imgui(ui.state.map_px.low + Vec{em(0.5F), em(0.5F)}));
+  ImGui::Begin("breadcrumb", nullptr, kFixedWindow | ImGuiWindowFlags_AlwaysAutoResize);
+  if (ImGui::SmallButton("model")) close_below(ui.workspace, kNone);
+  for (const GroupId g : groups) {
+    ImGui::SameLine();
+    dim_text(">");
+    ImGui::SameLine();
+    plain_text(graph.strings[graph.group_name[g]]);
+    if (g == groups.back()) continue;
+    hint("Close what is open in this box");
+    if (ImGui::IsItemClicked()) close_below(ui.workspace, g);
+  }
+  ImGui::End();
+}
+
 double show_timeline(const Ui& ui, double top) {
   const Recipe& recipe = ui.workspace.recipe();
   if (recipe.timeline.empty()) return top;

@@ -1,6 +1,7 @@
 #include <imgui.h>
 #include <imgui_stdlib.h>
 
+#include "viewer/model/restructure.h"
 #include "viewer/panels/commands.h"
 #include "viewer/panels/widgets.h"
 
@@ -30,18 +31,22 @@ void show_menu(const Ui& ui, const char* name) {
   ImGui::EndMenu();
 }
 
-void show_history(Navigator& navigator) {
-  ImGui::BeginDisabled(!navigator.can_go_back());
-  if (ImGui::ArrowButton("back", ImGuiDir_Left)) navigator.go_back();
+void show_history(Workspace& workspace) {
+  ImGui::BeginDisabled(!workspace.can_go(true));
+  if (ImGui::ArrowButton("back", ImGuiDir_Left)) workspace.go(true);
   hint("Back (Alt+Left)");
   ImGui::EndDisabled();
   ImGui::SameLine();
-  ImGui::BeginDisabled(!navigator.can_go_forward());
-  if (ImGui::ArrowButton("forward", ImGuiDir_Right)) navigator.go_forward();
+  ImGui::BeginDisabled(!workspace.can_go(false));
+  if (ImGui::ArrowButton("forward", ImGuiDir_Right)) workspace.go(false);
   hint("Forward (Alt+Right)");
   ImGui::EndDisabled();
   ImGui::SameLine();
-  if (ImGui::Button("Fit")) navigator.fit();
+  if (ImGui::Button("Fit")) workspace.navigator.fit();
+  ImGui::SameLine();
+  if (toggle_button("Overview", workspace.structure().has(ViewStep::Kind::kOverview)))
+    workspace.toggle_overview();
+  hint("The architecture, or the map of all ops (0)");
   ImGui::SameLine();
 }
 
@@ -55,7 +60,10 @@ void show_search_box(const Ui& ui) {
     explorer.run_search(query);
     ui.state.wanted_tab = Tab::kResults;
   }
-  if (was_entered()) explorer.visit_next_result(1);
+  if (was_entered()) {
+    explorer.visit_next_result(1);
+    open_to_match(ui.workspace);
+  }
   const Search& search = explorer.search();
   if (search.text.empty()) return;
   ImGui::SameLine();
@@ -105,7 +113,7 @@ double show_toolbar(const Ui& ui) {
   ImGui::Begin("tools", nullptr,
                kFixedWindow | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollWithMouse);
   ImGui::PopStyleVar(2);
-  show_history(ui.workspace.navigator);
+  show_history(ui.workspace);
   show_search_box(ui);
   show_totals(ui);
   ImGui::End();

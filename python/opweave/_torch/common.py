@@ -10,6 +10,9 @@ import torch
 from opweave import _engine
 from opweave._walk import tensor_type, tuple_type
 
+BUFFER = {"buffer": "true"}
+"""The attributes of a buffer, which is drawn as a weight but counts as no parameters."""
+
 
 def type_of(value: Any) -> str:
     """Of a tensor, of fx's record of one, or of a flat tuple of those. Empty for anything else."""

@@ -11,7 +11,7 @@ import torch
 from torch.fx.node import map_arg
 
 from opweave import _engine
-from opweave._torch.common import ModuleScopes, type_of
+from opweave._torch.common import BUFFER, ModuleScopes, type_of
 from opweave._walk import attribute_text, collector_paused
 
 # Where a node keeps an example of its value, by the tool that traced it.
@@ -26,7 +26,7 @@ def export_fx(source: Any, title: str) -> _engine.Content:
     if isinstance(source, torch.export.ExportedProgram):
         for spec in source.graph_signature.input_specs:
             if spec.target is not None:
-                kind = "parameter" if spec.kind.name in ("PARAMETER", "BUFFER") else "constant"
+                kind = {"PARAMETER": "parameter", "BUFFER": "buffer"}.get(spec.kind.name, "constant")
                 weights[spec.arg.name] = spec.target, kind
         source = source.graph_module
     graph = source if isinstance(source, torch.fx.Graph) else source.graph
@@ -79,12 +79,18 @@ class _Exporter:
                 values[node] = writer.add_argument(body, "input", node.name, _type(node), "input")
             elif node.users:
                 name, kind = weights[node.name]
-                values[node] = writer.add_argument(body, kind, name, _type(node), kind)
+                if kind == "buffer":
+                    values[node] = writer.add_op(
+                        body, "parameter", name, _type(node), "parameter", [], BUFFER, -1
+                    )
+                else:
+                    values[node] = writer.add_argument(body, kind, name, _type(node), kind)
             else:
                 unused.append(node)
         for node in unused:  # They have no user whose group to join.
             name, kind = weights[node.name]
-            writer.add_op(body, kind, name, _type(node), kind, [], None, self._scopes.around(name))
+            kind, attrs = ("parameter", BUFFER) if kind == "buffer" else (kind, None)
+            writer.add_op(body, kind, name, _type(node), kind, [], attrs, self._scopes.around(name))
 
     def _write_call(
         self, node: Any, body: int, values: Mapping[Any, int], subgraphs: Mapping[Any, Any]

@@ -14,7 +14,7 @@ from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakIdKeyDictionary
 
 from opweave import _engine
-from opweave._torch.common import ModuleScopes, type_of
+from opweave._torch.common import BUFFER, ModuleScopes, type_of
 from opweave._torch.state import copies, state_put_back
 from opweave._walk import attribute_text
 
@@ -63,6 +63,7 @@ class _Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         self._thread = threading.get_ident()
         self._paths = {id(inner): path for path, inner in module.named_modules()}
         self._weights = {id(tensor): name for name, tensor in (*module.named_parameters(), *buffers.items())}
+        self._buffers = set(buffers)
         self._stack = [(0, "")]
         self._calls: Counter[tuple[int, str]] = Counter()
         self._counts: Counter[str] = Counter()
@@ -123,7 +124,14 @@ class _Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             name = self._weights.get(id(tensor))
             kind = "parameter" if name or isinstance(tensor, torch.nn.Parameter) else "constant"
             self._values[tensor] = self._writer.add_op(
-                self._body, kind, name or kind, type_of(tensor), kind, [], None, -1
+                self._body,
+                kind,
+                name or kind,
+                type_of(tensor),
+                kind,
+                [],
+                BUFFER if name in self._buffers else None,
+                -1,
             )
         return int(self._values[tensor])
 
