@@ -31,9 +31,10 @@ double counted_trips(const Flow& flow, NodeId condition) {
     return std::nan("");
   constexpr std::size_t kMostUsers = 4096;
   const std::span<const NodeId> users = flow.users(sides[0]);
+  const auto is_inside = [&](NodeId v) { return flow.loop_of(v) == flow.loop_of(condition); };
   for (const NodeId user : users.first(std::min(users.size(), kMostUsers))) {
-    if (flow.verb[user] != Verb::kAdd || flow.loop_of(user) != flow.loop_of(condition) ||
-        flow.operands(user).size() != 2 || !flow.users(user).empty())
+    if (flow.verb[user] != Verb::kAdd || !is_inside(user) || flow.operands(user).size() != 2 ||
+        std::ranges::any_of(flow.users(user), is_inside))
       continue;
     const double step = flow.constant_value(flow.operands(user)[flow.operands(user)[0] == sides[0] ? 1 : 0]);
     if (step > 0) return std::ceil((flow.constant_value(sides[1]) - flow.constant_value(sides[0])) / step);

@@ -53,7 +53,7 @@ Graph tangle(std::uint32_t seed) {
 TEST(Overview, IsThePapersFigure) {
   const Made made(transformer(12), {kOverview, {"budget", "10"}});
   EXPECT_THAT(made.names(), ElementsAre("ids", "embedding", "RMS norm", "self-attention", "add", "RMS norm",
-                                        "MLP", "add", "head", "out.logits"));
+                                        "MLP", "add", "head", "output"));
   const Graph& graph = made.document.graph();
   EXPECT_EQ(groups_of(graph, node_named(graph, "MLP")), "transformer block ×12");
   EXPECT_EQ(graph.attr(graph.group_attrs[0], "count"), "12");
