@@ -1,6 +1,7 @@
 #include "engine/arrange.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/dot/as_written.h"
 #include "core/dot/positions.h"
@@ -23,6 +24,19 @@ std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& rep
       block[v] = block_at[position];
   });
   return block;
+}
+
+// A box's users stand in the order of the computation, so that opening another box does not shuffle them.
+void keep_boxes_in_order(const Graph& graph, LayoutInput& input) {
+  const auto is_box = [&](NodeId v) { return !graph.attr(graph.node_attrs[v], "part").empty(); };
+  input.ordering.resize(graph.node_count());
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    // Inputs go to boxes that are far apart, whose order would only tangle the edges.
+    if (graph.attr(graph.node_attrs[v], "part") == "input") continue;
+    std::map<GroupId, int> boxes_in;
+    for (const EdgeId e : graph.uses_of(v))
+      if (is_box(graph.head[e]) && ++boxes_in[graph.group[graph.head[e]]] > 1) input.ordering[v] |= kOrderOut;
+  }
 }
 
 }  // namespace
@@ -53,6 +67,7 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
   }
   LayoutInput input = make_layout_input(graph, styled);
   if (arrangement.given_positions == 0) add_layout_hints(analyses, options.method, input);
+  if (is_overview(graph)) keep_boxes_in_order(graph, input);
   if (adjust) adjust(input, options);
   if (arrangement.given_positions > 0)
     return given_layout(graph, input, options, arrangement.given_positions > 1);

@@ -148,7 +148,8 @@ KeyedMap::KeyedMap(const Document& document, Context& context)
   // The regions' names take the place of the groups'. In a force layout, parts do not lie in boxes.
   if (document.arrangement.options.method != Method::kLayered) return;
   scene_.landmarks.clear();
-  add_step_landmarks(*document.shown->analyses, scene_);
+  if (std::ranges::any_of(document.whole->analyses->architecture().parts, &Part::is_recurrent))
+    add_step_landmarks(*document.shown->analyses, scene_);
   key_.regions = regions_of(overview_, scene_);
 }
 

@@ -33,6 +33,7 @@ class LayerFinder {
 
   std::vector<PartId> find() && {
     add_ends(NodeKind::kInput, "input");
+    widen_losses();
     // Without any weights, the data never becomes an activation.
     const bool has_activations = std::ranges::count(draft_.roles.role, Role::kActivation) > 0;
     for (const NodeId v : flow_.order) {
@@ -83,6 +84,29 @@ class LayerFinder {
     });
     for (const NodeId v : ends)
       part_of_[v] = ends.size() <= kMostEnds || v == ends[0] ? add(v, look) : part_of_[ends[0]];
+  }
+
+  // A loss also takes what lies between it and the last layer, such as the choice of each label's logit.
+  void widen_losses() {
+    if (std::ranges::find(instances_, Motif::kLoss, &MotifInstance::motif) == instances_.end()) return;
+    loss_after_.assign(draft_.graph.node_count(), kNone);
+    const auto is_weight = [&](NodeId v) { return draft_.roles.role[v] == Role::kWeight; };
+    for (auto at = flow_.order.rbegin(); at != flow_.order.rend(); ++at) {
+      const NodeId v = *at;
+      if (const std::int32_t index = draft_.motifs.instance_of[v]; index != kNone) {
+        const std::int32_t outer = instances_[index].parent == kNone ? index : instances_[index].parent;
+        if (instances_[outer].motif == Motif::kLoss) loss_after_[v] = outer;
+        continue;
+      }
+      if (draft_.phases.is_essential[v] == 0 || is_linear(flow_.verb[v]) ||
+          std::ranges::any_of(flow_.operands(v), is_weight))
+        continue;
+      for (const NodeId user : flow_.users(v)) {
+        if (draft_.phases.is_essential[user] == 0) continue;
+        loss_after_[v] = loss_after_[user];
+        if (loss_after_[v] == kNone) break;
+      }
+    }
   }
 
   // Motifs nest only a few deep.
@@ -187,6 +211,7 @@ class LayerFinder {
     const PartId producer = producer_of(v);
     // What is only kept for the backward pass is no layer.
     if (draft_.phases.is_essential[v] == 0) return producer;
+    if (!loss_after_.empty() && loss_after_[v] != kNone) return part_of_instance(loss_after_[v]);
     if (is_linear(verb)) return add(v, draft_.motifs.sign[v] == kMix ? "product" : "linear");
     const NodeId operand = flow_.operands(v)[0];
     const bool pools =
@@ -204,6 +229,7 @@ class LayerFinder {
   const std::vector<MotifInstance>& instances_;
   std::vector<PartId>& part_of_;
   std::vector<PartId> part_of_instance_, core_of_instance_, merged_into_;
+  std::vector<std::int32_t> loss_after_;  // Per node, or empty: the loss that alone uses it.
   std::pair<std::int32_t, PartId> combine_of_{kNone, kNone};  // Of the last mixture of experts.
 };
 

@@ -25,6 +25,7 @@ class OverviewDrawer {
       : source_(analyses.graph()),
         flow_(analyses.flow()),
         roles_(analyses.roles()),
+        phases_(analyses.phases()),
         architecture_(analyses.architecture()),
         parts_(architecture_.parts),
         cut_(cut),
@@ -49,7 +50,7 @@ class OverviewDrawer {
     graph.ops_top_level = source_.ops_top_level;
     graph.ops_total = source_.ops_total;
     std::vector attrs{builder_.attr("overview", cut_.wraps ? "wrapped" : "true"),
-                      builder_.attr("ranksep", "0.26"), builder_.attr("nodesep", "0.3")};
+                      builder_.attr("ranksep", "0.23"), builder_.attr("nodesep", "0.3")};
     for (const std::string_view key : {"rankdir", "splines", "dpi"})
       if (const std::string_view value = source_.attr(source_.graph_attrs, key); !value.empty())
         attrs.push_back(builder_.attr(key, value));
@@ -149,9 +150,15 @@ class OverviewDrawer {
     }
   }
 
+  // The backward pass reads most values of the forward pass. While it is one box, one edge says so.
+  [[nodiscard]] bool enters_closed_phase(NodeId tail, NodeId head) const {
+    const PartId into = made_.part_of_node[node_of_[head]];
+    return into != kNone && parts_[into].kind == Kind::kPhase && phases_.phase[tail] == Phase::kForward;
+  }
+
   void add_own_edges() {
     const auto add_crossing = [&](NodeId tail, NodeId head, std::int32_t result) {
-      if (roles_.is_data(flow_.original[tail]))
+      if (roles_.is_data(flow_.original[tail]) && !enters_closed_phase(tail, head))
         add_link({architecture_.part_of_node[tail], architecture_.part_of_node[head], tail, head, result});
     };
     for (NodeId drawn = 0; drawn < std::ssize(made_.part_of_node); ++drawn) {
@@ -171,7 +178,8 @@ class OverviewDrawer {
 
   void add_links() {
     for (const Link& link : architecture_.links)
-      if (!is_visible(link.tail) && !is_visible(link.head)) add_link(link);
+      if ((!is_visible(link.tail) && !is_visible(link.head)) || enters_closed_phase(link.tail, link.head))
+        add_link(link);
   }
 
   // An edge is labelled with its shape where that differs from the last one that its tail took or gave.
@@ -195,8 +203,9 @@ class OverviewDrawer {
         !shape.empty()) {
       attrs.push_back(builder_.attr("type", shape));
       const PartId from = made_.part_of_node[tail];
+      // Single ops show their types from nearby.
       const bool is_told =
-          (from != kNone && parts_[from].look == "input") || (into != kNone && parts_[into].look == "output");
+          from == kNone || into == kNone || parts_[from].look == "input" || parts_[into].look == "output";
       if (!is_told && !shapes_at_[tail].contains(shape) && !shapes_at_[head].contains(shape))
         attrs.push_back(builder_.attr("label", shape));
       shapes_at_[tail].insert(shape);
@@ -228,6 +237,7 @@ class OverviewDrawer {
   const Graph& source_;
   const Flow& flow_;
   const Roles& roles_;
+  const Phases& phases_;
   const Architecture& architecture_;
   const std::vector<Part>& parts_;
   const Cut& cut_;

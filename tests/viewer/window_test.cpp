@@ -191,6 +191,21 @@ TEST_F(WindowTest, ADoubleClickExpandsACollapsedGroup) {
   EXPECT_EQ(document().graph().node_count(), 6);
 }
 
+TEST_F(WindowTest, BackAndTheOverviewsKeyReturnToADrawingOfAnotherSize) {
+  start(unrolled(300));
+  const NodeId whole = document().whole->graph().node_count(), first = document().graph().node_count();
+  act("key 0");
+  const NodeId second = document().graph().node_count();
+  ASSERT_EQ(std::max(first, second), whole);
+  ASSERT_LT(std::min(first, second), 60);
+  act("key alt+Left");
+  EXPECT_EQ(document().graph().node_count(), first);
+  act("key 0");
+  EXPECT_EQ(document().graph().node_count(), second);
+  act("key 0");
+  EXPECT_EQ(document().graph().node_count(), first);
+}
+
 TEST_F(WindowTest, ANodeOfAForceLayoutCanBeDragged) {
   start(kBlock);
   act("key 8");

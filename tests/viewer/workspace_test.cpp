@@ -377,6 +377,11 @@ TEST_F(WorkspaceTest, ABoxOpensInPlaceAndWhatIsOutsideKeepsItsOrder) {
   settle();
   EXPECT_LT(length(on_screen("l0.gelu") - before), 0.01);
   EXPECT_TRUE(from_top());
+  visit("softmax(Q Kᵀ) V");
+  expand(workspace, explorer().selected());
+  settle();
+  EXPECT_LT(on_screen("q").x, on_screen("k").x);
+  EXPECT_LT(on_screen("k").x, on_screen("v").x);
 }
 
 TEST_F(WorkspaceTest, RollingUpAndOutAgainReturnsToTheSameStep) {

@@ -108,6 +108,13 @@ struct Viewer::State {
     drawn_at = Window::now();
     ++frames_drawn;
     if (look.lacks_glyphs()) frames_owed = std::max(frames_owed, 1);
+    for (const Leap leap : std::exchange(panels.leaps, {})) {
+      if (leap == Leap::kToggleOverview)
+        workspace.toggle_overview();
+      else
+        workspace.go(leap == Leap::kBack);
+      frames_owed = kSettlingFrames;
+    }
   }
 
   // When the next frame is due if nothing else happens.

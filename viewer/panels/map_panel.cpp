@@ -155,8 +155,8 @@ void take_pointer(const Ui& ui) {
   if (dragging || !ImGui::IsItemHovered()) return;
 
   take_wheel(ui, pointer);
-  if (ImGui::IsMouseClicked(kBackButton)) ui.workspace.go(true);
-  if (ImGui::IsMouseClicked(kForwardButton)) ui.workspace.go(false);
+  if (ImGui::IsMouseClicked(kBackButton)) ui.state.leaps.push_back(Leap::kBack);
+  if (ImGui::IsMouseClicked(kForwardButton)) ui.state.leaps.push_back(Leap::kForward);
   const Item item = ui.scene().pick(navigator.camera(), pointer);
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left))
     ui.state.second_click = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);

@@ -48,6 +48,8 @@ struct StyleEditor {
   bool unsaved = false;
 };
 
+enum class Leap : std::uint8_t { kBack, kForward, kToggleOverview };
+
 // What the panels keep from frame to frame.
 struct PanelState {
   bool side_panel = true;
@@ -66,6 +68,8 @@ struct PanelState {
   Rect map_px, minimap_px;
   Vec zoomed_at{-1, -1};  // Where the pointer was as the camera moved. Nothing is hovered until it moves too.
   std::optional<double> notice_ends_at;
+  // These replace the document at once, so they wait until the frame that draws it has ended.
+  std::vector<Leap> leaps;
 
   // Made once for each document.
   std::vector<std::string> numeric_fields;

@@ -31,21 +31,22 @@ void show_menu(const Ui& ui, const char* name) {
   ImGui::EndMenu();
 }
 
-void show_history(Workspace& workspace) {
+void show_history(const Ui& ui) {
+  Workspace& workspace = ui.workspace;
   ImGui::BeginDisabled(!workspace.can_go(true));
-  if (ImGui::ArrowButton("back", ImGuiDir_Left)) workspace.go(true);
+  if (ImGui::ArrowButton("back", ImGuiDir_Left)) ui.state.leaps.push_back(Leap::kBack);
   hint("Back (Alt+Left)");
   ImGui::EndDisabled();
   ImGui::SameLine();
   ImGui::BeginDisabled(!workspace.can_go(false));
-  if (ImGui::ArrowButton("forward", ImGuiDir_Right)) workspace.go(false);
+  if (ImGui::ArrowButton("forward", ImGuiDir_Right)) ui.state.leaps.push_back(Leap::kForward);
   hint("Forward (Alt+Right)");
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (ImGui::Button("Fit")) workspace.navigator.fit();
   ImGui::SameLine();
   if (toggle_button("Overview", workspace.structure().has(ViewStep::Kind::kOverview)))
-    workspace.toggle_overview();
+    ui.state.leaps.push_back(Leap::kToggleOverview);
   hint("The architecture, or the map of all ops (0)");
   ImGui::SameLine();
 }
@@ -113,7 +114,7 @@ double show_toolbar(const Ui& ui) {
   ImGui::Begin("tools", nullptr,
                kFixedWindow | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollWithMouse);
   ImGui::PopStyleVar(2);
-  show_history(ui.workspace);
+  show_history(ui);
   show_search_box(ui);
   show_totals(ui);
   ImGui::End();
