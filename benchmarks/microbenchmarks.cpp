@@ -117,9 +117,9 @@ void architecture(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations() * graph.ops_total);
 }
 
-// What the viewer does to open the overview's largest box of up to 2,000 nodes, down to its ops.
+// What the viewer does to open as many of the overview's layers as hold 2,000 nodes, down to their ops.
 void open_a_box(benchmark::State& state) {
-  constexpr std::size_t kMostNodes = 2000;
+  constexpr int kMostNodes = 2000;
   const auto analyses = std::make_shared<const Analyses>(generate_network("transformer", state.range(0)));
   Recipe recipe;
   recipe.input.source =
@@ -130,13 +130,10 @@ void open_a_box(benchmark::State& state) {
   const Document closed = make_document(recipe, context);
 
   const Architecture& tree = analyses->architecture();
-  PartId box = kNone;
-  for (PartId p = 0; p < std::ssize(tree.parts); ++p)
-    if (const std::size_t nodes = tree.nodes_in(p).size();
-        nodes <= kMostNodes && (box == kNone || nodes > tree.nodes_in(box).size()))
-      box = p;
-  for (PartId p = box; p != kNone; p = tree.parts[p].parent) recipe.structure.collapsed[{.part = p}] = false;
-  for (PartId p = box; p < tree.parts[box].end; ++p) recipe.structure.collapsed[{.part = p}] = false;
+  for (PartId p = 0; p < std::ssize(tree.parts) && tree.parts[p].first_node < kMostNodes; ++p) {
+    recipe.structure.collapsed[{.part = p}] = false;
+    recipe.structure.instance_of_stack[p] = kUnrolled;
+  }
   for ([[maybe_unused]] auto run : state)
     state.counters["nodes"] =
         make_document(recipe, context, {.last = &closed, .redo = Redo::kStructure}).graph().node_count();
@@ -156,7 +153,7 @@ BENCHMARK(import_graph_json)->Apply(sizes);
 BENCHMARK(repeats)->Apply(sizes);
 BENCHMARK(roll)->Apply(sizes);
 BENCHMARK(architecture)->Apply(sizes);
-BENCHMARK(open_a_box)->Apply(sizes);
+BENCHMARK(open_a_box)->Arg(10'000)->Arg(100'000)->Unit(benchmark::kMillisecond)->UseRealTime();
 BENCHMARK(diff_100_edits)->Apply(sizes);
 BENCHMARK(style)->Apply(sizes);
 BENCHMARK(layout_on_cpu)->Apply(sizes);

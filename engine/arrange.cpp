@@ -64,6 +64,10 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
     const bool wraps = graph.attr(graph.graph_attrs, "overview") == "wrapped";
     if (options.fold == Choice::kAuto) options.fold = Choice::kOff;
     if (options.wrap == Choice::kAuto) options.wrap = wraps ? Choice::kOn : Choice::kOff;
+    // A box must open at once, and the many starts of a small graph's ordering would take a second.
+    constexpr NodeId kMostWithManyStarts = 100;
+    if (options.effort == Effort::kNormal && graph.node_count() > kMostWithManyStarts)
+      options.effort = Effort::kFast;
   }
   LayoutInput input = make_layout_input(graph, styled);
   if (arrangement.given_positions == 0) add_layout_hints(analyses, options.method, input);

@@ -23,6 +23,12 @@ struct Cut {
 struct OverviewLimits {
   int budget = 0;  // Of nodes.
   double width_px = 0, height_px = 0;
+  bool operator==(const OverviewLimits&) const = default;
+};
+
+struct ChosenCut {
+  OverviewLimits limits;
+  Cut cut;
 };
 
 // Opens the most telling parts for as long as the result stays within the budget, and legible at that size.

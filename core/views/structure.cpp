@@ -65,9 +65,10 @@ class StepRunner {
     return text;
   }
 
-  [[nodiscard]] Stage run(const Stage& before) const {
+  // `earlier` is null, or was made from the same graph.
+  [[nodiscard]] Stage run(const Stage& before, const Stage& earlier) const {
     const auto shown =
-        step_.kind == Kind::kOverview ? overview_of(before) : show_view(before, view_of(*before));
+        step_.kind == Kind::kOverview ? overview_of(before, earlier) : show_view(before, view_of(*before));
     if (step_.kind == Kind::kRollRepeats && takes_instances_) name_repeats(*shown);
     shown->made_by = signature();
     shown->made_as = step_.kind;
@@ -90,11 +91,14 @@ class StepRunner {
   }
 
   // The automatic cut, then the steps that open boxes, then the user's own choices.
-  [[nodiscard]] std::shared_ptr<ShownGraph> overview_of(const Stage& before) const {
+  [[nodiscard]] std::shared_ptr<ShownGraph> overview_of(const Stage& before, const Stage& earlier) const {
     const Architecture& architecture = before->analyses->architecture();
-    Cut cut =
-        choose_cut(architecture, {structure_.budget, structure_.width_px * structure_.room_percent / 100.0,
-                                  structure_.height_px * structure_.room_percent / 100.0});
+    const OverviewLimits limits{structure_.budget, structure_.width_px * structure_.room_percent / 100.0,
+                                structure_.height_px * structure_.room_percent / 100.0};
+    std::shared_ptr<const ChosenCut> chosen = earlier ? earlier->chosen : nullptr;
+    if (!chosen || chosen->limits != limits)
+      chosen = std::make_shared<const ChosenCut>(ChosenCut{limits, choose_cut(architecture, limits)});
+    Cut cut = chosen->cut;
     const std::span<const ViewStep> steps = structure_.steps;
     Selection wanted(before->graph().node_count());
     for (std::size_t index = &step_ - steps.data() + 1; index < steps.size(); ++index)
@@ -112,6 +116,7 @@ class StepRunner {
 
     OverviewGraph overview = draw_overview(*before->analyses, cut, before->all_totals());
     const auto shown = std::make_shared<ShownGraph>();
+    shown->chosen = std::move(chosen);
     for (NodeId v = 0; v < std::ssize(overview.part_of_node); ++v)
       if (overview.part_of_node[v] != kNone) shown->key_of_collapsed[v] = {.part = overview.part_of_node[v]};
     for (const PartId part : overview.part_of_group) shown->key_of_group.push_back({.part = part});
@@ -294,7 +299,8 @@ Stage show_structure(Stage whole, const Structure& structure, const Warn& warn, 
     const StepRunner step(structure, index, warn);
     Stage known = earlier;
     while (known && known->before != shown) known = known->before;
-    shown = known && !known->made_by.empty() && known->made_by == step.signature() ? known : step.run(shown);
+    shown = known && !known->made_by.empty() && known->made_by == step.signature() ? known
+                                                                                   : step.run(shown, known);
   }
   return shown;
 }

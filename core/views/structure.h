@@ -14,6 +14,8 @@
 
 namespace opweave {
 
+struct ChosenCut;
+
 // Names a box whatever else is rolled up or collapsed: a group of the source, a repeat, or a part of the
 // overview.
 struct BoxKey {
@@ -57,6 +59,7 @@ struct ShownGraph {
   std::shared_ptr<const ShownGraph> before;
   std::string made_by;
   ViewStep::Kind made_as = ViewStep::Kind::kRollRepeats;
+  std::shared_ptr<const ChosenCut> chosen;  // Of an overview: its cut before the user opened anything.
 
   [[nodiscard]] const Graph& graph() const { return analyses->graph(); }
   [[nodiscard]] const ShownGraph& source() const;
