@@ -26,8 +26,6 @@ def visualize(
     simple_visualization: bool = True,
     reverse_plot: bool = False,
     print_limit: int = 100,
-    *,
-    expand: bool = False,
     **options: Unpack[Options],
 ) -> Drawing:
     """The graph that computes a node, or the nodes of a `TraceGraph`. No feedback is propagated.
@@ -38,6 +36,7 @@ def visualize(
     """
     if print_limit < 0:
         raise UsageError("print_limit must be 0 or more")
+    expand = options.pop("expand", False)
     members = None
     if is_a(node_or_trace_graph, "opto", "TraceGraph"):
         roots = [node for _, node in sorted(node_or_trace_graph.graph, key=lambda entry: entry[0])]
