@@ -94,6 +94,12 @@ struct LayoutInput {
   Length node_gap = kInch / 4;
   Length layer_gap = kInch / 2;
   bool may_overlap = false;  // A force layout then leaves nodes that overlap as they are.
+
+  // Optional, per edge: how far apart a force layout should put the centres of its ends. 0 means an inch.
+  std::vector<Length> length;
+  // A force layout gives every group a box. Otherwise it chooses one level of groups, as a hybrid layout
+  // does.
+  bool box_every_group = false;
 };
 
 enum class Choice : std::uint8_t { kAuto, kOn, kOff };
