@@ -100,6 +100,15 @@ struct LayoutInput {
   // A force layout gives every group a box. Otherwise it chooses one level of groups, as a hybrid layout
   // does.
   bool box_every_group = false;
+
+  // A layered layout may draw large bodies and equal blocks by themselves, and place each as one piece.
+  bool in_pieces = false;
+  std::vector<std::uint8_t> is_body;  // Optional, per group: it is a loop, a branch or a call.
+  // Optional, per node: how many values its result holds, if that is a tuple. Buses show the sum.
+  std::vector<std::int32_t> value_count;
+  // Optional, per node: 0 in the forward pass, 1 in the backward pass and 2 in the update. Without it, a
+  // layered layout tells from the edges whether a half runs back.
+  std::vector<std::uint8_t> phase;
 };
 
 enum class Choice : std::uint8_t { kAuto, kOn, kOff };
@@ -157,6 +166,9 @@ struct Connector {
   EdgeId edge = kNone;    // One of its edges.
   std::int32_t tag = 0;   // From 1. Connectors that continue one another have the same tag.
   bool outgoing = false;  // Its edges end here, and go on from another connector.
+  // If this is not 0, it is no connector but the label of a bus, which carries that many values across the
+  // border of a body. Its edges run through it, and its tag is 0.
+  std::int32_t bus_count = 0;
 };
 
 // A group has one box in each column and each half of a fold that it reaches, and none if it is empty.

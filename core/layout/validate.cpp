@@ -43,6 +43,9 @@ void validate(const LayoutInput& input, const LayoutOptions& options) {
   require_length(input.position, nodes, "position");
   require_length(input.pinned, nodes, "pinned");
   require_length(input.block, nodes, "block");
+  require_length(input.value_count, nodes, "value_count");
+  require_length(input.phase, nodes, "phase");
+  require_length(input.is_body, groups, "is_body");
   require(input.position.size() == nodes || (input.pinned.empty() && !options.keep_positions), "position",
           "is needed for every node");
   const auto is_near = [](Point p) {

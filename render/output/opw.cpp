@@ -61,6 +61,10 @@ Layout read_layout(const SectionReader& in) {
   in.read("layout.connectors", connectors);
   for (const ConnectorWords& c : connectors)
     layout.connectors.push_back({{{c[0], c[1]}, {c[2], c[3]}}, c[4], c[5], c[6], c[7] != 0});
+  std::vector<std::int32_t> bus_counts;
+  in.read("layout.bus_counts", bus_counts);
+  in.require(bus_counts.empty() || bus_counts.size() == connectors.size(), "layout.bus_counts");
+  for (std::size_t i = 0; i < bus_counts.size(); ++i) layout.connectors[i].bus_count = bus_counts[i];
   in.require(are_runs(layout.first_point, layout.points.size()), "layout.first_point");
   in.require(layout.step.size() == layout.points.size() && are_paths(layout), "layout.step");
   layout.report.backend = "none";
@@ -181,6 +185,9 @@ void write_opw(const DrawingToSave& drawing, const Sink& sink) {
     connectors.push_back(
         {c.box.low.x, c.box.low.y, c.box.high.x, c.box.high.y, c.node, c.edge, c.tag, c.outgoing});
   out.add("layout.connectors", connectors);
+  std::vector<std::int32_t> bus_counts;
+  for (const Connector& c : drawing.layout.connectors) bus_counts.push_back(c.bus_count);
+  if (std::ranges::any_of(bus_counts, std::identity{})) out.add("layout.bus_counts", bus_counts);
   add_pairs(out, "styles", drawing.styles);
   add_pairs(out, "layout.options", drawing.layout_options);
   out.add("layout.pinned", drawing.pinned);

@@ -61,6 +61,7 @@ std::string tooltip_of(const Scene& scene, Item item) {
                        graph, graph.tail[item.id]);
     case Item::Kind::kConnector: {
       const Connector& connector = scene.layout.connectors[item.id];
+      if (connector.bus_count > 0) return "a bus of " + std::to_string(connector.bus_count) + " values";
       return with_type((connector.outgoing ? "continues at " : "continued from ") +
                            std::to_string(connector.tag) +
                            (connector.node == graph.tail[connector.edge] ? "\nresult of " : "\noperand of ") +

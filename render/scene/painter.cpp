@@ -215,10 +215,12 @@ void Painter::connector(const Connector& connector) {
   if (!look.visible) return;
   const Color ink = scene_.edge_color(connector.edge, look), ground = styled_.theme.background;
   const Rect rect = camera_.to_screen(to_rect(connector.box));
-  canvas_.box(rect, std::min(rect.width(), rect.height()) / 2,
+  const bool is_bus = connector.bus_count > 0;
+  canvas_.box(rect, is_bus ? 0 : std::min(rect.width(), rect.height()) / 2,
               faded(connector.outgoing ? ink : mix(ink, ground, 0.88), opacity_),
               {faded(ink, opacity_), detail_.line_px(kPoint)});
-  const std::string tag = std::to_string(connector.tag);
+  const std::string tag =
+      is_bus ? std::to_string(connector.bus_count) + " values" : std::to_string(connector.tag);
   const double size =
       std::min(0.72 * rect.height(), 0.85 * rect.width() / (0.556 * static_cast<double>(tag.size())));
   const Color text =
