@@ -25,7 +25,7 @@ add_library(opweave_structure STATIC
   diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
   overview/architecture.cpp overview/cut.cpp overview/layers.cpp overview/mirror.cpp overview/names.cpp
   overview/overview.cpp overview/sequence.cpp
-  views/collapse.cpp views/compact.cpp views/filter.cpp views/redraw.cpp views/repeated_calls.cpp views/roll.cpp
-  views/steps.cpp views/tidy.cpp views/tidy_notes.cpp views/tidy_plan.cpp
+  views/bridges.cpp views/collapse.cpp views/compact.cpp views/filter.cpp views/redraw.cpp views/repeated_calls.cpp
+  views/roll.cpp views/steps.cpp views/tidy.cpp views/tidy_notes.cpp views/tidy_plan.cpp
   views/structure.cpp views/summed_data.cpp views/totals.cpp views/view.cpp views/view_builder.cpp)
 target_link_libraries(opweave_structure PUBLIC opweave_query PRIVATE fmt::fmt)

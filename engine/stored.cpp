@@ -8,6 +8,7 @@
 #include "core/style/numbers.h"
 #include "core/views/compact.h"
 #include "core/views/filter.h"
+#include "core/views/junction.h"
 #include "engine/options.h"
 
 namespace opweave {
@@ -24,8 +25,7 @@ Selection removed_by(ViewStep::Kind kind, const ShownGraph& shown) {
   return removed;
 }
 
-// The source without what the views have removed, and with nothing folded. Null if there would be too many
-// edges: a chain that is rolled up and then hidden joins every block to every later one.
+// The source without what the views have removed, and with nothing folded.
 Stage remainder_of(const Document& document) {
   if (!removes_nodes(document)) return document.whole;
   Stage remainder = document.shown;
@@ -33,18 +33,29 @@ Stage remainder_of(const Document& document) {
     remainder = remainder->before;
   if (std::ranges::is_partitioned(document.structure.steps, &ViewStep::removes)) return remainder;
 
-  const Graph& graph = document.whole->graph();
-  remainder = document.whole;
-  try {
-    const Selection hidden = removed_by(ViewStep::Kind::kHide, *document.shown);
-    remainder =
-        show_view(remainder, hide_nodes(graph, hidden, 8 * std::int64_t{graph.edge_count()} + 100'000));
-  } catch (const LimitError&) {
-    return nullptr;
-  }
+  remainder = show_view(document.whole, hide_nodes(document.whole->graph(),
+                                                   removed_by(ViewStep::Kind::kHide, *document.shown)));
   Selection kept;
-  for (const NodeId s : remainder->origin) kept.push_back(document.shown->node_of[s] != kNone);
-  return show_view(remainder, keep_nodes(remainder->graph(), kept));
+  for (const NodeId s : remainder->origin)
+    kept.push_back(document.shown->node_of[s] != kNone || remainder->node_of[s] == kNone);
+  if (std::ranges::count(kept, 0) == 0) return remainder;
+  remainder = show_view(remainder, keep_nodes(remainder->graph(), kept));
+  // Hiding nothing drops the junctions that a focus has left with nothing to join.
+  return show_view(remainder, hide_nodes(remainder->graph(), Selection(remainder->origin.size())));
+}
+
+// Fills in the maps between the remainder and the drawing. Each may have junctions that the other lacks.
+void link_to_drawing(const ShownGraph& remainder, const ShownGraph& shown, SavedSource& source) {
+  std::vector<NodeId> drawn_as = shown.node_of;
+  for (NodeId v = 0; v < std::ssize(shown.origin); ++v)
+    if (is_junction(shown.graph(), v) && drawn_as[shown.origin[v]] == kNone) drawn_as[shown.origin[v]] = v;
+  for (const NodeId s : remainder.origin) source.node_of.push_back(drawn_as[s]);
+  // A node's first member may have been removed, so that another must name it.
+  source.origin.assign(shown.origin.size(), 0);
+  for (NodeId s = 0; s < std::ssize(source.node_of); ++s)
+    if (source.node_of[s] != kNone) source.origin[source.node_of[s]] = s;
+  for (std::size_t v = 0; v < shown.origin.size(); ++v)
+    if (const NodeId s = remainder.node_of[shown.origin[v]]; s != kNone) source.origin[v] = s;
 }
 
 std::vector<SavedRepeat> saved_repeats(const Document& document, const ShownGraph& remainder) {
@@ -80,12 +91,7 @@ SavedSource saved_source(const Document& document, const ShownGraph& remainder) 
     for (const auto& [stack, instance] : structure.instance_of_stack)
       source.stacks.push_back({stack, instance});
   }
-  for (const NodeId s : remainder.origin) source.node_of.push_back(shown.node_of[s]);
-  // A node's first member may have been removed, so that another must name it.
-  source.origin.assign(shown.origin.size(), 0);
-  for (NodeId s = 0; s < std::ssize(source.node_of); ++s) source.origin[source.node_of[s]] = s;
-  for (std::size_t v = 0; v < shown.origin.size(); ++v)
-    if (const NodeId s = remainder.node_of[shown.origin[v]]; s != kNone) source.origin[v] = s;
+  link_to_drawing(remainder, shown, source);
 
   std::vector<GroupId> group_of(document.whole->graph().group_count(), kNone);
   for (GroupId g = 0; g < remainder.graph().group_count(); ++g) group_of[remainder.key_of_group[g].group] = g;
@@ -106,18 +112,15 @@ std::optional<SavedSource> source_to_save(const Document& document, const Warn& 
   if (std::ranges::all_of(structure.steps, &ViewStep::removes) && document.shown->key_of_collapsed.empty())
     return std::nullopt;
   const Stage remainder = remainder_of(document);
-  if (!remainder) {
-    if (warn)
-      warn("the .opw file holds only what is drawn; to let its reader expand it, hide before you collapse");
-    return std::nullopt;
-  }
   if (remainder->graph().node_count() == 0) return std::nullopt;
-  const auto drawn =
-      std::ranges::count_if(document.shown->totals, [](const Totals& of) { return of.covers > 0; });
-  if (warn && (drawn < remainder->graph().node_count() || !document.shown->key_of_collapsed.empty()))
+  const auto real_nodes = [](const ShownGraph& shown) {
+    return std::ranges::count_if(shown.all_totals(), [](const Totals& of) { return of.covers > 0; });
+  };
+  const auto held = real_nodes(*remainder);
+  if (warn && (real_nodes(*document.shown) < held || !document.shown->key_of_collapsed.empty()))
     warn(fmt::format(
         "the .opw file also holds what is collapsed or rolled up, {} in all; --drawn-only leaves that out",
-        counted(remainder->graph().node_count(), "node")));
+        counted(static_cast<double>(held), "node")));
   return saved_source(document, *remainder);
 }
 

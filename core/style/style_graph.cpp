@@ -12,11 +12,13 @@
 #include "core/style/numbers.h"
 #include "core/style/shapes.h"
 #include "core/style/styled.h"
+#include "core/views/junction.h"
 
 namespace opweave {
 namespace {
 
 constexpr Sizing kOpSizing{{900, 400}, {200, 90}}, kValueSizing{{400, 280}, {160, 70}};
+constexpr Sizing kJunctionSizing{{140, 140}, {0, 0}, true};
 constexpr double kEdgeLabelPoints = 10, kTitlePoints = 12;
 
 // What all nodes with the same rules and the same attributes, labels apart, have in common.
@@ -157,6 +159,13 @@ class Styler {
     }
     set.apply(user.properties);
     if (user.filled_by != nullptr) filled_by = user.filled_by;
+    // Rules are written for ops and values, and must not blow a junction up into one.
+    if (is_junction(graph_, v)) {
+      set.shape = "point";
+      set.fill = set.border = mix(styled_.theme.edge, styled_.theme.text, 0.4);
+      sizing = kJunctionSizing;
+      filled_by = nullptr;
+    }
 
     NodeStyle style;
     style.record = shape.name.ends_with("record");
@@ -230,7 +239,7 @@ class Styler {
     StringTable keys;
     for (NodeId v = 0; v < graph_.node_count(); ++v) {
       const std::array key{defaults_.outcome_of_node[v], user_.outcome_of_node[v],
-                           dot_ ? class_of_list(graph_.node_attrs[v]) : 0};
+                           dot_ ? class_of_list(graph_.node_attrs[v]) : 0, is_junction(graph_, v) ? 1U : 0U};
       const std::uint32_t id = keys.intern({reinterpret_cast<const char*>(key.data()), sizeof key}) - 1;
       if (id == node_styles_.size()) node_styles_.push_back(make_node_style(v));
       style_of_node_[v] = id;

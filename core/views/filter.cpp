@@ -3,92 +3,37 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/views/bridges.h"
+#include "core/views/junction.h"
 #include "core/views/view_builder.h"
 
 namespace opweave {
 namespace {
 
-// For a hidden node, the kept values that reach it through hidden nodes alone, each as one of its edges.
-// Sets are worked out in topological order and shared along chains, so a long hidden stretch is walked
-// once. Only hidden cycles are searched again for each user.
-class HiddenSources {
- public:
-  HiddenSources(const Graph& graph, const Selection& hidden, std::int64_t most_edges)
-      : graph_(graph),
-        hidden_(hidden),
-        most_edges_(most_edges),
-        set_of_(graph.node_count(), kNone),
-        seen_(graph.node_count(), kNone) {
-    std::vector<EdgeId> waiting(graph.node_count());
-    for (EdgeId e = 0; e < graph.edge_count(); ++e) waiting[graph.head[e]] += hidden[graph.tail[e]];
-    std::vector<NodeId> ready;
-    for (NodeId v = 0; v < graph.node_count(); ++v)
-      if (hidden[v] != 0 && waiting[v] == 0) ready.push_back(v);
-    while (!ready.empty()) {
-      const NodeId v = ready.back();
-      ready.pop_back();
-      of(v);
-      for (const EdgeId e : graph.uses_of(v))
-        if (--waiting[graph.head[e]] == 0 && hidden[graph.head[e]] != 0) ready.push_back(graph.head[e]);
-    }
-  }
+// Per group: the innermost one, from itself outwards, that keeps a node. A junction must not bring back a
+// group that was hidden as a whole.
+std::vector<GroupId> remaining_groups(const Graph& graph, const Selection& hidden) {
+  std::vector<GroupId> remaining(graph.group_count(), kNone);
+  for (NodeId v = 0; v < graph.node_count(); ++v)
+    for (GroupId g = graph.group[v]; hidden[v] == 0 && g != kNone && remaining[g] == kNone;
+         g = graph.group_parent[g])
+      remaining[g] = g;
+  for (GroupId g = 0; g < graph.group_count(); ++g)
+    if (remaining[g] == kNone && graph.group_parent[g] != kNone)
+      remaining[g] = remaining[graph.group_parent[g]];
+  return remaining;
+}
 
-  // Valid until the next call.
-  const std::vector<EdgeId>& of(NodeId v) {
-    if (set_of_[v] == kNone) set_of_[v] = gather(v);
-    return sets_[set_of_[v]];
-  }
-
- private:
-  std::int32_t gather(NodeId start) {
-    std::vector<EdgeId> found;
-    std::vector<std::int32_t> parts;
-    seen_[start] = start;
-    for (std::vector<NodeId> open{start}; !open.empty();) {
-      const NodeId v = open.back();
-      open.pop_back();
-      for (EdgeId e = graph_.first_operand[v]; e < graph_.first_operand[v + 1]; ++e) {
-        const NodeId tail = graph_.tail[e];
-        spend(1);
-        if (hidden_[tail] == 0) {
-          found.push_back(e);
-        } else if (set_of_[tail] != kNone) {
-          if (set_of_[tail] != 0) parts.push_back(set_of_[tail]);
-        } else if (std::exchange(seen_[tail], start) != start) {
-          open.push_back(tail);
-        }
-      }
-    }
-    std::ranges::sort(parts);
-    parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
-    if (found.empty() && parts.size() <= 1) return parts.empty() ? 0 : parts[0];
-    for (const std::int32_t part : parts) {
-      spend(std::ssize(sets_[part]));
-      found.insert(found.end(), sets_[part].begin(), sets_[part].end());
-    }
-    const auto value = [&](EdgeId e) { return std::pair(graph_.tail[e], graph_.result[e]); };
-    std::ranges::stable_sort(found, {}, value);
-    const auto same_value = [&](EdgeId a, EdgeId b) { return value(a) == value(b); };
-    found.erase(std::unique(found.begin(), found.end(), same_value), found.end());
-    sets_.push_back(std::move(found));
-    return static_cast<std::int32_t>(sets_.size() - 1);
-  }
-
-  void spend(std::int64_t steps) {
-    if ((steps_ += steps) > 2 * most_edges_)
-      throw LimitError(
-          "joining the edges through the hidden nodes passes the limit of 100,000,000 edges; hide fewer, or "
-          "use --focus");
-  }
-
-  const Graph& graph_;
-  const Selection& hidden_;
-  std::int64_t most_edges_;
-  std::vector<std::vector<EdgeId>> sets_{1};  // Set 0 is empty.
-  std::vector<std::int32_t> set_of_;
-  std::vector<NodeId> seen_;
-  std::int64_t steps_ = 0;
-};
+NodeId add_junction(const Graph& graph, NodeId place, GroupId group, ViewBuilder& view) {
+  const StringId word = view.builder().intern(kJunctionOp);
+  // With these it stays a dot when it is written as DOT and read again.
+  const AttrListId attrs =
+      graph.format == "dot" ? view.with_attrs(0, {{"shape", "point"}, {"width", "0.14"}}) : 0;
+  const NodeId junction =
+      view.add_node(place, {word, word, kEmptyString, NodeKind::kValue, view.copy_group(group), attrs});
+  view.merge_node(place, kNone);
+  return junction;
+}
 
 }  // namespace
 
@@ -102,20 +47,33 @@ View keep_nodes(const Graph& graph, const Selection& kept) {
 }
 
 View hide_nodes(const Graph& graph, const Selection& hidden, std::int64_t most_edges) {
-  ViewBuilder view(graph);
+  // An earlier junction stays only if it is still needed.
+  Selection gone = hidden;
   for (NodeId v = 0; v < graph.node_count(); ++v)
-    if (hidden[v] == 0) view.copy_node(v);
-  HiddenSources sources(graph, hidden, most_edges);
-  for (EdgeId e = 0; e < graph.edge_count(); ++e) {
-    if (hidden[graph.head[e]] != 0) continue;
-    if (hidden[graph.tail[e]] == 0) {
-      view.copy_edge(e);
-      continue;
-    }
-    for (const EdgeId source : sources.of(graph.tail[e]))
-      view.merge_edge(e, view.node_of(graph.tail[source]), view.node_of(graph.head[e]), graph.result[source],
-                      graph.edge_attrs[e]);
+    if (is_junction(graph, v)) gone[v] = 1;
+  const Bridges bridges =
+      find_bridges(graph, gone, std::max<std::int64_t>(most_edges - graph.edge_count(), 0));
+
+  ViewBuilder view(graph);
+  const std::vector<GroupId> remaining = remaining_groups(graph, gone);
+  std::vector<NodeId> drawn(graph.node_count(), kNone);
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    if (gone[v] == 0) drawn[v] = view.copy_node(v);
+    if (bridges.junctions[v] != 0)
+      drawn[v] = add_junction(graph, v, graph.group[v] == kNone ? kNone : remaining[graph.group[v]], view);
   }
+  auto bridge = bridges.list.begin();
+  for (EdgeId e = 0; e < graph.edge_count(); ++e) {
+    const NodeId head = graph.head[e];
+    if (gone[graph.tail[e]] == 0 && gone[head] == 0) view.copy_edge(e);
+    for (; bridge != bridges.list.end() && bridge->last == e; ++bridge) {
+      const NodeId tail = graph.tail[bridge->first];
+      view.merge_edge(e, drawn[tail], drawn[head], gone[tail] != 0 ? 0 : graph.result[bridge->first],
+                      gone[head] != 0 ? 0 : graph.edge_attrs[e]);
+    }
+  }
+  if (view.builder().graph().edge_count() > most_edges)
+    throw LimitError("more edges are left than the limit allows; hide more, or use --focus");
   return std::move(view).finish();
 }
 

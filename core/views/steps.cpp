@@ -1,5 +1,6 @@
 #include "core/views/steps.h"
 
+#include "core/views/junction.h"
 #include "core/views/structure.h"
 #include "core/views/summed_data.h"
 
@@ -17,7 +18,8 @@ View make_view(const Graph& graph, const DataTable& data, std::span<const ViewSt
 
 DataTable data_for_view(const DataTable& data, const View& view) {
   Selection collapsed;
-  for (const GroupId group : view.collapsed_group) collapsed.push_back(group != kNone);
+  for (NodeId v = 0; v < view.graph.node_count(); ++v)
+    collapsed.push_back(view.collapsed_group[v] != kNone || is_junction(view.graph, v));
   return summed_data(data, {view.node_of, view.origin, collapsed, view.group_origin}, nullptr);
 }
 

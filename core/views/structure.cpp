@@ -9,6 +9,7 @@
 #include "core/overview/overview.h"
 #include "core/views/collapse.h"
 #include "core/views/filter.h"
+#include "core/views/junction.h"
 #include "core/views/redraw.h"
 #include "core/views/repeated_calls.h"
 #include "core/views/roll.h"
@@ -38,6 +39,15 @@ void link_to_source(const Stage& before, View view, ShownGraph& shown) {
   shown.analyses = std::make_shared<const Analyses>(std::move(view.graph));
   shown.before = before;
   shown.sum_up();
+}
+
+// Several steps that hide may together double the edges only once.
+std::int64_t most_edges_after_hiding(const ShownGraph& shown) {
+  std::int64_t fewest = shown.graph().edge_count();
+  for (const ShownGraph* stage = &shown; stage->before; stage = stage->before.get())
+    if (stage->made_as == Kind::kHide)
+      fewest = std::min<std::int64_t>(fewest, stage->before->graph().edge_count());
+  return std::clamp<std::int64_t>(2 * fewest, shown.graph().edge_count(), kMaxEdges);
 }
 
 // One step, with the part of the user's choices that bears on it.
@@ -180,7 +190,7 @@ class StepRunner {
       case Kind::kCollapseGroups:
         return collapse(shown, groups_within(graph, select(shown)));
       case Kind::kHide:
-        return hide_nodes(graph, select(shown));
+        return hide_nodes(graph, select(shown), most_edges_after_hiding(shown));
       case Kind::kFocus:
         return keep_nodes(graph, reach(graph, select(shown), Along::kEitherWay, step_.number));
       case Kind::kCopyPerUser:
@@ -254,6 +264,8 @@ void ShownGraph::sum_up() {
   const ShownGraph& whole = source();
   totals = summed_totals(whole.all_totals(), node_of, graph().node_count());
   Selection is_collapsed(graph().node_count());
+  // Like a collapsed group, a junction must not fall back on the data of its origin.
+  for (NodeId v = 0; v < graph().node_count(); ++v) is_collapsed[v] = is_junction(graph(), v);
   for (const auto& entry : key_of_collapsed) is_collapsed[entry.first] = 1;
   std::vector<GroupId> group_origin;
   for (const BoxKey& key : key_of_group) group_origin.push_back(key.group);

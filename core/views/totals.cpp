@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/query/fields.h"
+#include "core/views/junction.h"
 
 namespace opweave {
 namespace {
@@ -30,6 +31,7 @@ std::vector<Totals> node_totals(const Graph& graph) {
       graph.strings.find("collapsed") != kEmptyString || graph.strings.find("covers") != kEmptyString;
   std::vector<Totals> totals(graph.node_count());
   for (NodeId v = 0; v < graph.node_count(); ++v) {
+    if (is_junction(graph, v)) continue;
     Totals& own = totals[v] = {1, graph.kind[v] == NodeKind::kOp ? 1 : 0};
     if (graph.kind[v] == NodeKind::kParameter)
       own.parameters = std::fmax(element_count(graph.strings[graph.type[v]]), 0);

@@ -151,7 +151,7 @@ std::optional<SavedSource> read_source(const SectionReader& in, const Graph& dra
   read_pairs(in, "views", source.views);
   source_columns(source, [&](std::string_view name, auto& column) { in.read(name, column); });
   const std::size_t nodes = source.graph.op.size();
-  in.require(source.node_of.size() == nodes && all_within(source.node_of, 0, drawn.op.size()), "node_of");
+  in.require(source.node_of.size() == nodes && all_within(source.node_of, kNone, drawn.op.size()), "node_of");
   in.require(source.origin.size() == drawn.op.size() && all_within(source.origin, 0, nodes), "origin");
   const auto check_boxes = [&](std::string_view name, const std::vector<SavedBox>& boxes, std::int32_t end) {
     for (const SavedBox& box : boxes)

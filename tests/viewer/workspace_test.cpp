@@ -285,6 +285,29 @@ TEST_F(WorkspaceTest, WhatWasSavedCollapsedOrRolledUpCanBeExpanded) {
   EXPECT_NO_THROW(node("l5.relu"));
 }
 
+TEST_F(WorkspaceTest, AJunctionCanBeSelectedMovedAndSaved) {
+  open("digraph { layout=neato; {a b c d e} -> hub -> {v w x y z} }", "hub.dot");
+  workspace.restructure(
+      [](Structure& structure) { structure.steps.push_back(view_step("hide", "name:hub")); });
+  settle();
+  visit("junction");
+  focus_on(workspace, node("junction"));
+  const auto offset = [&] {
+    const std::vector<Point>& centre = workspace.document()->layout->centre;
+    return centre[node("junction")].x - centre[node("a")].x;
+  };
+  const Length before = offset();
+  workspace.move_node(node("junction"),
+                      to_vec(workspace.document()->layout->centre[node("junction")]) + Vec{9000, 0});
+  settle();
+  workspace.export_to(scratch_path("junction.opw"), true);
+  settle();
+  workspace.open(scratch_path("junction.opw"));
+  settle();
+  EXPECT_EQ(graph().edge_count(), 10);
+  EXPECT_EQ(offset(), before + 9000);
+}
+
 TEST_F(WorkspaceTest, ASavedFileKeepsItsMethodAndPins) {
   open(unrolled(10));
   workspace.rearrange([](Arrangement& arrangement) { arrangement.options.method = Method::kForce; });

@@ -4,6 +4,7 @@
 
 #include "core/analysis/phases.h"
 #include "core/overview/cut.h"
+#include "core/views/junction.h"
 #include "core/views/roll.h"
 #include "engine/options.h"
 
@@ -236,6 +237,9 @@ void hide_matches(Workspace& workspace, const std::string& query) {
 void focus_on(Workspace& workspace, NodeId v) {
   constexpr int kRadius = 3;
   if (v == kNone) return;
+  if (is_junction(shown_of(workspace).graph(), v))
+    return workspace.notify(Notice::Kind::kDone,
+                            "A junction has no name to focus on; choose a node beside it");
   const Graph& source = workspace.document()->source->graph();
   const NodeId origin = shown_of(workspace).origin[v];
   const std::string query = "name:" + query_literal(source.strings[source.name[origin]]) +
