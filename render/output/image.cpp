@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/style/numbers.h"
 #include "render/gl/cards.h"
 #include "render/gl/headless.h"
 #include "render/gl/renderer.h"
@@ -8,6 +9,16 @@
 #include "render/scene/frame.h"
 
 namespace opweave {
+namespace {
+
+std::string shrinking_notice(double share) {
+  return "the PNG was shrunk to " + short_number(std::min(100 * share, 99.9)) +
+         "% of the drawing's size, to stay within 33 million pixels and 32,000 on a side; --size sets "
+         "another "
+         "size, and SVG keeps every detail";
+}
+
+}  // namespace
 
 Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options) {
   const Page page = plan_page(scene, fonts, options, true);
@@ -17,6 +28,7 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
   if (std::int64_t{image.width} * image.height > kMaxPixels)
     throw UsageError(
         "an image may have at most 400 million pixels; choose a smaller --size, or write .svg or .pdf");
+  if (page.shrunk_to < 1) image.notices.push_back(shrinking_notice(page.shrunk_to));
   if (!fonts.any_installed())
     image.notices.emplace_back("no fonts are installed, so the image has no text; install fonts-liberation2");
 

@@ -28,10 +28,12 @@ double natural_scale(const Scene& scene, bool in_pixels) {
   if (!in_pixels) return size_factor(scene) / kPoint;
   double dpi = attrs.number("dpi", 0, 4800).value_or(attrs.number("resolution", 0, 4800).value_or(0));
   if (dpi < 1) dpi = 96;
-  const Rect& world = scene.bounds;
-  return std::min({size_factor(scene) * dpi / kInch,
-                   std::sqrt(kMostPixels / (world.width() * world.height())),
-                   kLongestSide / std::max(world.width(), world.height())});
+  return size_factor(scene) * dpi / kInch;
+}
+
+double greatest_pixel_scale(const Rect& world) {
+  return std::min(std::sqrt(kMostPixels / (world.width() * world.height())),
+                  kLongestSide / std::max(world.width(), world.height()));
 }
 
 }  // namespace
@@ -64,11 +66,13 @@ Page plan_view(const Scene& scene, TextMeasurer& measurer, const Camera& camera,
 Page plan_page(const Scene& scene, TextMeasurer& measurer, const ImageOptions& options, bool in_pixels) {
   if (options.view) return plan_view(scene, measurer, *options.view, options.legend);
   const bool sized = options.width > 0 && options.height > 0;
-  const double scale = natural_scale(scene, in_pixels);
+  const double wanted = natural_scale(scene, in_pixels),
+               scale = in_pixels ? std::min(wanted, greatest_pixel_scale(scene.bounds)) : wanted;
   const Vec drawing{std::ceil(scene.bounds.width() * scale), std::ceil(scene.bounds.height() * scale)};
   Vec size = sized ? to_vec({options.width, options.height}) : drawing;
 
   Page page;
+  if (!sized) page.shrunk_to = scale / wanted;
   // The key takes at most this share of the picture's width, and is never drawn smaller than the map.
   constexpr double kKeyShare = 0.28;
   double key_width = 0;

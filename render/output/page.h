@@ -30,6 +30,7 @@ struct Page {
   Vec legend_corner;
   const MapKey* key = nullptr;
   Rect key_area{};
+  double shrunk_to = 1;  // The share of its size that the limits on pixels have left the drawing.
 
   // With a patch of the background under it if it lies on the drawing.
   void paint_legend(const Theme& theme, Canvas& canvas) const;
@@ -38,7 +39,7 @@ struct Page {
 };
 
 // Without a size in `options` the page is as large as the drawing, as DOT's `size` and
-// `dpi` amend it. A page of pixels is then shrunk to 33 million of them.
+// `dpi` amend it. A page of pixels is then shrunk to 33 million of them, and to 32,000 on a side.
 Page plan_page(const Scene& scene, TextMeasurer& measurer, const ImageOptions& options, bool in_pixels);
 
 // The legend in the lower left corner of a view.
