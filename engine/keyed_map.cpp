@@ -149,7 +149,7 @@ KeyedMap::KeyedMap(const Document& document, Context& context)
   if (document.arrangement.options.method != Method::kLayered) return;
   scene_.landmarks.clear();
   if (std::ranges::any_of(document.whole->analyses->architecture().parts, &Part::is_recurrent))
-    add_step_landmarks(*document.shown->analyses, scene_);
+    add_step_landmarks(document, scene_);
   key_.regions = regions_of(overview_, scene_);
 }
 

@@ -20,10 +20,10 @@ Box block_box(const Scene& scene, std::span<const NodeId> block, const Rect& col
 
 }  // namespace
 
-void add_step_landmarks(const Analyses& analyses, Scene& scene) {
+void add_step_landmarks(const Document& document, Scene& scene) {
   constexpr std::int32_t kFewestOps = 12, kFewestBlocks = 3;
-  if (!lacks_groups(scene.graph)) return;
-  const Repeats& repeats = analyses.plain_repeats();
+  if (!lacks_groups(scene.graph) || document.arrangement.options.method == Method::kForce) return;
+  const Repeats& repeats = document.shown->analyses->plain_repeats();
   const std::vector<Box>& columns = scene.layout.columns;
   std::vector<Landmark> runs, blocks;
   for (const Repeat& repeat : repeats.list) {

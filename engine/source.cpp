@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "core/dot/cluster_ends.h"
 #include "core/dot/layout_attrs.h"
 #include "core/layout/backend_choice.h"
 #include "engine/stored.h"
@@ -102,6 +103,15 @@ SourcePtr with_graph_attrs(SourcePtr source, std::vector<Setting> settings) {
   return copy;
 }
 
+// Only fdp takes a cluster's name for the cluster. Under any other engine it names a node.
+SourcePtr as_engine_reads(SourcePtr source, std::string_view engine) {
+  const Graph& graph = source->graph();
+  if (const std::string_view own = graph.attr(graph.graph_attrs, "layout"); !own.empty()) engine = own;
+  if (engine != "fdp" || graph.format != "dot" || source->stored || source->comparison) return source;
+  std::optional<Graph> amended = with_edges_to_clusters(graph);
+  return amended ? source_of(std::move(*amended)) : source;
+}
+
 }  // namespace
 
 SourcePtr source_of(Graph graph) {
@@ -130,10 +140,9 @@ std::vector<SourcePtr> sources_of_file(const std::string& path, const Recipe& re
 }
 
 SourcePtr read_source(const Recipe& recipe, Context& context, bool expects_layout) {
-  return with_graph_attrs(recipe.baseline.empty()
-                              ? source_of_input(recipe.input, recipe, context, expects_layout)
-                              : read_comparison(recipe, context, expects_layout),
-                          recipe.graph_attrs);
+  SourcePtr source = recipe.baseline.empty() ? source_of_input(recipe.input, recipe, context, expects_layout)
+                                             : read_comparison(recipe, context, expects_layout);
+  return as_engine_reads(with_graph_attrs(std::move(source), recipe.graph_attrs), recipe.arrangement.engine);
 }
 
 std::vector<std::string> list_dumps(const std::vector<std::string>& paths) {

@@ -44,8 +44,7 @@ void with_picture(const WriteJob& job, bool in_pixels, Paint paint) {
     return paint(map.scene(), options);
   }
   Scene scene = scene_of(job);
-  if (job.camera || (in_pixels && scene.graph.format != "dot"))
-    add_step_landmarks(*job.document.shown->analyses, scene);
+  if (job.camera || (in_pixels && scene.graph.format != "dot")) add_step_landmarks(job.document, scene);
   paint(scene, options);
 }
 

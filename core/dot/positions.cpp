@@ -8,7 +8,7 @@
 
 #include "core/dot/attrs.h"
 #include "core/error.h"
-#include "core/layout/boxes.h"
+#include "core/layout/group_boxes.h"
 #include "core/style/rich_text.h"
 
 namespace opweave {
@@ -16,7 +16,6 @@ namespace {
 
 constexpr double kFarthest = 500'000.0 * kInch;
 constexpr std::string_view kBlanks = " \t\r\n";
-constexpr Length kMargin = kInch / 9;
 
 // "x,y", perhaps with more behind it.
 std::optional<Point> read_point(std::string_view text, double unit = kInch / 72.0) {
@@ -59,13 +58,6 @@ Point moved(Point from, double dx, double dy) {
   return {from.x + static_cast<Length>(std::lround(dx)), from.y + static_cast<Length>(std::lround(dy))};
 }
 
-Box checked_box(Point centre, Size size) {
-  return {moved(centre, -size.width / 2.0, -size.height / 2.0),
-          moved(centre, size.width / 2.0, size.height / 2.0)};
-}
-
-void include(std::optional<Box>& bounds, const Box& box) { bounds = joined(bounds.value_or(box), box); }
-
 class Placer {
  public:
   Placer(const Graph& graph, const LayoutInput& input) : graph_(graph), input_(input) {}
@@ -81,7 +73,7 @@ class Placer {
     layout_.label_centre.resize(input_.label_size.size());
     for (EdgeId e = 0; e < graph_.edge_count(); ++e)
       add_edge(e, read_spline(keep_edges ? graph_.attr(graph_.edge_attrs[e], "pos") : ""));
-    add_group_boxes();
+    layout_.group_boxes = frame_groups(input_, layout_.centre);
     return std::move(layout_);
   }
 
@@ -96,25 +88,20 @@ class Placer {
     layout_.label_centre[e] = moved(a, (b.x - a.x + input_.label_size[e].width) / 2.0, (b.y - a.y) / 2.0);
   }
 
-  void add_group_boxes() {
-    std::vector<std::optional<Box>> content(input_.group_parent.size());
-    for (NodeId v = 0; v < std::ssize(input_.group); ++v)
-      if (input_.group[v] != kNone)
-        include(content[input_.group[v]], checked_box(layout_.centre[v], input_.size[v]));
-    for (auto g = static_cast<GroupId>(content.size()); g-- > 0;) {
-      if (!content[g]) continue;
-      const Box box{moved(content[g]->low, -kMargin, -kMargin - input_.group_title[g].height),
-                    moved(content[g]->high, kMargin, kMargin)};
-      if (input_.group_parent[g] != kNone) include(content[input_.group_parent[g]], box);
-      layout_.group_boxes.push_back({g, box});
-    }
-    std::ranges::reverse(layout_.group_boxes);
-  }
-
   const Graph& graph_;
   const LayoutInput& input_;
   Layout layout_;
 };
+
+void read_lengths(const Graph& graph, LayoutInput& input) {
+  if (graph.strings.find("len") == kEmptyString) return;
+  for (EdgeId e = 0; e < graph.edge_count(); ++e) {
+    const double inches = DotAttrs(graph, graph.edge_attrs[e]).number("len", 0, 1000).value_or(0);
+    if (inches == 0) continue;
+    input.length.resize(graph.edge_count());
+    input.length[e] = static_cast<Length>(std::ceil(inches * kInch));
+  }
+}
 
 }  // namespace
 
@@ -126,6 +113,8 @@ Layout given_layout(const Graph& graph, const LayoutInput& input, const LayoutOp
 void read_force_attrs(const Graph& graph, LayoutInput& input) {
   if (graph.format != "dot") return;
   input.may_overlap = DotAttrs(graph, graph.graph_attrs).flag("overlap") == true;
+  input.box_every_group = true;
+  read_lengths(graph, input);
   if (graph.strings.find("pos") == kEmptyString) return;
   for (NodeId v = 0; v < graph.node_count(); ++v) {
     std::string_view text = graph.attr(graph.node_attrs[v], "pos");

@@ -1,8 +1,9 @@
 # The layouts and bundling. cuda/ adds the device back end to this library.
 add_library(opweave_layout STATIC
-  backend_choice.cpp device.cpp free_edges.cpp lay_out.cpp validate.cpp
+  backend_choice.cpp device.cpp free_edges.cpp group_boxes.cpp lay_out.cpp validate.cpp
   bundling/cpu.cpp
-  force/cpu.cpp force/force.cpp force/hybrid.cpp force/network.cpp force/overlaps.cpp
+  force/compaction.cpp force/cpu.cpp force/force.cpp force/groups.cpp force/hybrid.cpp force/lengths.cpp
+  force/nested.cpp force/network.cpp force/overlaps.cpp force/shaping.cpp
   layered/boxes.cpp layered/columns.cpp layered/connectors.cpp layered/contracts.cpp layered/cpu.cpp
   layered/equal_strips.cpp layered/fold.cpp layered/frame.cpp layered/initial_order.cpp layered/lanes.cpp
   layered/layer_assignment.cpp layered/layered.cpp layered/legs.cpp layered/plan.cpp layered/precedence.cpp

@@ -60,10 +60,10 @@ Layout lay_out(const LayoutInput& input, const LayoutOptions& options) {
   const bool in_blocks = options.method == Method::kHybrid && !options.keep_positions;
   const double bundling = in_blocks && options.bundling == 0 ? kUsualBundling : options.bundling;
   return place_freely(input, options, bundling, [&](BackendChoice& backend, Stopwatch& stopwatch) {
-    if (in_blocks) return force::place_blocks(input, options, backend, stopwatch);
+    if (in_blocks) return force::place_blocks(input, options, {backend, stopwatch});
+    if (options.method == Method::kForce) return force::place_by_force(input, options, {backend, stopwatch});
     Layout layout;
-    layout.centre =
-        options.keep_positions ? input.position : force::place_by_force(input, options, backend, stopwatch);
+    layout.centre = input.position;
     return layout;
   });
 }

@@ -59,6 +59,10 @@ void validate(const LayoutInput& input, const LayoutOptions& options) {
   require_length(input.trunk_class, edges, "trunk_class");
   require_length(input.weight, edges, "weight");
   require_length(input.min_length, edges, "min_length");
+  require_length(input.length, edges, "length");
+  require(
+      std::ranges::all_of(input.length, [](Length length) { return length >= 0 && length <= kLargestSize; }),
+      "length", "must lie between 0 and 10,000 inches");
   require_length(input.constraint, edges, "constraint");
   require_length(input.sequence, edges, "sequence");
   require_length(input.label_size, edges, "label_size");

@@ -29,6 +29,16 @@ TEST_F(ForceOnCuda, Placement) {
     EXPECT_TRUE(matches_cpu(input, options));
 }
 
+TEST_F(ForceOnCuda, Groups) {
+  LayoutInput input = random_dag(120, 1);
+  add_scopes(input, 2, 6, 1);
+  for (const Method method : {Method::kForce, Method::kHybrid}) {
+    LayoutOptions options;
+    options.method = method;
+    EXPECT_TRUE(matches_cpu(input, options));
+  }
+}
+
 TEST_F(ForceOnCuda, MoreNodesThanOneBlockSorts) {
   LayoutOptions options;
   options.method = Method::kForce;

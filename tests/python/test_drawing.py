@@ -132,6 +132,17 @@ def test_a_drawing_is_drawn_again_with_more_options():
     assert len(whole.nodes) == 4
 
 
+def test_a_hidden_hub_leaves_a_junction():
+    drawing = opweave.draw(b"digraph { {a b c d e} -> hub -> {v w x y z} }", hide="name:hub")
+    assert {("a", "junction"), ("junction", "z")} < set(named_edges(drawing))
+    assert drawing.layout.sizes.min() < 0.2
+
+
+def test_a_png_that_had_to_be_shrunk_warns():
+    with pytest.warns(opweave.OpweaveWarning, match="shrunk"):
+        opweave.draw(b"digraph { a [width=999] }").to_bytes("png")
+
+
 def test_data_may_be_a_mapping():
     data = {"n0": {"time": np.float32(2)}, "n1": {"time": 9}, "n2": {"time": float("nan")}}
     drawing = opweave.draw(chain(3), data=data, focus="time>5", radius=0)

@@ -108,7 +108,7 @@ std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, Redo redo, const Exhi
       std::move(recipe), context, {true, last, redo, [&](const auto&... what) { board.post(what...); }}));
   context.begin("draw");
   made->warnings = std::move(warnings);
-  add_step_landmarks(*made->shown->analyses, made->scene);
+  add_step_landmarks(*made, made->scene);
   made->overview = first_overview(made->scene);
   made->outline = outline_of(*made->shown);
   made->unrolled = before_rolling(made->shown, made->structure);

@@ -5,24 +5,29 @@
 
 #include "core/layout/boxes.h"
 #include "core/layout/force/backends.h"
+#include "core/layout/force/compaction.h"
+#include "core/layout/force/lengths.h"
 #include "core/layout/force/overlaps.h"
+#include "core/layout/force/shaping.h"
 
 namespace opweave::force {
 namespace {
 
-// Components smaller than this, the largest aside, are settled side by side on the CPU.
-constexpr int kLargeComponent = 2000;
+// A smaller drawing shows well however it lies.
+constexpr int kFewestToShape = 40;
 
 // A connected part of the graph, or all the parts that have a pin.
 struct Component {
   std::vector<NodeId> nodes;
   std::vector<Arc> arcs;
+  std::vector<Length> length;        // Per arc, if the input has lengths.
+  std::vector<std::uint8_t> is_box;  // Per node, if the drawing is to be compact.
   std::vector<Size> room;            // Per node: its size and the gap round it.
   std::vector<std::uint8_t> pinned;  // Empty if none is.
   std::vector<Point> centre;
 };
 
-std::vector<Component> split(const LayoutInput& input) {
+std::vector<Component> split(const LayoutInput& input, const std::vector<std::uint8_t>& is_box) {
   const int nodes = count_of(input.size);
   DisjointSets sets(nodes);
   for (EdgeId e = 0; e < count_of(input.tail); ++e) sets.join(input.tail[e], input.head[e]);
@@ -40,6 +45,7 @@ std::vector<Component> split(const LayoutInput& input) {
     Component& component = components[component_of[v]];
     index[v] = count_of(component.nodes);
     component.nodes.push_back(v);
+    if (!is_box.empty()) component.is_box.push_back(is_box[v]);
     component.room.push_back(
         {input.size[v].width + input.node_gap / 2 + 2, input.size[v].height + input.node_gap / 2 + 2});
     if (first_pinned != kNone && sets.find(first_pinned) == sets.find(v))
@@ -47,9 +53,10 @@ std::vector<Component> split(const LayoutInput& input) {
   }
   for (EdgeId e = 0; e < count_of(input.tail); ++e) {
     const float weight = std::clamp(static_cast<float>(value_or(input.weight, e, 1)), 0.1F, 100.0F);
-    if (input.tail[e] != input.head[e])
-      components[component_of[input.tail[e]]].arcs.push_back(
-          {index[input.tail[e]], index[input.head[e]], weight});
+    if (input.tail[e] == input.head[e]) continue;
+    Component& component = components[component_of[input.tail[e]]];
+    component.arcs.push_back({index[input.tail[e]], index[input.head[e]], weight});
+    if (!input.length.empty()) component.length.push_back(input.length[e] == 0 ? kInch : input.length[e]);
   }
   std::ranges::stable_sort(components, std::greater{}, [](const Component& c) {
     return std::pair{!c.pinned.empty(), c.nodes.size()};
@@ -137,16 +144,34 @@ class Settler {
     options_.watch(centre);
   }
 
-  void finish(const std::vector<Vector>& position) {
+  void finish(std::vector<Vector> position) {
     levels_.clear();
-    mapping_.fit(position, false);
-    for (int v = 0; v < count_of(position); ++v)
-      component_.centre.push_back(value_or(component_.pinned, v, 0) ? input_.position[component_.nodes[v]]
-                                                                    : mapping_.to_drawing(position[v]));
+    const bool is_free = component_.pinned.empty() && component_.length.empty() && !component_.arcs.empty();
+    if (is_free && options_.pull == 0 && position.size() >= kFewestToShape) {
+      curl_tails(position, component_.arcs);
+      turn_to_fit(position, options_.aspect);
+    }
+    if (is_free && !component_.is_box.empty())
+      component_.centre =
+          compact({component_.room, component_.is_box, component_.arcs, options_.aspect, options_.pull == 0},
+                  std::move(position));
+    else
+      scale(position);
     if (!input_.may_overlap) remove_overlaps(component_.centre, component_.room, component_.pinned);
   }
 
  private:
+  void scale(const std::vector<Vector>& position) {
+    mapping_.fit(position, false);
+    for (int v = 0; v < count_of(position); ++v)
+      component_.centre.push_back(value_or(component_.pinned, v, 0) ? input_.position[component_.nodes[v]]
+                                                                    : mapping_.to_drawing(position[v]));
+    if (component_.length.empty()) return;
+    fit_lengths(component_.centre, component_.arcs, component_.length, component_.pinned);
+    if (component_.pinned.empty() && !input_.may_overlap)
+      scale_until_clear(component_.centre, component_.arcs, component_.room);
+  }
+
   const LayoutInput& input_;
   const LayoutOptions& options_;
   Component& component_;
@@ -182,13 +207,15 @@ std::vector<Point> pack(const LayoutInput& input, const std::vector<Component>& 
 
 }  // namespace
 
-std::vector<Point> place_by_force(const LayoutInput& input, const LayoutOptions& options,
-                                  BackendChoice& backend, Stopwatch& stopwatch) {
-  stopwatch.begin("coarsen", 0);
-  std::vector<Component> components = split(input);
+std::vector<Point> place_flat(const LayoutInput& input, const LayoutOptions& options,
+                              const std::vector<std::uint8_t>& is_box, const Supervisor* supervisor) {
+  if (supervisor != nullptr) supervisor->stopwatch.begin("coarsen", 0);
+  std::vector<Component> components = split(input, is_box);
   std::size_t large = 0;
-  for (; large < components.size() && (large == 0 || components[large].nodes.size() >= kLargeComponent);
+  for (; supervisor != nullptr && large < components.size() &&
+         (large == 0 || components[large].nodes.size() >= kLargeComponent);
        ++large) {
+    Stopwatch& stopwatch = supervisor->stopwatch;
     stopwatch.begin("coarsen", 0);
     Settler settler(input, options, components[large]);
     stopwatch.begin("forces", 0.1);
@@ -196,15 +223,15 @@ std::vector<Point> place_by_force(const LayoutInput& input, const LayoutOptions&
     job.progress = [&](double done) { stopwatch.report(0.1 + 0.7 * done); };
     if (options.watch && large == 0)
       job.watch = [&](int level, const std::vector<Vector>& position) { settler.show(level, position); };
-    const std::vector<Vector> position =
-        backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
+    std::vector<Vector> position =
+        supervisor->backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
     stopwatch.begin("overlaps", 0.8);
-    settler.finish(position);
+    settler.finish(std::move(position));
   }
-  stopwatch.begin("components", 0.85);
+  if (supervisor != nullptr) supervisor->stopwatch.begin("components", 0.85);
   const std::span small = std::span(components).subspan(large);
   for_each_task(count_of(small), [&](int c) {
-    if (small[c].nodes.size() == 1) return void(small[c].centre.emplace_back());
+    if (small[c].nodes.size() == 1 && small[c].pinned.empty()) return void(small[c].centre.emplace_back());
     Settler settler(input, options, small[c]);
     settler.finish(run_on_cpu(settler.job()));
   });

@@ -1,67 +1,62 @@
 // The hybrid layout: blocks drawn in layers, and placed by force.
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "core/layout/force/force.h"
-#include "core/layout/force/overlaps.h"
+#include "core/layout/force/groups.h"
 #include "core/layout/indexing.h"
 
 namespace opweave::force {
 namespace {
 
-// A group smaller than this is a detail of a block, not a block.
-constexpr int kSmallestBlock = 8;
+struct Blocks {
+  std::vector<int> of_node;        // From 0.
+  std::vector<GroupId> container;  // Per block: the innermost one round its nodes, or kNone.
+};
 
-// Per node: the outermost group round it that has the size for a block, or kNone.
-std::vector<GroupId> find_block_groups(const LayoutInput& input, int largest) {
-  const int groups = count_of(input.group_parent);
-  std::vector<int> members(groups);
-  for (const GroupId g : input.group)
-    if (g != kNone) ++members[g];
-  for (GroupId g = groups - 1; g >= 0; --g)
-    if (input.group_parent[g] != kNone) members[input.group_parent[g]] += members[g];
-  // In a small graph any group will do.
-  const int smallest = std::min(kSmallestBlock, count_of(input.size) / 32);
-  std::vector<GroupId> outermost(groups), of_node(input.size.size(), kNone);
-  for (GroupId g = 0; g < groups; ++g) {
-    const GroupId inherited = input.group_parent[g] == kNone ? kNone : outermost[input.group_parent[g]];
-    outermost[g] = inherited != kNone                                ? inherited
-                   : members[g] >= smallest && members[g] <= largest ? g
-                                                                     : kNone;
-  }
-  for (std::size_t v = 0; v < input.group.size(); ++v)
-    if (input.group[v] != kNone) of_node[v] = outermost[input.group[v]];
-  return of_node;
-}
-
-// Per node, from 0: the caller's block, else its group, else a run of nodes in source order. A source
-// with none of these joins its first user.
-std::vector<int> choose_blocks(const LayoutInput& input) {
+// A node's block is the caller's, else its group, else a run of the nodes of its container in source order.
+// A source with none of these joins its first user there. Those without any edge share a block.
+Blocks choose_blocks(const LayoutInput& input, const std::vector<GroupRole>& roles) {
   const int nodes = count_of(input.size), run_length = std::max(24, static_cast<int>(std::sqrt(nodes)));
-  const std::vector<GroupId> group = find_block_groups(input, std::max(64, nodes / 6));
+  const std::vector<GroupId> group = innermost_groups(input, roles, GroupRole::kBlock),
+                             container = innermost_groups(input, roles, GroupRole::kContainer);
   std::vector<NodeId> first_user(nodes, kNone);
-  for (EdgeId e = count_of(input.tail) - 1; e >= 0; --e) first_user[input.tail[e]] = input.head[e];
+  std::vector<std::uint8_t> has_edge(nodes);
+  for (EdgeId e = count_of(input.tail) - 1; e >= 0; --e) {
+    if (container[input.tail[e]] == container[input.head[e]]) first_user[input.tail[e]] = input.head[e];
+    has_edge[input.tail[e]] = has_edge[input.head[e]] = 1;
+  }
   for (const NodeId v : input.head) first_user[v] = kNone;
 
-  std::unordered_map<std::int64_t, int> number;
-  std::vector<int> block(nodes, kNone);
-  for (NodeId v = 0, run_start = 0, run = 0; v < nodes; ++v) {
+  enum class By : std::uint8_t { kCaller, kGroup, kNoEdge, kRun };
+  struct Run {
+    NodeId start = kNone;
+    int length = 0;
+  };
+  std::vector<Run> runs(roles.size() + 1);  // Per container, after the whole graph's.
+  std::map<std::tuple<By, int, GroupId>, int> number;
+  Blocks blocks{std::vector<int>(nodes, kNone), {}};
+  for (NodeId v = 0; v < nodes; ++v) {
     const int given = value_or(input.block, v, kNone);
-    if (given == kNone && group[v] == kNone && first_user[v] != kNone) continue;
-    if (given != kNone || group[v] != kNone) {
-      run = 0;
-    } else if (run++ % run_length == 0) {
-      run_start = v;
-    }
-    const std::int64_t key = given != kNone ? std::int64_t{3} * given
-                             : run == 0     ? std::int64_t{3} * group[v] + 1
-                                            : std::int64_t{3} * run_start + 2;
-    block[v] = number.try_emplace(key, count_of(number)).first->second;
+    const By by = given != kNone             ? By::kCaller
+                  : group[v] != container[v] ? By::kGroup
+                  : has_edge[v]              ? By::kRun
+                                             : By::kNoEdge;
+    if (by == By::kRun && first_user[v] != kNone) continue;
+    Run& run = runs[container[v] + 1];
+    if (by == By::kCaller || by == By::kGroup) run.length = 0;
+    if (by == By::kRun && run.length++ % run_length == 0) run.start = v;
+    const int name = by == By::kCaller ? given : by == By::kRun ? run.start : group[v];
+    const auto [known, is_new] = number.try_emplace({by, name, container[v]}, count_of(number));
+    if (is_new) blocks.container.push_back(container[v]);
+    blocks.of_node[v] = known->second;
   }
   for (NodeId v = 0; v < nodes; ++v)
-    if (block[v] == kNone) block[v] = block[first_user[v]];
-  return block;
+    if (blocks.of_node[v] == kNone) blocks.of_node[v] = blocks.of_node[first_user[v]];
+  return blocks;
 }
 
 template <class T>
@@ -77,9 +72,9 @@ struct Part {
   Layout layout;
 };
 
-// `index` holds each node's place in its block.
+// `index` holds each node's place in its block. The part has the groups within its `container`.
 Part extract(const LayoutInput& whole, std::span<const NodeId> nodes, std::span<const EdgeId> edges,
-             const std::vector<int>& index) {
+             const std::vector<int>& index, GroupId container) {
   Part part;
   LayoutInput& input = part.input;
   input.size = pick(whole.size, nodes);
@@ -102,7 +97,7 @@ Part extract(const LayoutInput& whole, std::span<const NodeId> nodes, std::span<
   input.node_gap = whole.node_gap;
   input.layer_gap = whole.layer_gap;
 
-  std::unordered_map<GroupId, GroupId> local{{kNone, kNone}};
+  std::unordered_map<GroupId, GroupId> local{{container, kNone}};
   for (const GroupId group : pick(whole.group, nodes))
     for (GroupId g = group; local.try_emplace(g).second; g = whole.group_parent[g]) part.groups.push_back(g);
   std::ranges::sort(part.groups);
@@ -118,12 +113,12 @@ Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
 
 }  // namespace
 
-Layout place_blocks(const LayoutInput& input, const LayoutOptions& options, BackendChoice& backend,
-                    Stopwatch& stopwatch) {
-  stopwatch.begin("blocks", 0);
+Layout place_blocks(const LayoutInput& input, const LayoutOptions& options, const Supervisor& supervisor) {
+  supervisor.stopwatch.begin("blocks", 0);
   const int nodes = count_of(input.size), edges = count_of(input.tail);
-  const std::vector<int> block = choose_blocks(input);
-  const int blocks = std::ranges::max(block) + 1;
+  const Blocks chosen = choose_blocks(input, find_group_roles(input, Method::kHybrid));
+  const std::vector<int>& block = chosen.of_node;
+  const int blocks = count_of(chosen.container);
   const auto block_of_edge = [&](EdgeId e) {
     return block[input.tail[e]] == block[input.head[e]] ? block[input.tail[e]] : kNone;
   };
@@ -141,7 +136,7 @@ Layout place_blocks(const LayoutInput& input, const LayoutOptions& options, Back
                                                                   : std::min(options.effort, Effort::kNormal);
   std::vector<Part> parts(blocks);
   for_each_task(blocks, [&](int b) {
-    parts[b] = extract(input, members[b], inner_edges[b], index);
+    parts[b] = extract(input, members[b], inner_edges[b], index, chosen.container[b]);
     parts[b].layout = layered_layout(parts[b].input, inside);
     parts[b].input = {};
   });
@@ -159,15 +154,19 @@ Layout place_blocks(const LayoutInput& input, const LayoutOptions& options, Back
     }
   }
   outer.direction = input.direction;
-  outer.node_gap = 3 * kInch;
+  outer.group = chosen.container;
+  outer.group_parent = input.group_parent;
+  outer.group_title = input.group_title;
+  outer.node_gap = kInch;
   LayoutOptions between = options;
   between.watch = nullptr;
-  const std::vector<Point> centre = place_by_force(outer, between, backend, stopwatch);
+  Layout placed = place_nested(outer, between, true, supervisor);
   const auto shift = [&](int b) {
-    return centre[b] + Point{-outer.size[b].width / 2, -outer.size[b].height / 2};
+    return placed.centre[b] + Point{-outer.size[b].width / 2, -outer.size[b].height / 2};
   };
 
   Layout layout;
+  layout.group_boxes = std::move(placed.group_boxes);
   for (NodeId v = 0; v < nodes; ++v)
     layout.centre.push_back(parts[block[v]].layout.centre[index[v]] + shift(block[v]));
   layout.label_centre.resize(input.label_size.size());

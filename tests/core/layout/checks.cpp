@@ -229,6 +229,15 @@ std::vector<Segment> segments_of(const Layout& layout, EdgeId e) {
   return ::testing::AssertionSuccess();
 }
 
+::testing::AssertionResult has_valid_boxes(const LayoutInput& input, const Layout& layout) {
+  try {
+    check_groups(input, layout);
+  } catch (const std::logic_error& error) {
+    return ::testing::AssertionFailure() << error.what();
+  }
+  return ::testing::AssertionSuccess();
+}
+
 ::testing::AssertionResult same_geometry(const Layout& a, const Layout& b) {
   if (a.centre != b.centre) return ::testing::AssertionFailure() << "the nodes differ";
   if (a.first_point != b.first_point || a.points != b.points || a.step != b.step)

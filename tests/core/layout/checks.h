@@ -25,6 +25,9 @@ std::vector<Segment> segments_of(const Layout& layout, EdgeId e);
 // Everything lies within the extent, no nodes overlap, and every path joins its two nodes.
 ::testing::AssertionResult is_valid_free_layout(const LayoutInput& input, const Layout& layout);
 
+// Each node lies in the box of its group and below its title, and boxes hold nothing foreign.
+::testing::AssertionResult has_valid_boxes(const LayoutInput& input, const Layout& layout);
+
 ::testing::AssertionResult same_geometry(const Layout& a, const Layout& b);
 
 // Pairs of edges that cross and have no end in common. Quadratic.
