@@ -111,8 +111,8 @@ Layout given_layout(const Graph& graph, const LayoutInput& input, const LayoutOp
 }
 
 void read_force_attrs(const Graph& graph, LayoutInput& input) {
-  if (graph.format != "dot") return;
   input.may_overlap = DotAttrs(graph, graph.graph_attrs).flag("overlap") == true;
+  if (graph.format != "dot") return;
   input.box_every_group = true;
   read_lengths(graph, input);
   if (graph.strings.find("pos") == kEmptyString) return;

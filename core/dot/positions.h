@@ -11,8 +11,8 @@ namespace opweave {
 Layout given_layout(const Graph& graph, const LayoutInput& input, const LayoutOptions& options,
                     bool keep_edges);
 
-// For a force layout: reads `overlap` and `len`, asks for a box for every cluster, and pins the nodes that
-// have `pin=true` or a `pos` that ends in '!'. As in neato, that `pos` is in inches.
+// For a force layout: reads `overlap`. For DOT it also reads `len`, asks for a box for every cluster, and
+// pins the nodes that have `pin=true` or a `pos` that ends in '!'. As in neato, that `pos` is in inches.
 void read_force_attrs(const Graph& graph, LayoutInput& input);
 
 }  // namespace opweave

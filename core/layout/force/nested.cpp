@@ -236,6 +236,16 @@ class Nester {
   int watched_ = root_;              // The group with the most children.
 };
 
+// Per node: the innermost group round it that gets a box. May be empty.
+std::vector<GroupId> marked_groups(const LayoutInput& input) {
+  // Each level of boxes takes room from the nodes, which only a small graph can spare.
+  constexpr int kMostWithEveryBox = 150;
+  if (input.may_overlap && !input.box_every_group) return {};
+  if (input.box_every_group || input.size.size() <= kMostWithEveryBox || input.group.empty())
+    return input.group;
+  return innermost_groups(input, find_group_roles(input, Method::kForce), GroupRole::kBlock);
+}
+
 }  // namespace
 
 Layout place_nested(const LayoutInput& input, const LayoutOptions& options, bool are_boxes,
@@ -247,13 +257,7 @@ Layout place_nested(const LayoutInput& input, const LayoutOptions& options, bool
 }
 
 Layout place_by_force(const LayoutInput& input, const LayoutOptions& options, const Supervisor& supervisor) {
-  // Each level of boxes takes room from the nodes, which only a small graph can spare.
-  constexpr int kMostWithEveryBox = 150;
-  const bool boxes_all = input.box_every_group || input.size.size() <= kMostWithEveryBox;
-  std::vector<GroupId> group =
-      boxes_all || input.group.empty()
-          ? input.group
-          : innermost_groups(input, find_group_roles(input, Method::kForce), GroupRole::kBlock);
+  std::vector<GroupId> group = marked_groups(input);
   Layout layout;
   if (std::ranges::count(group, kNone) == std::ssize(group)) {
     layout.centre = options.keep_positions ? input.position : place_flat(input, options, {}, &supervisor);

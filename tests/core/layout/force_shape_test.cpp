@@ -101,6 +101,8 @@ TEST(ForceBoxes, ALargeGraphMarksItsBlocksAndWhatHoldsThem) {
   }
   EXPECT_EQ(lay_out(input, on_cpu()).group_boxes.size(), 11);
   EXPECT_EQ(lay_out(input, on_cpu(Method::kHybrid)).group_boxes.size(), 21);
+  input.may_overlap = true;
+  EXPECT_EQ(lay_out(input, on_cpu()).group_boxes.size(), 0);
   input.box_every_group = true;
   EXPECT_EQ(lay_out(input, on_cpu()).group_boxes.size(), 21);
 }
