@@ -68,11 +68,12 @@ class Nester {
       if (children_[group].size() > children_[watched_].size()) watched_ = group;
     }
     for (auto groups = at_depth.rbegin(); groups != at_depth.rend(); ++groups) {
-      const auto large = std::ranges::partition(
-          *groups, [&](int group) { return group != watched_ && children_[group].size() < kLargeComponent; });
+      const auto large = std::partition(groups->begin(), groups->end(), [&](int group) {
+        return group != watched_ && children_[group].size() < kLargeComponent;
+      });
       supervisor.stopwatch.begin("groups", 0);
-      for_each_task(count_of(*groups) - count_of(large), [&](int i) { settle((*groups)[i], nullptr); });
-      for (const int group : large) settle(group, &supervisor);
+      for_each_task(static_cast<int>(large - groups->begin()), [&](int i) { settle((*groups)[i], nullptr); });
+      for (const int group : std::span(large, groups->end())) settle(group, &supervisor);
     }
     return centres_within(root_);
   }
@@ -113,7 +114,9 @@ class Nester {
     std::ranges::stable_sort(edges, {}, [&](EdgeId e) {
       return std::pair(ends(e), -std::int64_t{value_or(input_.weight, e, 1)});
     });
-    edges.erase(std::ranges::unique(edges, {}, ends).begin(), edges.end());
+    edges.erase(
+        std::unique(edges.begin(), edges.end(), [&](EdgeId a, EdgeId b) { return ends(a) == ends(b); }),
+        edges.end());
     const auto reach = [&](int i) {
       return i < nodes_ ? 0 : std::max(items_[i].size.width, items_[i].size.height) / 2;
     };
