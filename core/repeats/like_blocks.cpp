@@ -70,15 +70,17 @@ class StepChecker {
   // compared.
   void check_column(std::int32_t column) {
     EdgeId slots = operand_count(node_at(0, column));
+    EdgeId fewest = slots;
     bool is_ragged = false;
     for (std::int32_t step = 0; step < steps_; ++step) {
       const NodeId v = node_at(step, column), next = node_at(step + 1, column);
       is_ragged |= operand_count(next) != slots;
+      fewest = std::min(fewest, operand_count(next));
       changes_shape_[step] |= likeness_.exact[v] != likeness_.exact[next];
       if (const NodeId from = likeness_.holder[v], to = likeness_.holder[next]; from != to)
         is_broken_[step] |= !moves_on(position_of(from), position_of(to));
     }
-    if (is_ragged) slots = 1;
+    if (is_ragged) slots = std::min(fewest, 1);
     for (EdgeId back = 1; back <= slots; ++back) {
       moves_.clear();
       for (std::int32_t step = 0; step < steps_; ++step)
