@@ -213,6 +213,7 @@ class LayerFinder {
     if (draft_.phases.is_essential[v] == 0) return producer;
     if (!loss_after_.empty() && loss_after_[v] != kNone) return part_of_instance(loss_after_[v]);
     if (is_linear(verb)) return add(v, draft_.motifs.sign[v] == kMix ? "product" : "linear");
+    if (flow_.operands(v).empty()) return add(v, "ops");
     const NodeId operand = flow_.operands(v)[0];
     const bool pools =
         verb == kPool || (verb == kReduce && flow_.types.rank(operand) == 4 && flow_.types.rank(v) == 2);
