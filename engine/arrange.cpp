@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "core/analysis/phases.h"
 #include "core/dot/as_written.h"
 #include "core/dot/positions.h"
 #include "core/parallel.h"
 #include "core/style/edge_ends.h"
 #include "core/style/layout_input.h"
+#include "core/types/parse_type.h"
 
 namespace opweave {
 namespace {
@@ -24,6 +26,17 @@ std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& rep
       block[v] = block_at[position];
   });
   return block;
+}
+
+void describe_bodies(const Graph& graph, LayoutInput& input) {
+  if (graph.strings.find("body_of") == kEmptyString) return;
+  for (const AttrListId attrs : graph.group_attrs)
+    input.is_body.push_back(!graph.attr(attrs, "body_of").empty());
+  if (!type_dialect_of(graph.format).tuples_are_values) return;
+  input.value_count.resize(graph.node_count());
+  for_each_index(graph.node_count(), [&](NodeId v) {
+    input.value_count[v] = static_cast<std::int32_t>(tuple_member_texts(graph.strings[graph.type[v]]).size());
+  });
 }
 
 // A box's users stand in the order of the computation, so that opening another box does not shuffle them.
@@ -46,8 +59,14 @@ void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& inpu
   constexpr NodeId kFewestToWrap = 48;
   const Graph& graph = analyses.graph();
   if (method == Method::kForce) return read_force_attrs(graph, input);
-  if ((method == Method::kHybrid || graph.node_count() >= kFewestToWrap) && lacks_groups(graph))
+  if (method == Method::kHybrid ? lacks_groups(graph) : graph.node_count() >= kFewestToWrap)
     input.block = repeated_blocks(graph, analyses.plain_repeats());
+  if (method != Method::kLayered || graph.node_count() < kFewestToWrap || is_overview(graph)) return;
+  input.in_pieces = true;
+  describe_bodies(graph, input);
+  const std::vector<Phase>& phase = analyses.phases().phase;
+  if (std::ranges::count(phase, Phase::kForward) < std::ssize(phase))
+    for (const Phase own : phase) input.phase.push_back(static_cast<std::uint8_t>(own));
 }
 
 bool lacks_groups(const Graph& graph) {

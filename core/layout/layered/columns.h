@@ -1,50 +1,59 @@
 // Where a tall drawing is cut into columns.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "core/layout/layered/layer_assignment.h"
+#include "core/layout/layered/sparse_graph.h"
 
 namespace opweave::layered {
 
-// Estimates for each layer, made before any vertex is placed.
-struct Survey {
-  // The height of all that is above it. It has one more entry, for the total.
-  std::vector<double> depth;
-  std::vector<double> width;
-  std::vector<int> severed;  // The trunks and boxes that a cut above it would sever.
-};
+// The first layer of each column.
+using Cuts = std::vector<int>;
 
-Survey survey_layers(const LayoutInput& input, const Degrees& degrees, const Layering& layering);
-
-// Predicts a wrapped drawing's size from its layers alone.
+// Predicts a wrapped drawing's size from its layers alone, and chooses its cuts by that.
 class ColumnPlanner {
  public:
   ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering);
 
-  // The number of columns that shows the nodes largest. Under Choice::kAuto it is 1 unless the drawing
-  // is long and wrapping gains much.
-  [[nodiscard]] int best_count(Choice choice, Size aspect) const;
+  // Columns that are about equally tall and no taller than `height`, unless a single layer is. They end where
+  // few edges, boxes and blocks are severed, and where wide layers then share a column.
+  [[nodiscard]] Cuts cut(double height) const;
+  // Of the cuts for `height` or somewhat less, those that take the least area.
+  [[nodiscard]] Cuts tightest_cuts(double height) const;
+  // The cuts that show the nodes largest within `aspect`. Under Choice::kAuto there is one column unless the
+  // drawing is long and wrapping gains much.
+  [[nodiscard]] Cuts best_cuts(Choice choice, Size aspect) const;
 
-  // Corrects later predictions by the true size of a drawing in `count` columns.
-  void calibrate(int count, Size actual);
-  void calibrate_width(int count, Length width);
-
-  // The first layer of each column. Columns are about equally tall, and end where few edges cross.
-  [[nodiscard]] std::vector<int> cut(int count) const;
-
- private:
   struct Extent {
     double width, height;
+    [[nodiscard]] double scale_to_fit(Size aspect) const {
+      return std::min(aspect.width / width, aspect.height / height);
+    }
   };
-  [[nodiscard]] Extent predict(int count) const;
-  [[nodiscard]] int layer_at(double depth) const;
+  [[nodiscard]] Extent predict(const Cuts& cuts) const;
+
+  // Each corrects later predictions by what came of some cuts: the lanes that the layers have to hold, or the
+  // true heights of the layers and widths of the columns.
+  void calibrate(const SparseGraph& sparse);
+  void calibrate(const Cuts& cuts, const Layout& layout);
+
+ private:
+  [[nodiscard]] int layer_count() const { return count_of(width_); }
   [[nodiscard]] double widest(int first, int end) const;
+  [[nodiscard]] std::vector<int> candidates(double height) const;
+  [[nodiscard]] double clutter(const Cuts& cuts) const;
+  void index_widths();
 
   static constexpr int kRun = 64;
-  Survey survey_;
+  const LayoutInput& input_;
+  // Per layer: the height of all that is above it. It has one more entry, for the total.
+  std::vector<double> depth_;
+  std::vector<double> width_;
+  std::vector<Length> widest_node_;
+  std::vector<int> severed_;  // Per layer: the trunks, boxes and blocks that a cut above it would sever.
+  Array<NodeId> witness_;     // Per layer: a node that no cut moves out of it, or kNone.
   std::vector<double> widest_in_run_;  // Per kRun layers.
-  Extent correction_{1, 1};
 };
 
 }  // namespace opweave::layered

@@ -10,7 +10,7 @@
 namespace opweave::layered {
 namespace {
 
-constexpr Size kConnectorSize{600, 220};
+constexpr Length kConnectorGap = 60;
 // Ends further apart than this many layers get a connector each.
 constexpr int kLongestTrunkGap = 40;
 // An op with more results than this, such as a split into time steps, sends them all through one connector.
@@ -33,13 +33,50 @@ struct CutEdge {
   [[nodiscard]] auto key() const { return std::tuple{gathered, edge_class, column, half, layer, edge}; }
 };
 
-Array<CutEdge> find_cut_edges(const LayoutInput& input, const SparseGraph& sparse) {
+// The half in which an edge meets its tail or its head. A piece of both halves tells by the side of its port.
+Half half_at(const LayoutInput& input, const SparseGraph& sparse, EdgeId e, bool at_head) {
+  const Half half = sparse.segments[(at_head ? input.head : input.tail)[e]].half;
+  if (!sparse.folded || half != Half::kEither) return half;
+  const Point port = (at_head ? input.head_port : input.tail_port)[e].area.low;
+  const bool is_below = ((is_sideways(input.direction) ? port.x : port.y) > 0) ==
+                        (input.direction == Direction::kDown || input.direction == Direction::kRight);
+  return is_below == at_head ? Half::kRight : Half::kLeft;
+}
+
+// The span from which an edge that passes a crowded layer is cut although it stays in its column. A layer is
+// crowded if more than kMostLanes such edges pass it, not counting those of hubs, which share trunks.
+constexpr int kLongSpan = 14, kMostLanes = 12, kHubDegree = 8;
+
+Array<EdgeId> select_cut_edges(const LayoutInput& input, const Degrees& degrees, const SparseGraph& sparse) {
+  const std::vector<int> column = sparse.column_of_layer();
+  const auto layers = [&](EdgeId e) -> std::pair<int, int> {
+    const int a = sparse.layer_of(input.tail[e]), b = sparse.layer_of(input.head[e]);
+    return {std::min(a, b), std::max(a, b)};
+  };
+  const auto is_long = [&](EdgeId e) {
+    const auto [upper, lower] = layers(e);
+    return lower - upper >= kLongSpan && column[upper] == column[lower] &&
+           degrees.out[input.tail[e]] <= kHubDegree && degrees.in[input.head[e]] <= kHubDegree;
+  };
+  Coverage<> lanes(sparse.layer_count);
+  for_each_index(count_of(input.tail), [&](EdgeId e) {
+    if (is_long(e)) lanes.add(layers(e).first + 1, layers(e).second);
+  });
+  const std::vector<int> passing = lanes.totals();
+  std::vector<int> crowded_above(passing.size());
+  for (std::size_t l = 1; l < passing.size(); ++l)
+    crowded_above[l] = crowded_above[l - 1] + (passing[l - 1] > kMostLanes);
+  return select(count_of(input.tail), [&](EdgeId e) {
+    const auto [upper, lower] = layers(e);
+    return column[upper] != column[lower] || (crowded_above[lower] > crowded_above[upper] && is_long(e));
+  });
+}
+
+Array<CutEdge> find_cut_edges(const LayoutInput& input, const Degrees& degrees, const SparseGraph& sparse) {
   const int nodes = count_of(input.size);
   const std::vector<int> column = sparse.column_of_layer();
-  const Array<int> column_of = tabulate(nodes, [&](NodeId v) { return column[sparse.layer_of(v)]; });
   Array<int> out = filled(nodes, 0), in = filled(nodes, 0);
-  const Array<EdgeId> leaving = select(
-      count_of(input.tail), [&](EdgeId e) { return column_of[input.tail[e]] != column_of[input.head[e]]; });
+  const Array<EdgeId> leaving = select_cut_edges(input, degrees, sparse);
   for (const EdgeId e : leaving) ++out[input.tail[e]], ++in[input.head[e]];
   const Array<CutEdge> unsorted = tabulate(count_of(leaving), [&](int i) {
     const EdgeId e = leaving[i];
@@ -55,7 +92,7 @@ Array<CutEdge> find_cut_edges(const LayoutInput& input, const SparseGraph& spars
                    .tag_edge_class = edge_class,
                    .edge_class = edge_class,
                    .column = column[layer],
-                   .half = sparse.segments[far].half,
+                   .half = half_at(input, sparse, e, !gathered),
                    .layer = layer,
                    .edge = e,
                    .far = far};
@@ -85,13 +122,13 @@ int step_to_connector(Half half, bool outgoing) { return (half == Half::kRight) 
 
 }  // namespace
 
-Array<Detour> add_connectors(const LayoutInput& input, SparseGraph& sparse) {
+Array<Detour> add_connectors(const LayoutInput& input, const Degrees& degrees, SparseGraph& sparse) {
   sparse.first_connector = count_of(sparse.segments);
   if (sparse.column_count() < 2) return {};
-  const Array<CutEdge> cut_edges = find_cut_edges(input, sparse);
+  const Array<CutEdge> cut_edges = find_cut_edges(input, degrees, sparse);
   const Nesting nesting = sparse.nesting();
   const Size size = upright(kConnectorSize, input.direction);
-  const Length room = (size.width + input.node_gap + 1) / 2;
+  const Length room = (size.width + std::min(input.node_gap, kConnectorGap) + 1) / 2;
   int tag = 0;
   const auto add = [&](const CutEdge& cut_edge, bool outgoing, int layer, int box, Half half) {
     sparse.connectors.push_back(
@@ -114,8 +151,9 @@ Array<Detour> add_connectors(const LayoutInput& input, SparseGraph& sparse) {
     if (first == 0 || cut_edges[first - 1].tag() != lead.tag()) {
       ++tag;
       const Segment anchor = sparse.segments[lead.anchor];
-      near = add(lead, !lead.gathered, anchor.first_layer + step_to_connector(anchor.half, !lead.gathered),
-                 anchor.box, anchor.half);
+      const Half half = half_at(input, sparse, lead.edge, lead.gathered);
+      near = add(lead, !lead.gathered, anchor.first_layer + step_to_connector(half, !lead.gathered),
+                 anchor.box, half);
       sparse.legs.push_back(
           lead.gathered
               ? Leg{.segment = {near, lead.anchor}, .edge = lead.edge, .terminal = {0, kOwnTerminal}}

@@ -55,16 +55,18 @@ bool components_start_at_top(const Layering& layering) {
   return std::ranges::all_of(layering.component, [&](NodeId component) { return top[component] == 0; });
 }
 
-bool halves_obey_rules(const Ranking& ranking, const Layering& layering) {
-  std::vector<NodeId> node_of(ranking.layer.size(), kNone);
-  for (NodeId v = 0; v < count_of(layering.layer); ++v) node_of[ranking.variable_of_node[v]] = v;
-  return std::ranges::all_of(ranking.schedule.rules(), [&](const Precedence& rule) {
-    const NodeId from = node_of[rule.from], to = node_of[rule.to];
-    if (from == kNone || to == kNone) return true;
-    const bool climbs = value_or(layering.returns, from, 0) != 0;
-    if (climbs != (value_or(layering.returns, to, 0) != 0)) return true;
-    return (layering.layer[to] - layering.layer[from]) * (climbs ? -1 : 1) >= rule.length;
-  });
+bool edges_follow_bearings(const LayoutInput& input, const Bearings& bearings, const Layering& layering) {
+  Array<Precedence> rules;
+  for (EdgeId e = 0; e < count_of(input.tail); ++e) {
+    if (input.tail[e] == input.head[e] || !value_or(input.constraint, e, 1)) continue;
+    const bool climbs = value_or(bearings.climbs, e, 0) != 0;
+    rules.push_back({.from = (climbs ? input.head : input.tail)[e],
+                     .to = (climbs ? input.tail : input.head)[e],
+                     .length = std::min(value_or(input.min_length, e, 1), 1),
+                     .weight = 0});
+  }
+  return !input.rank_sets.empty() || !is_acyclic(count_of(input.size), rules) ||
+         obeys_rules(rules, layering.layer);
 }
 
 bool boxes_reach_their_segments(const SparseGraph& sparse, std::int64_t most_layers) {

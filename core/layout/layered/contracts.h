@@ -9,6 +9,7 @@
 
 #include "core/layout/layered/passes/edge_routing.h"
 #include "core/layout/layered/plan.h"
+#include "core/layout/layered/sections.h"
 
 namespace opweave::layered {
 
@@ -18,7 +19,7 @@ bool broke_only_cycles(int variable_count, const Array<Precedence>& before, cons
 bool obeys_rules(const Array<Precedence>& rules, const Array<int>& layer);
 bool obeys_input(const LayoutInput& input, const Ranking& ranking);
 bool components_start_at_top(const Layering& layering);
-bool halves_obey_rules(const Ranking& ranking, const Layering& layering);
+bool edges_follow_bearings(const LayoutInput& input, const Bearings& bearings, const Layering& layering);
 
 // The sparse graph.
 bool boxes_reach_their_segments(const SparseGraph& sparse, std::int64_t most_layers);

@@ -1,6 +1,8 @@
-// A backward pass, like the rising side of a U-Net, uses values in the reverse of the order in which
-// they were made, so the edges that carry them nest. The weightiest nested chain of edges shows both where
-// the drawing turns and which layers of the two halves belong side by side.
+// Decides whether a half of the graph runs back, and which nodes belong to it.
+//
+// The input may name the phases of a training step. Otherwise the edges tell: a backward pass, like the
+// rising side of a U-Net, uses values in the reverse of the order in which they were made, so the edges that
+// carry them nest.
 //
 //      0 a ------+                      0 a -- f
 //      1 b ---+  |                      1 b -- e
@@ -12,369 +14,280 @@
 #include <climits>
 #include <cstdlib>
 
-#include "core/layout/indexing.h"
-#include "core/layout/layered/columns.h"
-#include "core/layout/layered/contracts.h"
+#include "core/layout/layered/sections.h"
 
 namespace opweave::layered {
 namespace {
 
-// One of the nested edges, given by the layers of its ends. After the fold it runs across between the two
-// halves, like the rung of a ladder.
-struct Rung {
-  int upper, lower;
-};
-
-// The ends of a rung may be this many layers apart after the fold. Beyond that, one half is stretched.
-constexpr int kDrift = 3;
+// Choice::kAuto folds only a graph with this many layers.
+constexpr int kFewestLayers = 48;
 // A value with more users than this says nothing about what belongs side by side.
 constexpr int kHubUsers = 8;
-// Choice::kAuto folds only with this many layers and rungs, and only if at most these shares of the height
-// and of the trunks' length remain.
-constexpr int kFewestLayers = 48, kFewestRungs = 3;
-constexpr double kHeightLeft = 0.9, kLengthLeft = 0.75;
 
-// The chain of strictly nested edges with the greatest sum of squared spans within `range`, innermost first.
-std::vector<Rung> find_rungs(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
-                             NodeId component, Rung range) {
-  const Array<int>& layer = layering.layer;
-  const Buckets by_upper(layering.layer_count, count_of(input.tail), [&](EdgeId e) {
-    const int upper = layer[input.tail[e]], lower = layer[input.head[e]];
-    const bool fits = lower - upper > 2 && upper >= range.upper && lower <= range.lower &&
-                      degrees.in[input.tail[e]] > 0 && degrees.out[input.tail[e]] <= kHubUsers;
-    return fits && layering.component[input.tail[e]] == component ? upper : kNone;
+// The first and the last layer that each node could have, by the edges alone.
+struct Depths {
+  explicit Depths(const LayoutInput& input) {
+    const int nodes = count_of(input.size);
+    const Array<EdgeId> edges = select(count_of(input.tail), [&](EdgeId e) {
+      return input.tail[e] != input.head[e] && value_or(input.constraint, e, 1);
+    });
+    Array<Precedence> rules = tabulate(count_of(edges), [&](int i) {
+      return Precedence{.from = input.tail[edges[i]], .to = input.head[edges[i]], .length = 1, .weight = 1};
+    });
+    break_cycles(nodes, rules);
+    schedule = Schedule(nodes, rules);
+    concurrently(
+        nodes, [&] { first = schedule.earliest(filled(nodes, 0)); },
+        [&] { last = schedule.latest(filled(nodes, 0)); });
+    layers = greatest_of(nodes, [&](NodeId v) { return first[v]; }) + 1;
+    for_each_index(nodes, [&](NodeId v) { last[v] += layers - 1; });
+  }
+
+  // The *spine* is the nodes of the longest paths. A mask, a table or a weight is not on it.
+  [[nodiscard]] bool on_spine(NodeId v) const { return first[v] == last[v]; }
+
+  Schedule schedule;
+  Array<int> first, last;
+  int layers = 0;
+};
+
+// A long edge from the spine back to it, given by the layers of its ends. After the fold it runs across
+// between the two halves, like the rung of a ladder.
+struct Rung {
+  int upper, lower;
+  [[nodiscard]] int span() const { return lower - upper; }
+};
+
+// Sorted by their upper ends. A rung may pass through one node on its way, such as a lateral convolution.
+Array<Rung> find_rungs(const Depths& depths) {
+  const Schedule& schedule = depths.schedule;
+  const Array<Rung> rungs = collect<Rung>(schedule.size(), [&](NodeId v, std::vector<Rung>& found) {
+    if (!depths.on_spine(v) || depths.first[v] == 0 || schedule.rules_from(v).size() > kHubUsers) return;
+    const auto reach = [&](NodeId user) {
+      if (depths.on_spine(user) && depths.first[user] > depths.first[v] + 2)
+        found.push_back({depths.first[v], depths.first[user]});
+    };
+    for (const Precedence& rule : schedule.rules_from(v)) {
+      reach(rule.to);
+      if (depths.on_spine(rule.to) || depths.first[rule.to] > depths.first[v] + 1 ||
+          schedule.rules_from(rule.to).size() > kHubUsers)
+        continue;
+      for (const Precedence& onward : schedule.rules_from(rule.to)) reach(onward.to);
+    }
   });
-  if (by_upper.members().empty()) return {};
-  // A Fenwick tree over the lower ends, from the bottom, gives the best chain so far round a given edge.
+  const Buckets by_upper(depths.layers, count_of(rungs), [&](int r) { return rungs[r].upper; });
+  return tabulate(count_of(rungs), [&](int i) { return rungs[by_upper.members()[i]]; });
+}
+
+// The chain of strictly nested rungs with the greatest sum of squared spans above layer `end`, innermost
+// first.
+std::vector<Rung> find_ladder(const Array<Rung>& rungs, int end) {
+  // A Fenwick tree over the lower ends, from the bottom, gives the best chain so far round a given rung.
   struct Nest {
     double worth = 0;
     int innermost = kNone;
   };
-  const Array<Rung> rungs = tabulate(count_of(by_upper.members()), [&](int r) {
-    const EdgeId e = by_upper.members()[r];
-    return Rung{layer[input.tail[e]], layer[input.head[e]]};
-  });
-  std::vector<Nest> tree(layering.layer_count + 1), pending;
+  std::vector<Nest> tree(end + 1), pending;
   Array<int> outer(rungs.size());
   Nest best;
-  for (int upper = 0; upper < layering.layer_count; ++upper) {
+  for (int r = 0; r < count_of(rungs);) {
     pending.clear();
-    for (int r = by_upper.first(upper); r < by_upper.first(upper + 1); ++r) {
-      const int lower = rungs[r].lower;
+    for (const int upper = rungs[r].upper; r < count_of(rungs) && rungs[r].upper == upper; ++r) {
+      if (rungs[r].lower >= end) continue;
       Nest round;
-      for (int i = layering.layer_count - lower - 1; i > 0; i &= i - 1)
+      for (int i = end - rungs[r].lower - 1; i > 0; i &= i - 1)
         if (tree[i].worth > round.worth) round = tree[i];
-      pending.push_back({round.worth + 1.0 * (lower - upper) * (lower - upper), r});
+      pending.push_back({round.worth + 1.0 * rungs[r].span() * rungs[r].span(), r});
       outer[r] = round.innermost;
     }
     for (const Nest& nest : pending) {
       if (nest.worth > best.worth) best = nest;
-      for (int i = layering.layer_count - rungs[nest.innermost].lower;
-           i < count_of(tree) && tree[i].worth < nest.worth; i += i & -i)
+      for (int i = end - rungs[nest.innermost].lower; i <= end && tree[i].worth < nest.worth; i += i & -i)
         tree[i] = nest;
     }
   }
-  std::vector<Rung> chain;
-  for (int r = best.innermost; r != kNone; r = outer[r]) chain.push_back(rungs[r]);
-  return chain;
-}
+  std::vector<Rung> ladder;
+  for (int r = best.innermost; r != kNone; r = outer[r]) ladder.push_back(rungs[r]);
 
-// Per gap (gap g lies below layer g): the edges in it that are short enough to belong to one half.
-std::vector<int> count_local_edges(const LayoutInput& input, const Layering& layering) {
-  constexpr int kLocalSpan = 8;
-  Coverage<> edges(layering.layer_count);
-  for_each_index(count_of(input.tail), [&](EdgeId e) {
-    const int upper = layering.layer[input.tail[e]], lower = layering.layer[input.head[e]];
-    if (lower - upper <= kLocalSpan) edges.add(upper, lower);
-  });
-  return edges.totals();
-}
-
-// Returns each layer's height above the turn, which is in the gap below layer `turn`. If one half has fewer
-// layers between two rungs than the other, it is stretched at the gap that the fewest edges cross.
-std::vector<int> align_halves(const std::vector<Rung>& rungs, const std::vector<int>& local_edges, int turn) {
-  const int layer_count = count_of(local_edges);
-  std::vector<int> stretch(layer_count);
-  const auto thinnest = [&](int first, int end) {
-    return std::min_element(local_edges.begin() + first, local_edges.begin() + end) - local_edges.begin();
-  };
-  Rung previous{turn, turn + 1};
-  int drift = -1;  // The second half starts one layer below the end of the first.
-  for (const Rung& rung : rungs) {
-    drift += (rung.lower - previous.lower) - (previous.upper - rung.upper);
-    const int excess = drift - std::clamp(drift, -kDrift, kDrift);
-    if (excess > 0 && rung.upper < previous.upper) {
-      stretch[thinnest(rung.upper, previous.upper)] += excess;
-      drift -= excess;
-    } else if (excess < 0 && previous.lower < rung.lower) {
-      stretch[thinnest(previous.lower, rung.lower)] -= excess;
-      drift -= excess;
-    }
-    previous = rung;
-  }
-  std::vector<int> height(layer_count);
-  height[turn] = 1;
-  for (int l = turn - 1; l >= 0; --l) height[l] = height[l + 1] + 1 + stretch[l];
-  for (int l = turn + 2; l < layer_count; ++l) height[l] = height[l - 1] + 1 + stretch[l - 1];
-  return height;
-}
-
-// The sum of the trunks' lengths in layers, and how many of them are long.
-struct TrunkLengths {
-  std::int64_t length = 0;
-  int long_ones = 0;
-
-  TrunkLengths operator+(const TrunkLengths& other) const {
-    return {length + other.length, long_ones + other.long_ones};
-  }
-};
-
-TrunkLengths measure_trunks(const LayoutInput& input, const Array<int>& layer, int unfolded_layers) {
-  const int long_span = std::max(unfolded_layers / 32, 12);
-  Array<int> reach = filled(layer.size(), 0);
-  for_each_index(count_of(input.tail), [&](EdgeId e) {
-    shared::raise(reach[input.tail[e]], std::abs(layer[input.head[e]] - layer[input.tail[e]]));
-  });
-  return sum_of(count_of(reach), [&](NodeId v) { return TrunkLengths{reach[v], reach[v] >= long_span}; });
-}
-
-// The edges into an optimiser stay long, and can outweigh all the length that a fold saves. So a fold also
-// counts as a gain if it makes many long trunks short.
-bool clearly_helps(const LayoutInput& input, const Layering& straight, const Layering& folded) {
-  if (folded.layer_count > kHeightLeft * straight.layer_count) return false;
-  const TrunkLengths before = measure_trunks(input, straight.layer, straight.layer_count);
-  const TrunkLengths after = measure_trunks(input, folded.layer, straight.layer_count);
-  return static_cast<double>(after.length) <= kLengthLeft * static_cast<double>(before.length) ||
-         after.long_ones < kLengthLeft * before.long_ones;
-}
-
-// The innermost few rungs may be the skip connections of a single block, which say nothing about where the
-// turn is. They are recognised by being much shorter than the next rung.
-void drop_stray_rungs(std::vector<Rung>& rungs) {
+  // The innermost few may be the skip connections of a single block, which say nothing about where the turn
+  // is. They are much shorter than the next rung.
   constexpr int kMostStrays = 4;
-  const auto span = [&](int k) { return rungs[k].lower - rungs[k].upper; };
-  for (int k = std::min(kMostStrays, count_of(rungs) - 1); k > 0; --k) {
-    if (2 * span(k) <= 5 * span(k - 1)) continue;
-    rungs.erase(rungs.begin(), rungs.begin() + k);
-    return;
-  }
+  int strays = std::min(kMostStrays, count_of(ladder) - 1);
+  while (strays > 0 && 2 * ladder[strays].span() <= 5 * ladder[strays - 1].span()) --strays;
+  ladder.erase(ladder.begin(), ladder.begin() + std::max(strays, 0));
+  return ladder;
 }
 
-// Returns the gap near the middle of `rung` that the fewest trunks and boxes cross.
-int choose_turn(const std::vector<int>& severed, Rung rung) {
-  const int middle = (rung.upper + rung.lower - 1) / 2, freedom = (rung.lower - rung.upper) / 5;
-  const auto cost = [&](int l) { return std::pair{severed[l + 1], std::abs(l - middle)}; };
-  int best = middle;
-  for (int l = middle - freedom; l <= middle + freedom; ++l)
+// Whether the ladder is the shape of the graph, and not an accident. Any block with a residual connection has
+// two or three nested edges, and any graph with many long edges has some that nest.
+bool runs_back(const std::vector<Rung>& ladder, const Array<Rung>& rungs, int layers) {
+  constexpr int kFewestRungs = 3, kManyRungs = 12;
+  if (count_of(ladder) < kFewestRungs) return false;
+  const int whole = ladder.back().span();
+  if (whole * (count_of(ladder) < kManyRungs ? 2 : 8) < layers ||
+      6 * ladder.end()[-kFewestRungs].span() < whole)
+    return false;
+  // Most of the rungs that pass the turn must end near where the ladder says.
+  int near = 0, far = 0;
+  for (const Rung& rung : rungs) {
+    if (rung.upper > ladder.front().upper || rung.lower < ladder.front().lower) continue;
+    const auto outer =
+        std::ranges::lower_bound(ladder.begin(), ladder.end() - 1, rung.upper, std::greater{}, &Rung::upper);
+    const auto inner = outer == ladder.begin() ? outer : outer - 1;
+    ++(rung.lower >= inner->lower - whole / 16 && rung.lower <= outer->lower + whole / 16 ? near : far);
+  }
+  return near > 2 * far;
+}
+
+// The last layer of the first half: the gap within `rung` that the fewest groups and short edges cross.
+int choose_turn(const LayoutInput& input, const Depths& depths, Rung rung) {
+  constexpr int kLocalSpan = 16, kGroupWorth = 2;
+  Coverage<> severed(depths.layers);
+  for (const Precedence& rule : depths.schedule.rules())
+    if (depths.on_spine(rule.from) && depths.first[rule.to] - depths.first[rule.from] <= kLocalSpan)
+      severed.add(depths.first[rule.from], depths.first[rule.to]);
+  std::vector<Rung> span(input.group_parent.size(), {INT_MAX, 0});
+  const auto extend = [&](GroupId g, Rung by) {
+    if (g != kNone) span[g] = {std::min(span[g].upper, by.upper), std::max(span[g].lower, by.lower)};
+  };
+  for (NodeId v = 0; v < count_of(input.group); ++v)
+    if (depths.on_spine(v)) extend(input.group[v], {depths.first[v], depths.first[v]});
+  for (GroupId g = count_of(span) - 1; g >= 0; --g) {
+    extend(input.group_parent[g], span[g]);
+    severed.add(span[g].upper, span[g].lower, kGroupWorth);
+  }
+  const std::vector<int> totals = severed.totals();
+  const auto cost = [&](int l) {
+    return std::pair{totals[l], std::abs(2 * l + 1 - rung.upper - rung.lower)};
+  };
+  int best = rung.upper;
+  for (int l = best; l < rung.lower; ++l)
     if (cost(l) < cost(best)) best = l;
   return best;
 }
 
-struct FoldLine {
-  int turn = kNone;         // The last layer of the first half.
-  std::vector<int> height;  // Per layer.
-};
-
-// A training step has two sets of nested edges: the activations round the loss, and the gradients round the
-// start of the optimiser. So both sides of the first turn that is found are searched for another, and the
-// candidate that leaves the fewest long trunks is taken.
-FoldLine find_fold_line(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
-                        NodeId component) {
-  const int layer_count = layering.layer_count, nodes = count_of(layering.layer);
-  const auto search = [&](Rung range) -> std::vector<Rung> {
-    const auto is_deep = [&](Rung rung) { return 5 * (rung.lower - rung.upper) > layer_count; };
-    if (!is_deep(range)) return {};
-    std::vector<Rung> rungs = find_rungs(input, degrees, layering, component, range);
-    if (count_of(rungs) < kFewestRungs || !is_deep(rungs.back())) return {};
-    drop_stray_rungs(rungs);
-    return rungs;
-  };
-  const std::vector<Rung> whole = search({0, layer_count - 1});
-  if (whole.empty()) return {};
-  const std::vector<int> local_edges = count_local_edges(input, layering);
-  const std::vector<int> severed = survey_layers(input, degrees, layering).severed;
-  std::vector<FoldLine> lines;
-  const auto propose = [&](const std::vector<Rung>& rungs) {
-    if (rungs.empty()) return;
-    const int turn = choose_turn(severed, rungs.front());
-    lines.push_back({turn, align_halves(rungs, local_edges, turn)});
-  };
-  propose(whole);
-  const int turn = lines.front().turn;
-  std::vector<Rung> above, below;
-  concurrently(
-      nodes,
-      [&] {
-        above = search({0, turn});
-      },
-      [&] {
-        below = search({turn + 1, layer_count - 1});
-      });
-  propose(above);
-  propose(below);
-  if (lines.size() == 1) return std::move(lines.front());
-
-  std::vector<int> long_trunks;
-  for (const FoldLine& line : lines) {
-    const Array<int> height = tabulate(nodes, [&](NodeId v) { return line.height[layering.layer[v]]; });
-    long_trunks.push_back(measure_trunks(input, height, layer_count).long_ones);
-  }
-  return std::move(lines[std::ranges::min_element(long_trunks) - long_trunks.begin()]);
+void follow_operands(const Schedule& schedule, std::vector<Section>& section) {
+  for (const Precedence& rule : schedule.rules())
+    section[rule.to] = std::max(section[rule.to], section[rule.from]);
 }
 
-// Assigns layers again for a folded drawing. It works along the unfolded line, on which layer `turn` is the
-// last of the first half.
-//
-// The variables on the longest paths, called the *spine*, keep the places that the rungs gave them. Every
-// other variable is assigned to a half. One in the second half then moves level with the value that it takes
-// from the first.
-class Refolding {
- public:
-  Refolding(const Schedule& schedule, const Array<int>& stretched, int turn)
-      : schedule_(schedule),
-        size_(schedule.size()),
-        turn_(turn),
-        floor_(filled(size_, 0)),
-        ceiling_(filled(size_, 0)),
-        returns_(size_) {
-    const Bounds bounds = find_bounds();
-    const int bottom = greatest_of(size_, [&](int v) { return bounds.first[v]; });
-    for_each_index(size_, [&](int v) {
-      const bool on_spine = bounds.first[v] == bottom + bounds.last[v];
-      floor_[v] = on_spine ? stretched[v] : 0;
-      ceiling_[v] = on_spine ? stretched[v] : INT_MAX / 2;
-    });
+// A node that does not descend from the spine, as a weight or a constant does not, joins its earliest user.
+void follow_users(const Depths& depths, std::vector<Section>& section) {
+  const Schedule& schedule = depths.schedule;
+  Array<std::uint8_t> descends =
+      tabulate(schedule.size(), [&](NodeId v) -> std::uint8_t { return depths.on_spine(v); });
+  for (const Precedence& rule : schedule.rules()) descends[rule.to] |= descends[rule.from];
+  for (auto v = schedule.order().rbegin(); v != schedule.order().rend(); ++v) {
+    if (descends[*v] || schedule.rules_from(*v).empty()) continue;
+    section[*v] = Section::kAfter;
+    for (const Precedence& rule : schedule.rules_from(*v))
+      section[*v] = std::min(section[*v], section[rule.to]);
   }
+}
 
-  // Per variable: its place on the line.
-  Array<int> solve(const Array<int>& variable_of_node) {
-    find_halves(variable_of_node);
-    for_each_index(size_, [&](int v) {
-      returns_[v] ? floor_[v] = std::max(floor_[v], turn_ + 1) : ceiling_[v] = std::min(ceiling_[v], turn_);
-    });
-    Bounds bounds = find_bounds();
-    const Array<int> place = schedule_.settle(std::move(bounds.first), bounds.last, returns_);
-
-    Array<int> level = filled(size_, INT_MAX);
-    for_each_index(size_, [&](int v) {
-      if (returns_[v] || schedule_.rules_from(v).size() > kHubUsers) return;
-      for (const Precedence& rule : schedule_.rules_from(v))
-        if (returns_[rule.to] && rule.weight > 0) shared::lower(level[rule.to], 2 * (turn_ + 1) - place[v]);
-    });
-    // A variable that is nearly level already stays where it is, close to its other inputs.
-    constexpr int kNearlyLevel = 12;
-    for_each_index(size_, [&](int v) {
-      if (level[v] != INT_MAX && level[v] > place[v] + kNearlyLevel)
-        floor_[v] = std::max(floor_[v], std::min(level[v], bounds.last[v]));
-    });
-    return schedule_.settle(schedule_.earliest(std::move(floor_)), bounds.last, returns_);
-  }
-
-  [[nodiscard]] bool returns(int variable) const { return returns_[variable] != 0; }
-
- private:
-  struct Bounds {
-    Array<int> first, last;
-  };
-
-  [[nodiscard]] Bounds find_bounds() const {
-    Bounds bounds;
-    concurrently(
-        size_, [&] { bounds.first = schedule_.earliest(tabulate(size_, [&](int v) { return floor_[v]; })); },
-        [&] { bounds.last = schedule_.latest(tabulate(size_, [&](int v) { return ceiling_[v]; })); });
-    return bounds;
-  }
-
-  // A variable that could be in either half is assigned by source order. One that does not descend from the
-  // spine, such as a parameter, goes into the half of its users.
-  void find_halves(const Array<int>& variable_of_node) {
-    const Bounds bounds = find_bounds();
-    const int last_of_first_half = greatest_of(count_of(variable_of_node), [&](NodeId v) {
-      return ceiling_[variable_of_node[v]] <= turn_ ? variable_of_node[v] : 0;
-    });
-    Array<std::uint8_t> hangs_from_spine(size_);
-    for_each_index(size_, [&](int v) {
-      returns_[v] = bounds.first[v] > turn_ || (v > last_of_first_half && bounds.last[v] > turn_);
-      hangs_from_spine[v] = floor_[v] == ceiling_[v];
-    });
-    for (const Precedence& rule : schedule_.rules()) {
-      returns_[rule.to] |= returns_[rule.from];
-      hangs_from_spine[rule.to] |= hangs_from_spine[rule.from] & (rule.weight > 0);
-    }
-    const Array<int>& order = schedule_.order();
-    const Array<int> free = select(size_, [&](int place) {
-      return !hangs_from_spine[order[place]] && bounds.last[order[place]] > turn_;
-    });
-    for (auto place = free.rbegin(); place != free.rend(); ++place) {
-      const auto rules = schedule_.rules_from(order[*place]);
-      returns_[order[*place]] |= !rules.empty() && std::ranges::all_of(rules, [&](const Precedence& rule) {
-        return returns_[rule.to];
-      });
-    }
-  }
-
-  const Schedule& schedule_;
-  int size_, turn_;
-  Array<int> floor_, ceiling_;
-  Array<std::uint8_t> returns_;
-};
-
-// Folds the component of `lowest`, a node of the last layer.
-Layering fold_at(const FoldLine& line, const Ranking& ranking, const Layering& layering, NodeId lowest) {
-  const std::vector<int>& height = line.height;
-  const int layer_count = layering.layer_count, nodes = count_of(layering.layer);
-  const NodeId component = layering.component[lowest];
-  // The variables of other components may lie beyond the layers of this one.
-  const int bottom = height.front(),
-            origin = ranking.layer[ranking.variable_of_node[lowest]] - (layer_count - 1);
-  const Array<int> stretched = tabulate(count_of(ranking.layer), [&](int v) {
-    const int l = ranking.layer[v] - origin, inside = std::clamp(l, 0, layer_count - 1);
-    return origin + bottom + (inside <= line.turn ? -height[inside] : height[inside]) + l - inside;
+// Puts what lies below layer `last` into the section `next`. At the turn, a node that could lie on either
+// side goes by source order.
+void cut_below(const Depths& depths, int last, Section next, std::vector<Section>& section) {
+  const NodeId last_above =
+      greatest_of(count_of(section), [&](NodeId v) { return depths.last[v] <= last ? v : 0; });
+  for_each_index(count_of(section), [&](NodeId v) {
+    if (depths.first[v] > last || (next == Section::kReturn && v > last_above && depths.last[v] > last))
+      section[v] = next;
   });
-  Refolding refolding(ranking.schedule, stretched, origin + bottom - 1);
-  const Array<int> place = refolding.solve(ranking.variable_of_node);
+  follow_operands(depths.schedule, section);
+  follow_users(depths, section);
+}
 
-  Layering folded{Array<int>(nodes), std::vector<std::uint8_t>(nodes),
-                  tabulate(nodes, [&](NodeId v) { return layering.component[v]; })};
-  const int lift = greatest_of(nodes, [&](NodeId v) {
-    if (layering.component[v] != component) return INT_MIN;
-    const int variable = ranking.variable_of_node[v], below_turn = place[variable] - origin - bottom;
-    folded.returns[v] = refolding.returns(variable);
-    folded.layer[v] = folded.returns[v] ? -below_turn : below_turn;
-    return -folded.layer[v];
+std::vector<Section> sections_by_edges(const LayoutInput& input, const Depths& depths, bool must_fold) {
+  const Array<Rung> rungs = find_rungs(depths);
+  std::vector<Rung> ladder = find_ladder(rungs, depths.layers);
+  // A training step has a second ladder, of the gradients round the start of the optimiser.
+  if (!ladder.empty())
+    if (std::vector<Rung> above = find_ladder(rungs, ladder.front().lower);
+        above.size() > ladder.size() / 2 && runs_back(above, rungs, depths.layers))
+      ladder = std::move(above);
+  const bool has_ladder = runs_back(ladder, rungs, depths.layers);
+  if (!has_ladder && !must_fold) return {};
+
+  std::vector<Section> section(input.size.size(), Section::kFirst);
+  cut_below(depths, has_ladder ? choose_turn(input, depths, ladder.front()) : (depths.layers - 2) / 2,
+            Section::kReturn, section);
+  if (!has_ladder) return section;
+  // Much that goes on beyond the ladder's end would stand above the start of the drawing.
+  const int end = ladder.back().lower + std::min(ladder.back().upper, kFewestLayers);
+  if (8 * sum_of(count_of(section), [&](NodeId v) -> int { return depths.first[v] > end; }) >
+      count_of(section))
+    cut_below(depths, end, Section::kAfter, section);
+  return section;
+}
+
+// Per node: the outermost body round it that holds less than half of the graph, or kNone.
+Array<GroupId> find_minor_bodies(const LayoutInput& input) {
+  const int nodes = count_of(input.size);
+  if (input.is_body.empty() || input.group.empty()) return filled(nodes, kNone);
+  const std::vector<int> size = count_members(input.group, input.group_parent);
+  std::vector<GroupId> body(size.size());
+  for (GroupId g = 0; g < count_of(body); ++g) {
+    const GroupId outer = input.group_parent[g] == kNone ? kNone : body[input.group_parent[g]];
+    body[g] = outer == kNone && input.is_body[g] && 2 * size[g] < nodes ? g : outer;
+  }
+  return tabulate(nodes, [&](NodeId v) { return input.group[v] == kNone ? kNone : body[input.group[v]]; });
+}
+
+// A forward pass that is mostly one loop has no rungs to lay across, but only the loop's results.
+bool is_forward_pass_rolled(const LayoutInput& input, const Array<GroupId>& body) {
+  std::vector<int> forward_in(input.group_parent.size() + 1);
+  for (NodeId v = 0; v < count_of(body); ++v) forward_in[body[v] + 1] += input.phase[v] == 0;
+  return forward_in.size() > 1 &&
+         4 * *std::max_element(forward_in.begin() + 1, forward_in.end()) > std::ranges::count(input.phase, 0);
+}
+
+std::vector<Section> sections_by_phases(const LayoutInput& input, const Depths& depths, Choice fold,
+                                        bool wraps) {
+  const Array<GroupId> body = find_minor_bodies(input);
+  const bool has_halves = std::ranges::count(input.phase, 0) > 0 && std::ranges::count(input.phase, 1) > 0;
+  const bool folds =
+      has_halves && (fold == Choice::kOn || (fold == Choice::kAuto && depths.layers >= kFewestLayers &&
+                                             !is_forward_pass_rolled(input, body)));
+  if (!folds && !wraps) return {};
+  std::vector<Section> section(input.size.size()), of_body(input.group_parent.size() + 1);
+  // What the forward pass computes only for the backward pass stays where it was written.
+  const NodeId last_saved = greatest_of(count_of(input.tail), [&](EdgeId e) {
+    return depths.on_spine(input.tail[e]) && input.phase[input.tail[e]] == 0 &&
+                   input.phase[input.head[e]] == 1
+               ? input.tail[e]
+               : 0;
   });
-  for_each_index(nodes, [&](NodeId v) {
-    folded.layer[v] = layering.component[v] == component ? folded.layer[v] + lift : layering.layer[v];
-  });
-  folded.normalise();
-  assert(halves_obey_rules(ranking, folded));
-  return folded;
+  for (NodeId v = 0; v < count_of(section); ++v) {
+    const bool returns = folds && input.phase[v] == 1 && v > last_saved;
+    section[v] = input.phase[v] > 1 ? Section::kAfter : returns ? Section::kReturn : Section::kFirst;
+    of_body[body[v] + 1] = std::max(of_body[body[v] + 1], section[v]);
+  }
+  // A body stays in one section, as far as its operands allow.
+  for (NodeId v = 0; v < count_of(section); ++v)
+    if (body[v] != kNone) section[v] = of_body[body[v] + 1];
+  follow_operands(depths.schedule, section);
+  follow_users(depths, section);
+  if (std::ranges::count(section, section[0]) == std::ssize(section)) return {};
+  return section;
 }
 
 }  // namespace
 
-void fold(const LayoutInput& input, const Degrees& degrees, const Ranking& ranking, Choice choice,
-          Layering& layering) {
-  const int layer_count = layering.layer_count;
-  const bool by_merit = choice == Choice::kAuto;
-  if (choice == Choice::kOff || layer_count < (by_merit ? kFewestLayers : 3)) return;
-  if (by_merit && !input.rank_sets.empty()) return;
-
-  const NodeId lowest =
-      select(count_of(layering.layer), [&](NodeId v) { return layering.layer[v] == layer_count - 1; })[0];
-  const NodeId component = layering.component[lowest];
-  const FoldLine line = find_fold_line(input, degrees, layering, component);
-  if (line.turn != kNone) {
-    Layering folded = fold_at(line, ranking, layering, lowest);
-    if (clearly_helps(input, layering, folded)) {
-      layering = std::move(folded);
-      return;
-    }
+std::vector<Section> find_sections(const LayoutInput& input, Choice fold, bool wraps) {
+  const bool is_forced = fold == Choice::kOn;
+  if (!is_forced && (!input.rank_sets.empty() || (fold == Choice::kOff && input.phase.empty()))) return {};
+  const Depths depths(input);
+  if (!input.phase.empty()) {
+    std::vector<Section> section = sections_by_phases(input, depths, fold, wraps);
+    if (!is_forced || std::ranges::count(section, Section::kReturn) > 0) return section;
   }
-  if (by_merit) return;
-  const int middle = (layer_count - 2) / 2;
-  layering =
-      fold_at({middle, align_halves({}, std::vector<int>(layer_count), middle)}, ranking, layering, lowest);
+  if (depths.layers < (is_forced ? 3 : kFewestLayers)) return {};
+  std::vector<Section> section = sections_by_edges(input, depths, is_forced);
+  // The nodes of a rank set share a layer, and so a half.
+  for (const RankSet& set : input.rank_sets)
+    for (const NodeId v : set.nodes) section[v] = section[set.nodes.front()];
+  return section;
 }
 
 }  // namespace opweave::layered

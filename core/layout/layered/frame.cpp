@@ -10,7 +10,9 @@ namespace opweave::layered {
 namespace {
 
 constexpr Length kArrowRoom = 130, kTrackPitch = 45, kLeastChannel = 100;
-constexpr double kMostStretch = 1.3;
+// Gaps stretch a wrapped drawing by the first factor to reach its aspect, and by up to the second to come
+// near it.
+constexpr double kEasyStretch = 1.3, kMostStretch = 2, kNearEnough = 1.2;
 
 // What a layer and the gap below it must make room for.
 struct Demand {
@@ -183,14 +185,25 @@ Frame make_frame(const LayoutInput& input, const SparseGraph& sparse,
                     greatest_of(columns, [&](int c) { return frame.columns[c].high.y; })};
   };
   arrange(kGutter, 0);
-  if (columns == 1) return frame;
+  if (columns == 1 || aspect == Size{}) return frame;
   const double width = frame.extent.width, height = frame.extent.height;
   const double wanted = height * aspect.width / aspect.height / width;
+  const auto growth = [](double lack) {
+    return std::clamp(lack / kNearEnough, std::min(lack, kEasyStretch), kMostStretch) - 1;
+  };
   if (wanted > 1) {
-    arrange(kGutter + static_cast<Length>(width * (std::min(wanted, kMostStretch) - 1) / (columns - 1)), 0);
+    arrange(kGutter + static_cast<Length>(width * growth(wanted) / (columns - 1)), 0);
   } else {
-    arrange(kGutter, static_cast<Length>(height * (std::min(1 / wanted, kMostStretch) - 1) * columns /
-                                         sparse.layer_count));
+    const auto tallest =
+        std::ranges::max_element(frame.columns, {}, [](const Box& box) { return box.high.y; }) -
+        frame.columns.begin();
+    const int gaps = std::max(1, sparse.column_start[tallest + 1] - sparse.column_start[tallest] - 1);
+    const auto extra = [&] { return height * growth(1 / wanted); };
+    // Columns with more layers grow faster, so the first guess is scaled back by what it gave.
+    const double guess = extra() / gaps;
+    arrange(kGutter, static_cast<Length>(guess));
+    if (const double grown = frame.extent.height - height; grown > 1.1 * extra())
+      arrange(kGutter, static_cast<Length>(guess * extra() / grown));
   }
   return frame;
 }

@@ -27,7 +27,7 @@ struct Frame {
 };
 
 // Stacks the layers, leaving room for `tracks` in each gap, and sets the columns side by side. The gaps
-// of a wrapped drawing stretch a little to fill `aspect`.
+// of a wrapped drawing stretch a little to fill `aspect`, unless that is empty.
 Frame make_frame(const LayoutInput& input, const SparseGraph& sparse,
                  const std::vector<Interval>& column_extent, const std::vector<int>& tracks, Size aspect);
 

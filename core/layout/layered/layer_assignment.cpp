@@ -145,7 +145,8 @@ std::vector<std::uint8_t> find_loose(int nodes, const std::vector<NodeId>& from,
 
 // An edge between two members of one group, of which at least one is itself a group, puts the whole of the
 // first above the whole of the second. These rules are dropped where they would form a cycle.
-void add_stacking_rules(const LayoutInput& input, const Variables& variables, Array<Precedence>& rules) {
+void add_stacking_rules(const LayoutInput& input, const std::vector<std::uint8_t>& is_rung,
+                        const Variables& variables, Array<Precedence>& rules) {
   const Nesting nesting(input.group_parent);
   const int nodes = count_of(input.size), first_optional = count_of(rules);
   const std::vector<std::uint8_t> near_source = find_loose(nodes, input.tail, input.head);
@@ -162,7 +163,9 @@ void add_stacking_rules(const LayoutInput& input, const Variables& variables, Ar
   std::vector<int> loose_count(variables.count);
   for (EdgeId e = 0; e < count_of(input.tail); ++e) {
     const NodeId tail = input.tail[e], head = input.head[e];
-    if (input.group[tail] == input.group[head] || !value_or(input.constraint, e, 1)) continue;
+    if (input.group[tail] == input.group[head] || !value_or(input.constraint, e, 1) ||
+        value_or(is_rung, e, 0))
+      continue;
     const auto [common, above, below] = nesting.meet(input.group[tail], input.group[head]);
     const int from = above == kNone ? variables.of_node[tail] : variables.bottom[above];
     const int to = below == kNone ? variables.of_node[head] : variables.top[below];
@@ -219,7 +222,8 @@ Degrees::Degrees(const LayoutInput& input)
       });
 }
 
-Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effort) {
+Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effort,
+                   const std::vector<std::uint8_t>& is_rung) {
   const long exact_work = effort == Effort::kFast     ? 100'000
                           : effort == Effort::kNormal ? 4'000'000
                                                       : 400'000'000;
@@ -230,9 +234,11 @@ Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effo
     Array<Precedence> rules = edge_rules(input, degrees, variables, extremes);
     if (!variables.top.empty()) {
       add_enclosure_rules(input, variables, rules);
-      if (input.stack_groups) add_stacking_rules(input, variables, rules);
+      if (input.stack_groups) add_stacking_rules(input, is_rung, variables, rules);
     }
     ranking.variable_of_node = std::move(variables.of_node);
+    ranking.top_of_group = std::move(variables.top);
+    ranking.bottom_of_group = std::move(variables.bottom);
     ranking.schedule = Schedule(variables.count, rules);
     ranking.layer = ranking.schedule.shortest(exact_work);
   };

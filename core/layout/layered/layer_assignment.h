@@ -24,8 +24,8 @@ struct Degrees {
 inline constexpr int kLargestLength = 1000;
 
 struct Layering {
-  Array<int> layer;                   // Per node, from 0.
-  std::vector<std::uint8_t> returns;  // Per node if folded: 1 in the half that climbs back.
+  Array<int> layer;        // Per node, from 0.
+  std::vector<Half> half;  // Per node if folded.
   // Per node: the lowest-numbered node of its connected component. Edges, groups and rank sets all connect.
   Array<NodeId> component;
   int layer_count = 0;
@@ -33,6 +33,16 @@ struct Layering {
   // Moves the top layer to 0 and renews `layer_count`.
   void normalise();
 };
+
+// Per group: the nodes in it, at any depth.
+inline std::vector<int> count_members(const std::vector<GroupId>& group, const std::vector<GroupId>& parent) {
+  std::vector<int> count(parent.size());
+  for (const GroupId g : group)
+    if (g != kNone) ++count[g];
+  for (GroupId g = count_of(parent) - 1; g >= 0; --g)
+    if (parent[g] != kNone) count[parent[g]] += count[g];
+  return count;
+}
 
 // Converts a size between the final drawing and the upright one, in either direction.
 inline Size upright(Size size, Direction direction) {
@@ -52,30 +62,35 @@ inline bool is_leaf_edge(const LayoutInput& input, const Layering& layering, con
 struct Ranking {
   Array<int> variable_of_node;
   Schedule schedule;
-  Array<int> layer;         // Per variable.
-  Array<NodeId> component;  // As in a Layering.
+  Array<int> layer;                                    // Per variable.
+  Array<NodeId> component;                             // As in a Layering.
+  std::vector<int> top_of_group{}, bottom_of_group{};  // Variables, or kNone for an empty group.
 };
 
 // Chooses layers that make the weighted length of the edges small. The edges of a hub weigh 1 / degree each,
 // since they share a trunk. An edge points downwards unless it closes a cycle or a rank set turns it.
+// `is_rung` is empty, or marks the edges whose groups lie side by side instead of one below the other.
 //
 // Ensures:  the nodes of a rank set share a layer, and every other constraining edge spans at least its
 //           minimum length.
-Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effort);
+Ranking rank_nodes(const LayoutInput& input, const Degrees& degrees, Effort effort,
+                   const std::vector<std::uint8_t>& is_rung = {});
 
-// Narrows layers that are far wider than the rest. It adds rules that put their parallel branches into tiers,
-// one below the other, and solves again.
-void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking);
+struct LayerGoal {
+  Size aspect{16, 9};
+  Effort effort = Effort::kNormal;
+  double narrowest = 0;      // No layer is made narrower than this. If it is 0, none is narrowed at all.
+  double column_height = 0;  // If it is known already.
+};
+
+// Spreads layers that are far wider than the rest over more layers. What is usual is judged apart above and
+// below the node `barrier`, which may be kNone.
+//
+// Ensures:  every rule still holds.
+void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId barrier, Ranking& ranking);
 
 // Ensures: each component starts in layer 0.
 Layering assign_layers(const Ranking& ranking);
-
-// Turns the drawing round where its long edges nest, so that the second half climbs beside the first.
-//
-// Ensures: every constraint still holds within a half: downwards in the first, upwards in the other.
-// Cost:    O(edges log edges).
-void fold(const LayoutInput& input, const Degrees& degrees, const Ranking& ranking, Choice choice,
-          Layering& layering);
 
 // Packs the components into shelves, one below the other, if side by side they would be too wide for
 // `aspect`.

@@ -1,111 +1,89 @@
-// The layered layout from end to end, after Sugiyama, Tagawa and Toda (1981). Start reading here.
-// docs/layout.md describes the method, lists the file of each step, and has a glossary.
+// The layered layout from end to end. Start reading here. docs/layout.md describes the method, lists the file
+// of each step, and has a glossary.
 #include <algorithm>
+#include <cmath>
 
-#include "core/layout/backend_choice.h"
-#include "core/layout/layered/backends.h"
-#include "core/layout/layered/columns.h"
+#include "core/layout/layered/one_piece.h"
+#include "core/layout/layered/piece_graphs.h"
 #include "core/layout/validate.h"
 
-namespace opweave {
+namespace opweave::layered {
 namespace {
 
-// Up to this size a drawing whose width was misjudged is made again.
-constexpr std::size_t kMostNodesToRetry = 15'000;
-constexpr std::size_t kMostNodesLeftWhole = 400;
+// Under Choice::kAuto, a graph with more nodes than this is expected to need several columns.
+constexpr int kFewestNodesToWrap = 400;
 
-double scale_to_fit(Size extent, Size aspect) {
-  return std::min(1.0 * aspect.width / extent.width, 1.0 * aspect.height / extent.height);
+// Whether the drawing has more room for each node than this many squares of a node's height. Labels can then
+// hardly be read when all of it is shown.
+bool is_sparse(const LayoutInput& input, const Layout& layout, Size aspect) {
+  constexpr double kMostSquares = 62;
+  const auto heights = static_cast<double>(
+      sum_of(count_of(input.size), [&](NodeId v) -> std::int64_t { return input.size[v].height; }));
+  const double scale = scale_to_fit(layout, aspect);
+  return 1.0 * aspect.width * aspect.height / scale / scale >
+         kMostSquares * heights * heights / count_of(input.size);
 }
 
-// The size of a drawing without the slack that stretched its gutters.
-Size packed_size(const Layout& layout, Direction direction) {
-  Size size{-layered::kGutter, layered::upright(layout.extent, direction).height};
-  for (const Box& column : layout.columns)
-    size.width +=
-        layered::upright({column.high.x - column.low.x, column.high.y - column.low.y}, direction).width +
-        layered::kGutter;
-  return size;
+Layout draw_sections(const LayoutInput& input, const LayoutOptions& options,
+                     const std::vector<Section>& section, bool wraps, BackendChoice& backend,
+                     Stopwatch& stopwatch) {
+  const bool has_tags = wraps && input.rank_sets.empty() && std::ranges::count(section, Section::kAfter) > 0;
+  const auto draw = [&](const Pieces& pieces) {
+    if (pieces.list.size() == 1 && !has_tags)
+      return draw_piece({.input = input,
+                         .bearings = bearings_of(input, section),
+                         .options = options,
+                         .all_nodes = input.size.size(),
+                         .backend = &backend,
+                         .stopwatch = stopwatch});
+    PieceGraphs graphs = make_piece_graphs(input, section, pieces, wraps);
+    const std::vector<Layout> drawings =
+        draw_pieces(input, options, pieces, graphs, wraps, backend, stopwatch);
+    stopwatch.begin("stamp", 0.9);
+    Layout layout = stamp_pieces(input, graphs, drawings);
+    for (const Layout& drawing : drawings)
+      std::ranges::copy(drawing.report.notices, std::back_inserter(layout.report.notices));
+    return layout;
+  };
+  stopwatch.begin("pieces", 0.03);
+  const Pieces pieces = find_pieces(input, section, wraps, true);
+  Layout layout = draw(pieces);
+
+  // A few large blocks cannot fill the columns. If that makes the nodes too small, being legible comes before
+  // looking alike.
+  const bool has_blocks = std::any_of(pieces.list.begin() + 1, pieces.list.end(),
+                                      [](const Piece& piece) { return !piece.is_body; });
+  if (!wraps || !has_blocks || !is_sparse(input, layout, options.aspect)) return layout;
+  stopwatch.begin("pieces", 0.03);
+  Layout loose = draw(find_pieces(input, section, wraps, false));
+  return scale_to_fit(loose, options.aspect) > 1.05 * scale_to_fit(layout, options.aspect) ? loose : layout;
 }
 
 }  // namespace
+}  // namespace opweave::layered
+
+namespace opweave {
 
 Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   using namespace layered;
   validate(input, options);
   LayoutReport report;
   BackendChoice backend(options, input.size.size(), report);
-  if (input.size.empty()) {
-    backend.finish();
-    Layout empty;
-    empty.columns.emplace_back();
-    empty.report = std::move(report);
-    return empty;
+  Layout layout;
+  layout.columns.emplace_back();
+  if (!input.size.empty()) {
+    Stopwatch stopwatch(report.passes, options.progress);
+    stopwatch.begin("fold", 0);
+    const bool wraps = options.wrap == Choice::kOn ||
+                       (options.wrap == Choice::kAuto && count_of(input.size) > kFewestNodesToWrap);
+    const std::vector<Section> section = find_sections(input, options.fold, wraps);
+    layout = draw_sections(input, options, section, wraps, backend, stopwatch);
+    if (std::ranges::count(section, Section::kReturn) > 0)
+      for (const Section own : section) layout.returns.push_back(own == Section::kReturn);
+    layout.bundled = options.bundling > 0;
+    stopwatch.end();
   }
-  Stopwatch stopwatch(report.passes, options.progress);
-  const Size aspect = upright(options.aspect, input.direction);
-
-  stopwatch.begin("layers", 0);
-  const Degrees degrees(input);
-  Layering layering;
-  {
-    Ranking ranking = rank_nodes(input, degrees, options.effort);
-    if (options.wrap != Choice::kOff) narrow_wide_layers(input, aspect, ranking);
-    layering = assign_layers(ranking);
-    stopwatch.begin("fold", 0.08);
-    fold(input, degrees, ranking, options.fold, layering);
-  }
-  stopwatch.begin("wrap", 0.1);
-  pack_components(input, aspect, layering);
-  ColumnPlanner planner(input, degrees, layering);
-
-  Choice wrap = options.wrap;
-  int columns = planner.best_count(wrap, aspect);
-  // Asks the planner again after it has been calibrated. Its new number of columns is taken, and true
-  // returned, only if it differs from the old one by more than 1 / tolerance.
-  const auto reconsider = [&](int tolerance) {
-    const int better = planner.best_count(wrap, aspect);
-    if (std::abs(better - columns) * tolerance <= columns) return false;
-    columns = better;
-    return true;
-  };
-  const auto graph_in_columns = [&] {
-    stopwatch.begin("plan", 0.12);
-    return make_sparse_graph(input, degrees, layering, planner.cut(columns), options.bundling);
-  };
-  const auto draw = [&](SparseGraph sparse) {
-    const Plan plan = make_plan(input, degrees, std::move(sparse), options.effort);
-    const Job job{
-        .input = input, .plan = plan, .aspect = aspect, .seed = options.seed, .stopwatch = stopwatch};
-    Layout layout = backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
-    layout.report.notices = plan.sparse.notices;
-    return layout;
-  };
-
-  SparseGraph sparse = graph_in_columns();
-  planner.calibrate_width(columns, expected_width(sparse));
-  if (reconsider(6)) sparse = graph_in_columns();
-  // A small graph whose columns would need many connectors reads better in one column.
-  if (wrap == Choice::kAuto && input.size.size() <= kMostNodesLeftWhole &&
-      5 * sparse.connectors.size() > input.size.size()) {
-    wrap = Choice::kOff;
-    columns = 1;
-    sparse = graph_in_columns();
-  }
-  Layout layout = draw(std::move(sparse));
-  if (input.size.size() <= kMostNodesToRetry && options.effort != Effort::kFast) {
-    planner.calibrate(columns, packed_size(layout, input.direction));
-    if (reconsider(8)) {
-      Layout second = draw(graph_in_columns());
-      if (scale_to_fit(second.extent, options.aspect) > scale_to_fit(layout.extent, options.aspect))
-        layout = std::move(second);
-    }
-  }
-  stopwatch.end();
   backend.finish();
-
-  layout.returns = std::move(layering.returns);
-  layout.bundled = options.bundling > 0;
   report.notices.insert(report.notices.end(), layout.report.notices.begin(), layout.report.notices.end());
   layout.report = std::move(report);
   return layout;

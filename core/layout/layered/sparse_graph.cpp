@@ -36,7 +36,7 @@ SparseGraph start_from_nodes(const LayoutInput& input, const Degrees& degrees, c
   });
 
   SparseGraph sparse;
-  sparse.folded = !layering.returns.empty();
+  sparse.folded = !layering.half.empty();
   const int spare = column_firsts.size() < 2 ? 0 : any_label ? 2 : 1;
   std::vector<int> new_layer(layering.layer_count);
   auto& layers = sparse.is_label_layer;
@@ -59,7 +59,7 @@ SparseGraph start_from_nodes(const LayoutInput& input, const Degrees& degrees, c
   for_each_index(count_of(input.size), [&](NodeId v) {
     const Size size = upright(input.size[v], input.direction);
     const Length room = (size.width + std::max(input.node_gap, 2) + 1) / 2;
-    const Half half = !sparse.folded ? Half::kEither : layering.returns[v] ? Half::kRight : Half::kLeft;
+    const Half half = value_or(layering.half, v, Half::kEither);
     const int l = new_layer[layer[v]];
     sparse.segments[v] = {.first_layer = l,
                           .last_layer = l,
@@ -93,7 +93,7 @@ SparseGraph make_sparse_graph(const LayoutInput& input, const Degrees& degrees, 
                               const std::vector<int>& column_firsts, double bundling) {
   SparseGraph sparse = start_from_nodes(input, degrees, layering, column_firsts);
   add_boxes(input, sparse);
-  add_legs(input, add_connectors(input, sparse), sparse);
+  add_legs(input, add_connectors(input, degrees, sparse), sparse);
   add_lanes(input, bundling, sparse);
   sparse.height.resize(sparse.layer_count);
   Coverage<std::int64_t> width(sparse.layer_count);

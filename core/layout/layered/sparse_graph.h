@@ -16,6 +16,7 @@
 namespace opweave::layered {
 
 inline constexpr Length kGutter = kInch, kLabelGap = 50;
+inline constexpr Size kConnectorSize{520, 220};
 
 // The part of a group that lies in one column and one half of the fold. Parents come first.
 struct LayeredBox {
@@ -58,6 +59,8 @@ struct SparseGraph {
   std::vector<std::int64_t> width;
   // Whether the graph is small enough for its passes to see it whole, rather than in strips.
   bool is_small = false;
+  // Width counts for more than straight lanes, as it does where many columns stand side by side.
+  bool is_tight = false;
   // The distance between bundled lanes that run in the same direction, or kNone.
   Length bundled_pitch = kNone;
 
@@ -88,7 +91,7 @@ struct Detour {
   int shared_leg = kNone;
 };
 // Returns nothing if there is one column.
-Array<Detour> add_connectors(const LayoutInput& input, SparseGraph& sparse);
+Array<Detour> add_connectors(const LayoutInput& input, const Degrees& degrees, SparseGraph& sparse);
 
 // Splits the edges into legs.
 //

@@ -1,118 +1,368 @@
-// An optimiser step updates a thousand parameters side by side, in layers far wider than the rest of the
-// drawing. Without its hubs, such a *wide run* of layers falls into unconnected *pieces*. This pass groups
-// the pieces into *tiers* of a moderate width, and puts each tier below the one before.
+// A column is as wide as its widest layer. An optimiser updates a thousand weights side by side, and a loop
+// unpacks hundreds of values at once, in layers far wider than the rest. This pass finds such *wide runs* of
+// layers, and spreads each over more layers of a moderate width.
+//
+// It is list scheduling, from the bottom up and depth first, so an op's operands come to lie just above it,
+// and few values wait in lanes. A tall piece gets a layer without small nodes, whose room would be mostly
+// empty.
+#include <algorithm>
 #include <climits>
 #include <numeric>
+#include <unordered_map>
 
 #include "core/layout/layered/layer_widths.h"
 
 namespace opweave::layered {
 namespace {
 
-// A layer narrower than this is never rearranged.
-constexpr double kEasyLayer = 60.0 * kInch;
-constexpr int kHubDegree = 16;
+// The constants were chosen by the nodes' size at 4K, over 28 exported models and XLA dumps.
+// In a drawing of many columns, layers are filled to this multiple of the median layer's width, or to this
+// share of the square root of their area.
+constexpr double kTimesMedian = 1.5, kShareOfSide = 0.06;
+// A drawing of one column is left alone up to this width.
+constexpr double kEasyWidth = 60.0 * kInch;
+// A drawing takes about this many times the area of its layers.
+constexpr double kLooseness = 2.5;
+// A run is rearranged only if some layer exceeds its limit by this factor.
+constexpr double kOutsize = 1.25;
+// A run stays as it is if its lanes would take more room than this many times its nodes'. The nodes of a
+// mesh, for one, cannot wait for each other.
+constexpr double kMostLaneRoom = 2, kLanePitch = 0.05 * kInch;
+constexpr int kLongestLull = 3;
+// An edge of a node with more neighbours than this shares a trunk with the others.
+constexpr int kHubDegree = 8;
+// A piece is tall if its height is more than this, and then admits only this much beside it that is not.
+constexpr Length kTall = 5 * kInch, kBesideTall = 3 * kInch;
 
-// Per layer: the first layer of its wide run, or kNone. A wide run is a run of layers wider than `wide`, with
-// short interruptions, of which at least one is wider than `outsize`.
-std::vector<int> find_wide_runs(const std::vector<double>& width, double wide, double outsize) {
-  constexpr int kLongestLull = 3;
-  std::vector<int> wide_run(width.size(), kNone);
-  for (int first = 0, last = 0; first < count_of(width); first = last + 1) {
+// What a variable takes of a layer, or what a layer holds.
+struct Load {
+  std::int64_t width = 0, small_width = 0;
+  Length height = 0;
+  int nodes = 0;
+
+  [[nodiscard]] Load with(const Load& other) const {
+    const Load& taller = height < other.height ? other : *this;
+    const Load& lower = height < other.height ? *this : other;
+    return {.width = width + other.width,
+            .small_width =
+                taller.small_width + (2 * lower.height < taller.height ? lower.width : lower.small_width),
+            .height = taller.height,
+            .nodes = nodes + other.nodes};
+  }
+  [[nodiscard]] bool fits(double limit) const {
+    return nodes < 2 ||
+           (static_cast<double>(width) <= limit && (height <= kTall || small_width <= kBesideTall));
+  }
+};
+
+struct Run {
+  int first, last;
+  double limit;  // The width to which its layers are filled.
+};
+
+double median_width(std::span<const Load> layers) {
+  std::vector<std::int64_t> widths;
+  for (const Load& layer : layers)
+    if (layer.height <= kTall) widths.push_back(layer.width);
+  const auto middle = widths.begin() + std::ssize(widths) / 2;
+  std::ranges::nth_element(widths, middle);
+  return widths.empty() ? 0 : static_cast<double>(*middle);
+}
+
+double area_of(std::span<const Load> layers, Length layer_gap, Length tallest = INT32_MAX) {
+  double area = 0;
+  for (const Load& layer : layers)
+    if (layer.height <= tallest) area += static_cast<double>(layer.width) * (layer.height + layer_gap);
+  return area;
+}
+
+// The layers above and below layer `divide`, each with their limit. Nothing, if the layers had better stay.
+std::vector<Run> find_limits(const LayoutInput& input, const LayerGoal& goal, std::span<const Load> layers,
+                             int divide) {
+  const double area = area_of(layers, input.layer_gap), shape = 1.0 * goal.aspect.width / goal.aspect.height;
+  const double column_height =
+      goal.column_height > 0 ? goal.column_height : std::sqrt(kLooseness * area / shape);
+  double height = 0;
+  for (const Load& layer : layers) height += layer.height + input.layer_gap;
+  const bool has_columns =
+      goal.column_height > 0 || divide < std::ssize(layers) || height > 1.5 * column_height;
+  if (!has_columns) {
+    const double ideal = std::sqrt(area * shape);
+    if (static_cast<double>(std::ranges::max(layers, {}, &Load::width).width) <=
+        std::max(kEasyWidth, 2 * ideal))
+      return {};
+    return {{0, count_of(layers) - 1, std::max(kEasyWidth / 2, ideal)}};
+  }
+  std::vector<Run> sections;
+  const double usual = kTimesMedian * median_width(layers.first(divide));
+  for (const auto& [first, end] : {std::pair{0, divide}, {divide + 1, count_of(layers)}}) {
+    if (first >= end) continue;
+    // Too little to fill a column is made narrow enough for that.
+    const double own = area_of(layers.subspan(first, end - first), input.layer_gap, kTall);
+    sections.push_back(
+        {first, end - 1,
+         std::max({goal.narrowest, std::min(usual, own / column_height), kShareOfSide * std::sqrt(own)})});
+  }
+  return sections;
+}
+
+// `within` gives the layers to look at, and their limit.
+void find_wide_runs(const std::vector<Load>& layers, Run within, std::vector<Run>& runs) {
+  const auto exceeds = [&](int l, double factor) { return !layers[l].fits(within.limit * factor); };
+  for (int first = within.first, last = 0; first <= within.last; first = last + 1) {
     bool is_outsize = false;
     last = first;
-    for (int l = first; l < count_of(width) && l <= last + kLongestLull && width[first] > wide; ++l) {
-      if (width[l] > wide) last = l;
-      is_outsize |= width[l] > outsize;
+    for (int l = first; l <= within.last && l <= last + 2 * kLongestLull && exceeds(first, 1); ++l) {
+      if (exceeds(l, 1)) last = l;
+      is_outsize |= exceeds(l, kOutsize);
     }
-    if (is_outsize) std::fill(wide_run.begin() + first, wide_run.begin() + last + 1, first);
+    // The layers next to it hold the weights and the outputs of its ops.
+    if (is_outsize)
+      runs.push_back({std::max(first - kLongestLull, within.first),
+                      std::min(last + kLongestLull - 1, within.last), within.limit});
   }
-  return wide_run;
 }
 
-// Per variable: the first variable of its piece, or kNone if it is a hub or in no wide run. `stage` gets the
-// number of hubs in series between the top of the wide run and each variable. Since no path leads from one
-// piece to another but through a hub, pieces can be stacked in the order of their stages.
-std::vector<int> find_pieces(const Schedule& schedule, const std::vector<int>& wide_run,
-                             std::vector<int>& stage) {
-  std::vector<int> degree(schedule.size());
-  for (const Precedence& rule : schedule.rules()) ++degree[rule.from], ++degree[rule.to];
-  stage.assign(schedule.size(), 0);
-  for (const int v : schedule.order())
-    for (const Precedence& rule : schedule.rules_from(v))
-      if (wide_run[v] != kNone && wide_run[rule.to] == wide_run[v])
-        stage[rule.to] = std::max(stage[rule.to], stage[v] + (degree[v] > kHubDegree));
-  // A variable whose successors are all in later stages moves to the earliest of those.
-  for (auto v = schedule.order().rbegin(); v != schedule.order().rend(); ++v) {
-    int latest = INT_MAX;
-    for (const Precedence& rule : schedule.rules_from(*v))
-      if (wide_run[*v] != kNone && wide_run[rule.to] == wide_run[*v])
-        latest = std::min(latest, stage[rule.to]);
-    if (latest != INT_MAX) stage[*v] = latest - (degree[*v] > kHubDegree);
+// Per group: about how wide its box is.
+std::vector<double> box_widths(const LayoutInput& input, const Ranking& ranking, int layers) {
+  constexpr Length kMargins = 400;
+  const int groups = count_of(ranking.top_of_group);
+  const auto layer_of = [&](NodeId v) { return ranking.layer[ranking.variable_of_node[v]]; };
+  const Buckets by_layer(layers, count_of(input.group), layer_of);
+  WidestRows rows(groups);
+  for (const NodeId v : by_layer.members())
+    if (input.group[v] != kNone) rows.add(input.group[v], layer_of(v), width_of(input, v));
+  std::vector<double> width(groups), inner(groups);
+  for (GroupId g = groups - 1; g >= 0; --g) {
+    width[g] = std::max<double>(rows[g] + inner[g], value_or(input.group_title, g, {}).width) + kMargins;
+    if (const GroupId parent = input.group_parent[g]; parent != kNone)
+      inner[parent] = std::max(inner[parent], width[g]);
   }
-  const auto is_loose = [&](int v) { return wide_run[v] != kNone && degree[v] <= kHubDegree; };
-  DisjointSets sets(schedule.size());
-  for (const Precedence& rule : schedule.rules())
-    if (is_loose(rule.from) && is_loose(rule.to) && wide_run[rule.from] == wide_run[rule.to] &&
-        stage[rule.from] == stage[rule.to])
-      sets.join(rule.from, rule.to);
-  std::vector<int> piece(schedule.size());
-  for (int v = 0; v < schedule.size(); ++v) piece[v] = is_loose(v) ? sets.find(v) : kNone;
-  return piece;
+  return width;
 }
+
+// Short sibling boxes that each share a layer with the next may come to form a staircase. Its width is that
+// of all of them, so their layers count as that wide.
+void widen_staircases(const LayoutInput& input, const Ranking& ranking, const std::vector<double>& box_width,
+                      std::vector<Load>& layers) {
+  constexpr int kTallestStep = 24, kFewestSteps = 3;
+  const auto top = [&](GroupId g) { return ranking.layer[ranking.top_of_group[g]]; };
+  const auto bottom = [&](GroupId g) { return ranking.layer[ranking.bottom_of_group[g]]; };
+  Array<GroupId> steps = select(count_of(box_width), [&](GroupId g) {
+    return ranking.top_of_group[g] != kNone && bottom(g) - top(g) < kTallestStep;
+  });
+  std::ranges::stable_sort(steps, {}, [&](GroupId g) { return std::pair{input.group_parent[g], top(g)}; });
+  for (std::size_t first = 0, end = 0; first < steps.size(); first = end) {
+    double width = 0;
+    int last = top(steps[first]);
+    for (; end < steps.size() && input.group_parent[steps[end]] == input.group_parent[steps[first]] &&
+           top(steps[end]) <= last;
+         ++end) {
+      width += box_width[steps[end]];
+      last = std::max(last, bottom(steps[end]));
+    }
+    for (int l = top(steps[first]); l <= last && end - first >= kFewestSteps; ++l)
+      layers[l] = {.width = std::max(layers[l].width, static_cast<std::int64_t>(width)),
+                   .small_width = layers[l].small_width,
+                   .height = layers[l].height,
+                   .nodes = layers[l].nodes + 2};
+  }
+}
+
+class Rescheduler {
+ public:
+  Rescheduler(const LayoutInput& input, const Ranking& ranking, const std::vector<Load>& load,
+              const std::vector<int>& run_of_layer, const std::vector<double>& box_width)
+      : input_(input),
+        ranking_(ranking),
+        schedule_(ranking.schedule),
+        load_(load),
+        run_(tabulate(schedule_.size(), [&](int v) { return run_of_layer[ranking.layer[v]]; })),
+        into_(schedule_.size(), count_of(schedule_.rules()),
+              [&](int r) { return is_inside(schedule_.rules()[r]) ? schedule_.rules()[r].to : kNone; }),
+        degree_(schedule_.size()),
+        depth_(schedule_.size()),
+        waiting_(schedule_.size()),
+        rise_(schedule_.size()),
+        group_of_(schedule_.size(), kNone),
+        box_width_(box_width) {
+    for (GroupId g = 0; g < count_of(box_width_); ++g)
+      if (const int top = ranking.top_of_group[g], bottom = ranking.bottom_of_group[g];
+          top != kNone && run_[top] == run_[bottom])
+        group_of_[top] = group_of_[bottom] = g;
+    for (const Precedence& rule : schedule_.rules()) {
+      if (rule.weight > 0) ++degree_[rule.from], ++degree_[rule.to];
+      if (!is_inside(rule)) continue;
+      depth_[rule.to] = std::max(depth_[rule.to], depth_[rule.from] + rule.length);
+      ++waiting_[rule.from];
+    }
+  }
+
+  [[nodiscard]] int run_of(int variable) const { return run_[variable]; }
+  // How many layers above the bottom of its run a variable lies.
+  [[nodiscard]] int rise(int variable) const { return rise_[variable]; }
+
+  // Returns the run's new number of layers, or kNone if it had better stay as it is. Runs may be done at
+  // once.
+  int reschedule(std::span<const int> variables, double limit) {
+    std::vector<int> ready;
+    std::ranges::copy_if(variables, std::back_inserter(ready), [&](int v) { return waiting_[v] == 0; });
+    Layers layers;
+    std::unordered_map<GroupId, Shelf> shelves;
+    while (!ready.empty()) {
+      const int v = ready.back();
+      ready.pop_back();
+      // What has no user here to stay close to starts so that its operands end about where the layers do.
+      const bool is_free = std::ranges::none_of(
+          schedule_.rules_from(v), [&](const Precedence& rule) { return is_inside(rule) && is_lane(rule); });
+      if (is_free) rise_[v] = std::max(rise_[v], count_of(layers.load) - depth_[v] - kLongestLull);
+      if (load_[v].width > 0) rise_[v] = place(load_[v], rise_[v], limit, layers);
+      if (const GroupId g = group_of_[v]; g != kNone) shelve(v, limit, shelves[input_.group_parent[g]]);
+      const auto old = std::ssize(ready);
+      for (const int r : into_[v]) {
+        const Precedence& rule = schedule_.rules()[r];
+        rise_[rule.from] = std::max(rise_[rule.from], rise_[v] + rule.length);
+        if (--waiting_[rule.from] == 0) ready.push_back(rule.from);
+      }
+      // The shallowest operand goes first, and so gets the nearest place.
+      std::sort(ready.begin() + old, ready.end(), [&](int a, int b) {
+        return std::pair{-depth_[a], a} < std::pair{-depth_[b], b};
+      });
+    }
+    const int height = 1 + rise_[*std::ranges::max_element(variables, {}, [&](int v) { return rise_[v]; })];
+    return is_worthwhile(variables) ? height : kNone;
+  }
+
+ private:
+  struct Layers {
+    std::vector<Load> load;
+    std::vector<int> next_open;  // A full layer points further up.
+    std::vector<int> refusals;
+  };
+
+  // A row of sibling boxes. Were each box to begin as soon as there is room, it would stand beside the one
+  // before it, and all of them would form a staircase.
+  struct Shelf {
+    int floor = 0, ceiling = kNone;
+    double used = 0;
+  };
+
+  void shelve(int variable, double limit, Shelf& shelf) {
+    const GroupId g = group_of_[variable];
+    if (variable == ranking_.top_of_group[g]) {
+      shelf.ceiling = std::max(shelf.ceiling, rise_[variable]);
+      return;
+    }
+    if (rise_[variable] > shelf.ceiling || shelf.used + box_width_[g] > limit)
+      shelf = {.floor = shelf.ceiling + 1, .ceiling = shelf.ceiling};
+    shelf.used += box_width_[g];
+    rise_[variable] = std::max(rise_[variable], shelf.floor);
+    shelf.ceiling = std::max(shelf.ceiling, rise_[variable]);
+  }
+
+  [[nodiscard]] bool is_inside(const Precedence& rule) const {
+    return run_[rule.from] != kNone && run_[rule.from] == run_[rule.to];
+  }
+  // Whether the rule stands for an edge that takes a lane of its own.
+  [[nodiscard]] bool is_lane(const Precedence& rule) const {
+    return rule.weight > 0 && rule.length > 0 && std::max(degree_[rule.from], degree_[rule.to]) <= kHubDegree;
+  }
+
+  // The first layer from `rise` up that has room. One that has refused a few nodes counts as full, which
+  // keeps the search short.
+  static int place(const Load& load, int rise, double limit, Layers& layers) {
+    constexpr int kMostRefusals = 4;
+    for (;;) {
+      while (count_of(layers.load) <= rise) {
+        layers.next_open.push_back(count_of(layers.load));
+        layers.load.emplace_back();
+        layers.refusals.push_back(0);
+      }
+      if (int& next = layers.next_open[rise]; next != rise) {
+        if (next < count_of(layers.load)) next = layers.next_open[next];
+        rise = next;
+        continue;
+      }
+      const Load both = layers.load[rise].with(load);
+      if (both.fits(limit)) {
+        layers.load[rise] = both;
+        return rise;
+      }
+      if (++layers.refusals[rise] == kMostRefusals) ++layers.next_open[rise];
+      ++rise;
+    }
+  }
+
+  [[nodiscard]] bool is_worthwhile(std::span<const int> variables) const {
+    // A longer edge is cut by connectors if it has much company.
+    constexpr int kLongest = 200;
+    double nodes = 0, lanes = 0;
+    for (const int v : variables) {
+      int reach = 0;
+      for (const Precedence& rule : schedule_.rules_from(v))
+        if (is_inside(rule) && is_lane(rule)) reach = std::max(reach, rise_[v] - rise_[rule.to] - 1);
+      nodes += static_cast<double>(load_[v].width);
+      lanes += std::min(reach, kLongest) * kLanePitch;
+    }
+    return lanes <= kMostLaneRoom * nodes;
+  }
+
+  const LayoutInput& input_;
+  const Ranking& ranking_;
+  const Schedule& schedule_;
+  const std::vector<Load>& load_;
+  Array<int> run_;
+  Buckets into_;
+  // Per variable. Its depth is its distance from the top of its run.
+  std::vector<int> degree_, depth_, waiting_, rise_;
+  std::vector<GroupId> group_of_;  // For the top and the bottom of a group that lies within one run.
+  const std::vector<double>& box_width_;
+};
 
 }  // namespace
 
-void narrow_wide_layers(const LayoutInput& input, Size aspect, Ranking& ranking) {
-  if (!input.rank_sets.empty()) return;
-  const int nodes = count_of(input.size), variables = ranking.schedule.size();
-  const auto layer_of = [&](NodeId v) { return ranking.layer[ranking.variable_of_node[v]]; };
-  std::vector<std::int64_t> sums(greatest_of(variables, [&](int v) { return ranking.layer[v]; }) + 1);
-  for_each_index(nodes, [&](NodeId v) { shared::add(sums[layer_of(v)], width_of(input, v)); });
-  const std::vector<double> width(sums.begin(), sums.end());
-  const double row_widths = std::accumulate(width.begin(), width.end(), 0.0);
-  const double mean = row_widths / count_of(width), ideal = ideal_width(input, aspect, row_widths);
-  const double outsize = std::max(kEasyLayer, std::min(8 * mean, 2 * ideal));
-  const double tier_width = std::max(kEasyLayer / 2, std::min(3 * mean, ideal));
-  if (std::ranges::max(width) <= outsize) return;
-
-  const std::vector<int> wide_run_of_layer = find_wide_runs(width, tier_width, outsize);
-  std::vector<int> wide_run(variables), stage, pieces;
-  for (int v = 0; v < variables; ++v) wide_run[v] = wide_run_of_layer[ranking.layer[v]];
-  const std::vector<int> piece = find_pieces(ranking.schedule, wide_run, stage);
-  WidestRows widest(variables);
-  const Buckets by_layer(count_of(width), nodes, layer_of);
-  for (const NodeId v : by_layer.members())
-    if (const int p = piece[ranking.variable_of_node[v]]; p != kNone)
-      widest.add(p, layer_of(v), width_of(input, v));
-  for (int v = 0; v < variables; ++v)
-    if (piece[v] == v) pieces.push_back(v);
-  std::ranges::stable_sort(pieces, {}, [&](int p) { return std::pair{wide_run[p], stage[p]}; });
-
-  // A new variable lies between each tier and the next.
-  std::vector<int> above(variables, kNone), below(variables, kNone);
-  int count = variables;
-  for (std::size_t first = 0, end = 0; first < pieces.size(); first = end) {
-    double used = widest[pieces[first]];
-    const auto in_wide_run = [&] {
-      return end < pieces.size() && wide_run[pieces[end]] == wide_run[pieces[first]];
-    };
-    for (end = first + 1; in_wide_run() && (used += widest[pieces[end]]) <= tier_width;) ++end;
-    const bool follows = first > 0 && wide_run[pieces[first - 1]] == wide_run[pieces[first]];
-    for (std::size_t i = first; i < end; ++i) {
-      if (follows) above[pieces[i]] = count - 1;
-      if (in_wide_run()) below[pieces[i]] = count;
-    }
-    count += in_wide_run();
+void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId barrier, Ranking& ranking) {
+  if (goal.narrowest == 0 || !input.rank_sets.empty()) return;
+  const int variables = ranking.schedule.size();
+  std::vector<Load> load(variables),
+      layers(greatest_of(variables, [&](int v) { return ranking.layer[v]; }) + 1);
+  for (NodeId v = 0; v < count_of(input.size); ++v) {
+    const int variable = ranking.variable_of_node[v];
+    load[variable] = {
+        .width = width_of(input, v), .height = upright(input.size[v], input.direction).height, .nodes = 1};
+    layers[ranking.layer[variable]] = layers[ranking.layer[variable]].with(load[variable]);
   }
-  Array<Precedence> rules = ranking.schedule.rules();
-  for (int v = 0; v < variables; ++v) {
-    if (piece[v] == kNone) continue;
-    if (above[piece[v]] != kNone) rules.push_back({above[piece[v]], v, 1, 0});
-    if (below[piece[v]] != kNone) rules.push_back({v, below[piece[v]], 0, 0});
+  const std::vector<Run> sections =
+      find_limits(input, goal, layers,
+                  barrier == kNone ? count_of(layers) : ranking.layer[ranking.variable_of_node[barrier]]);
+  if (sections.empty()) return;
+  std::vector<Run> runs;
+  const std::vector<double> box_width = box_widths(input, ranking, count_of(layers));
+  widen_staircases(input, ranking, box_width, layers);
+  for (const Run& section : sections) find_wide_runs(layers, section, runs);
+  if (runs.empty()) return;
+
+  std::vector<int> run_of_layer(layers.size(), kNone), height(runs.size());
+  for (int r = 0; r < count_of(runs); ++r)
+    std::fill(&run_of_layer[runs[r].first], &run_of_layer[runs[r].last] + 1, r);
+  Rescheduler rescheduler(input, ranking, load, run_of_layer, box_width);
+  const Buckets by_run(count_of(runs), variables, [&](int v) { return rescheduler.run_of(v); });
+  for_each_index(
+      count_of(runs), [&](int r) { height[r] = rescheduler.reschedule(by_run[r], runs[r].limit); },
+      coarse_grain(variables));
+
+  std::vector<int> moved(layers.size());  // For a rescheduled run, its last layer's place counts.
+  for (int l = 0, growth = 0; l < count_of(layers); ++l) {
+    if (const int r = run_of_layer[l]; r != kNone && l == runs[r].first && height[r] != kNone)
+      growth += height[r] - (runs[r].last - runs[r].first + 1);
+    moved[l] = l + growth;
   }
-  ranking.schedule = Schedule(count, rules);
-  ranking.layer = ranking.schedule.shortest(0);
+  for_each_index(variables, [&](int v) {
+    const int r = rescheduler.run_of(v);
+    ranking.layer[v] = r == kNone || height[r] == kNone ? moved[ranking.layer[v]]
+                                                        : moved[runs[r].last] - rescheduler.rise(v);
+  });
+  ranking.layer = ranking.schedule.earliest(std::move(ranking.layer));
 }
 
 }  // namespace opweave::layered

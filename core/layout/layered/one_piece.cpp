@@ -1,0 +1,91 @@
+// The method is that of Sugiyama, Tagawa and Toda (1981): layers, then order, then places, then routes.
+#include "core/layout/layered/one_piece.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/layout/layered/backends.h"
+#include "core/layout/layered/columns.h"
+#include "core/layout/layered/visits.h"
+
+namespace opweave::layered {
+namespace {
+
+// Up to this size a wrapped drawing is first made quickly, to learn how tall and wide its layers really are.
+constexpr std::size_t kMostNodesToTry = 40'000;
+constexpr std::size_t kMostNodesLeftWhole = 400;
+
+// The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
+double narrowest_layer(std::size_t nodes) {
+  return (nodes <= kMostNodesLeftWhole ? 48.0 : nodes <= 1500 ? 8.0 : 5.0) * kInch;
+}
+
+Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                   const PieceJob& job) {
+  const LayoutOptions& options = job.options;
+  const double most_height = job.most_height;
+  Stopwatch& stopwatch = job.stopwatch;
+  const Size aspect = upright(options.aspect, input.direction);
+  stopwatch.begin("wrap", 0.1);
+  ColumnPlanner planner(input, degrees, layering);
+  const auto choose_cuts = [&] {
+    return most_height > 0 ? planner.tightest_cuts(most_height) : planner.best_cuts(options.wrap, aspect);
+  };
+  const auto graph_in = [&](const Cuts& cuts) {
+    stopwatch.begin("plan", 0.12);
+    return make_sparse_graph(input, degrees, layering, cuts, options.bundling);
+  };
+  const auto draw = [&](SparseGraph sparse, Effort effort, Size shape) {
+    sparse.is_tight = (sparse.column_count() > 1 || (most_height > 0 && most_height < HUGE_VAL)) &&
+                      input.size.size() <= kMostNodesToTry;
+    const Plan plan = make_plan(input, degrees, std::move(sparse), effort);
+    const Job passes{
+        .input = input, .plan = plan, .aspect = shape, .seed = options.seed, .stopwatch = stopwatch};
+    const auto on_cpu = [&] { return run_on_cpu(passes); };
+    Layout layout =
+        job.backend == nullptr ? on_cpu() : job.backend->run(on_cpu, [&] { return run_on_cuda(passes); });
+    layout.report.notices = plan.sparse.notices;
+    return layout;
+  };
+
+  Cuts cuts = choose_cuts();
+  SparseGraph sparse = graph_in(cuts);
+  // A small graph whose columns would need many connectors reads better in one column.
+  if (options.wrap == Choice::kAuto && most_height == 0 && input.size.size() <= kMostNodesLeftWhole &&
+      input.tail_port.empty() && 5 * sparse.connectors.size() > input.size.size())
+    return draw(graph_in({0}), options.effort, {});
+
+  if (cuts.size() > 1) {
+    planner.calibrate(sparse);
+    if (input.size.size() <= kMostNodesToTry && options.effort != Effort::kFast) {
+      planner.calibrate(cuts, draw(std::move(sparse), Effort::kFast, {}));
+      sparse = graph_in(choose_cuts());
+    } else if (const Cuts better = choose_cuts(); planner.predict(better).scale_to_fit(aspect) >
+                                                  1.06 * planner.predict(cuts).scale_to_fit(aspect)) {
+      sparse = graph_in(better);
+    }
+  }
+  return draw(std::move(sparse), options.effort, most_height > 0 ? Size{} : aspect);
+}
+
+}  // namespace
+
+Layout draw_piece(const PieceJob& job) {
+  job.stopwatch.begin("layers", 0.05);
+  const bool may_wrap = job.options.wrap != Choice::kOff;
+  const Degrees degrees(job.input);
+  const Layering layering = layer_sections(job.input, degrees, job.bearings,
+                                           {.aspect = upright(job.options.aspect, job.input.direction),
+                                            .effort = job.options.effort,
+                                            .narrowest = may_wrap ? narrowest_layer(job.all_nodes) : 0,
+                                            .column_height = job.most_height});
+  const std::optional<Visits> visits = may_wrap && job.input.stack_groups && job.input.in_pieces
+                                           ? split_into_visits(job.input, layering)
+                                           : std::nullopt;
+  if (!visits) return draw_layers(job.input, degrees, layering, job);
+  Layout layout = draw_layers(visits->input, degrees, layering, job);
+  for (GroupBox& box : layout.group_boxes) box.group = visits->source_group[box.group];
+  return layout;
+}
+
+}  // namespace opweave::layered

@@ -1,0 +1,78 @@
+// Gives each piece a graph of its own, in which its children are single nodes.
+//
+//     +-------o---o------+       An edge crosses a piece's border at a *gate* (o), which is a node without
+//     size |       |   |      |       in the piece's graph, and a port of the piece in its parent's. | [a]
+//     [b]--(7)| |        \ /       |       An edge to the section after the fold is cut instead. Each of its
+//     ends |        [c]       |       gets a *tag* (7), which is drawn as a connector.
+//     +---------o--------+
+#pragma once
+
+#include <vector>
+
+#include "core/layout/backend_choice.h"
+#include "core/layout/layered/pieces.h"
+#include "core/layout/stopwatch.h"
+
+namespace opweave::layered {
+
+// What a node of a piece's graph stands for.
+struct StandIn {
+  // A junction gathers the edges of a child's gate, so that they share a trunk. A bus is one with a count.
+  enum Kind : std::uint8_t { kNode, kPiece, kGate, kTagOut, kTagIn, kJunction, kBus };
+  Kind kind = kNode;
+  bool mixes = false;  // For a gate: different values pass through it.
+  // The node, the piece or the tag's number. For a gate or a bus, how many values it carries.
+  int number = 0;
+};
+
+// What an edge of a piece's graph stands for. The fields with two entries are for its tail and its head.
+struct Passage {
+  // The first of the edges that take it, which is the one that inks it. A *guide* has none: it only keeps two
+  // equal pieces in line.
+  EdgeId owner = kNone;
+  int gate[2] = {kNone, kNone};  // If that end is a piece: the gate, as a node of that piece's graph.
+  int via[2] = {kNone, kNone};   // If that end is a junction: the edge between it and the piece.
+};
+
+struct PieceGraph {
+  // Of several equal pieces, only the prototype keeps these two. Its sizes are the largest of all.
+  LayoutInput input;
+  Bearings bearings;
+
+  int prototype = kNone;
+  int height = 0;                     // In the tree of pieces.
+  std::vector<StandIn> stand_ins;     // Per node.
+  std::vector<Passage> passages;      // Per edge.
+  std::vector<GroupId> source_group;  // Per group.
+};
+
+// One piece's part of an edge.
+struct Stage {
+  int piece = kNone;
+  EdgeId edge = kNone;  // In that piece's graph.
+  int gate = kNone;     // The piece's own gate, if the edge crosses its border.
+};
+
+struct PieceGraphs {
+  std::vector<PieceGraph> of_piece;
+  // Edge e takes stages[first_stage[e] .. first_stage[e + 1]].
+  Array<int> first_stage;
+  Array<Stage> stages;
+  int tag_count = 0;
+};
+
+// The children's sizes and ports are left for the caller to fill in, once it has drawn them.
+//
+// Ensures:  pieces with the same prototype have the same graph, but for the sizes.
+PieceGraphs make_piece_graphs(const LayoutInput& input, const std::vector<Section>& section,
+                              const Pieces& pieces, bool wraps);
+
+// Draws each prototype. The result has an entry for each piece.
+std::vector<Layout> draw_pieces(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
+                                PieceGraphs& graphs, bool wraps, BackendChoice& backend,
+                                Stopwatch& stopwatch);
+
+// Puts a copy of its prototype's drawing in the place of each piece, and joins the stages of each edge.
+Layout stamp_pieces(const LayoutInput& input, const PieceGraphs& graphs, const std::vector<Layout>& drawings);
+
+}  // namespace opweave::layered
