@@ -90,6 +90,13 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
   }
   LayoutInput input = make_layout_input(graph, styled);
   if (arrangement.given_positions == 0) add_layout_hints(analyses, options.method, input);
+  // A model that fills many columns is drawn a little more compactly than Graphviz's half inch between
+  // layers.
+  constexpr NodeId kFewestCompact = 400;
+  constexpr Length kCompactGap = 420;
+  if (input.in_pieces && graph.format != "dot" && graph.node_count() > kFewestCompact &&
+      input.layer_gap == LayoutInput{}.layer_gap)
+    input.layer_gap = kCompactGap;
   if (is_overview(graph)) keep_boxes_in_order(graph, input);
   if (adjust) adjust(input, options);
   if (arrangement.given_positions > 0)

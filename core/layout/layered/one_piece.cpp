@@ -2,6 +2,7 @@
 #include "core/layout/layered/one_piece.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/layout/layered/backends.h"

@@ -134,8 +134,9 @@ std::vector<std::int64_t> packed_widths(const SparseGraph& sparse) {
   return widest;
 }
 
-Length with_slack(std::int64_t packed) {
-  return static_cast<Length>(std::min<std::int64_t>(packed * 9 / 8 + 3 * kInch, kWidest));
+Length with_slack(std::int64_t packed, bool is_tight) {
+  return static_cast<Length>(
+      std::min<std::int64_t>(packed * 9 / 8 + (is_tight ? kInch / 2 : 3 * kInch), kWidest));
 }
 
 // Returns one vertex of each border in the strip if any border reaches beyond the strip, and otherwise
@@ -206,7 +207,7 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
       count_of(work.strips),
       [&](int s) { shared_vertices[s] = find_shared_vertices(sparse, proper, work.strips[s]); }, 16 * grain);
   for (int s = 0; s < count_of(work.strips); ++s) {
-    work.room.push_back(with_slack(packed[column[work.strips[s].first]]));
+    work.room.push_back(with_slack(packed[column[work.strips[s].first]], sparse.is_tight));
     work.first_shared.push_back(work.first_shared.back() + count_of(shared_vertices[s]));
   }
   work.shared_vertices = concatenate(shared_vertices);
@@ -229,14 +230,6 @@ Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph spa
   plan.ordering = divide_ordering(plan.sparse, plan.proper, effort);
   plan.placement = divide_placement(plan.sparse, plan.proper, effort);
   return plan;
-}
-
-Length expected_width(const SparseGraph& sparse) {
-  const std::vector<std::int64_t> packed = packed_widths(sparse);
-  std::int64_t width = -kGutter;
-  for (int c = 0; c < sparse.column_count(); ++c)
-    width += with_slack(packed[c]) + sparse.outside[0][c] + sparse.outside[1][c] + kGutter;
-  return static_cast<Length>(std::min<std::int64_t>(width, kWidest));
 }
 
 void throw_too_large() {

@@ -45,9 +45,6 @@ struct Plan {
   PlacementWork placement;
 };
 
-// Estimates how wide the drawing will be.
-Length expected_width(const SparseGraph& sparse);
-
 // Throws InputError if a strip could be wider than kWidest.
 Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph sparse, Effort effort);
 

@@ -30,8 +30,7 @@ LayoutInput scoped_training_step() {
 class Contracts : public ::testing::Test {
  protected:
   Contracts() {
-    fold(input, degrees, ranking, Choice::kOn, layering);
-    const std::vector<int> cuts = ColumnPlanner(input, degrees, layering).cut(2);
+    const Cuts cuts{0, layering.layer_count / 2};
     plan = make_plan(input, degrees, make_sparse_graph(input, degrees, layering, cuts, 0), Effort::kFast);
     order.resize(plan.proper.trait.size());
     std::iota(order.begin(), order.end(), 0);
@@ -47,7 +46,8 @@ class Contracts : public ::testing::Test {
   const LayoutInput input = scoped_training_step();
   const Degrees degrees{input};
   Ranking ranking = rank_nodes(input, degrees, Effort::kFast);
-  Layering layering = assign_layers(ranking);
+  const Bearings bearings = bearings_of(input, find_sections(input, Choice::kOn, false));
+  Layering layering = layer_sections(input, degrees, bearings, {.effort = Effort::kFast});
   Plan plan;
   std::vector<int> order;
 };
@@ -64,13 +64,13 @@ TEST(CycleContracts, RejectACycleAndANeedlessReversal) {
 TEST_F(Contracts, RejectAnEdgeThatIsTooShort) {
   EXPECT_TRUE(obeys_rules(ranking.schedule.rules(), ranking.layer));
   EXPECT_TRUE(obeys_input(input, ranking));
-  EXPECT_TRUE(halves_obey_rules(ranking, layering));
+  EXPECT_TRUE(edges_follow_bearings(input, bearings, layering));
   const NodeId tail = input.tail[0], head = input.head[0];
   ranking.layer[ranking.variable_of_node[head]] = ranking.layer[ranking.variable_of_node[tail]];
   layering.layer[head] = layering.layer[tail];
   EXPECT_FALSE(obeys_rules(ranking.schedule.rules(), ranking.layer));
   EXPECT_FALSE(obeys_input(input, ranking));
-  EXPECT_FALSE(halves_obey_rules(ranking, layering));
+  EXPECT_FALSE(edges_follow_bearings(input, bearings, layering));
 }
 
 TEST_F(Contracts, RejectAComponentThatStartsLower) {

@@ -280,8 +280,9 @@ TEST(Fold, TheBackwardPassClimbsBesideTheForwardPass) {
     for (std::size_t e = 0; e < input.tail.size(); ++e) {
       const NodeId tail = input.tail[e], head = input.head[e];
       const Length drop = layout.centre[head].y - layout.centre[tail].y;
-      EXPECT_LE(layout.returns[tail], layout.returns[head]);
-      if (layout.returns[tail] == layout.returns[head]) {
+      if (layout.returns[tail] > layout.returns[head]) {
+        EXPECT_TRUE(optimiser && drop > 0);  // The update follows below the turn.
+      } else if (layout.returns[tail] == layout.returns[head]) {
         EXPECT_EQ(drop < 0, layout.returns[tail] == 1);
       } else {
         level += std::abs(drop) < 8 * kPitch;

@@ -10,6 +10,7 @@
 #include "core/layout/layered/network_simplex.h"
 #include "core/layout/layered/passes/crossing_reduction.h"
 #include "core/layout/layered/plan.h"
+#include "core/layout/layered/sections.h"
 #include "tests/core/layout/samples.h"
 
 namespace opweave::layered {
@@ -74,10 +75,10 @@ TEST(Schedule, TheQuickLayersAreValidAndNearTheShortest) {
 
 Plan plan_of(const LayoutInput& input, Choice folding, int columns) {
   const Degrees degrees(input);
-  const Ranking ranking = rank_nodes(input, degrees, Effort::kFast);
-  Layering layering = assign_layers(ranking);
-  fold(input, degrees, ranking, folding, layering);
-  const std::vector<int> firsts = ColumnPlanner(input, degrees, layering).cut(columns);
+  const Layering layering = layer_sections(
+      input, degrees, bearings_of(input, find_sections(input, folding, false)), {.effort = Effort::kFast});
+  Cuts firsts;
+  for (int c = 0; c < columns; ++c) firsts.push_back(c * layering.layer_count / columns);
   return make_plan(input, degrees, make_sparse_graph(input, degrees, layering, firsts, 0), Effort::kNormal);
 }
 

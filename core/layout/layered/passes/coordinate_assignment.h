@@ -31,6 +31,7 @@ struct PlaceStrip {
   Span<const int> vertex_in_slot, slot_of_vertex;
   Span<const int> link_of_half_link_above;
   bool has_ports = false;
+  bool is_tight = false;  // As in SparseGraph.
   int steps_per_arc = 0;
   Length bundled_pitch = kNone;
   Span<Length> x;  // The result, per vertex.
@@ -76,7 +77,7 @@ struct PlaceStrip {
                     .variable_of = {memory.variable_of, first},
                     .right_of = memory.right_of};
     const int pressure = kPressurePerLayer * least(strip.last - strip.first + 4, 100'000);
-    const int overflow = kOverflowPressure * pressure;
+    const int overflow = (is_tight ? 5 : 1) * kOverflowPressure * pressure;
     const Length reach = room[index] / 2;
     for (const int strip_limit : {kLeftLimit, kRightLimit}) {
       problem.add_variable();
@@ -148,6 +149,7 @@ struct PlaceStrip {
   // together. `depth` counts layers from the top of the strip.
   [[nodiscard]] OPWEAVE_HOST_DEVICE bool may_bend_above(int vertex, int depth) const {
     constexpr int kClosestBends = 8, kMostBends = 12;
+    if (is_tight) return depth % 2 == 0;
     if (depth % kClosestBends != 0) return false;
     const Segment& lane = graph.segment_of(vertex);
     return (depth & -depth) * std::int64_t{kMostBends} > lane.last_layer - lane.first_layer;

@@ -95,6 +95,7 @@ void place_all_strips(Machine& machine, const Plan& plan, const OrderedGraph& or
                      .slot_of_vertex = ordered.slot_of_vertex,
                      .link_of_half_link_above = ordered.link_of_half_link_above,
                      .has_ports = !plan.sparse.port_ends.empty(),
+                     .is_tight = plan.sparse.is_tight,
                      .steps_per_arc = work.steps_per_arc,
                      .bundled_pitch = plan.sparse.bundled_pitch,
                      .x = x};
