@@ -33,6 +33,10 @@ template <class Task>
 __global__ void __launch_bounds__(kLargestWorkgroup)
     run_in_workgroups(Task task, int count, char* scratch, std::size_t bytes_each);
 
+struct Greater {
+  __host__ __device__ std::int64_t operator()(std::int64_t a, std::int64_t b) const { return most(a, b); }
+};
+
 class CudaMachine {
  public:
   static constexpr bool kIsDevice = true;
@@ -105,6 +109,13 @@ class CudaMachine {
   }
   void exclusive_scan(std::uint32_t* values, int count) {
     with_thrust([&](auto policy) { thrust::exclusive_scan(policy, values, values + count, values); });
+  }
+  void running_sum(std::int64_t* values, int count) {
+    with_thrust([&](auto policy) { thrust::inclusive_scan(policy, values, values + count, values); });
+  }
+  void running_max(std::int64_t* values, int count) {
+    with_thrust(
+        [&](auto policy) { thrust::inclusive_scan(policy, values, values + count, values, Greater{}); });
   }
 
  private:

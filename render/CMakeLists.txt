@@ -6,7 +6,7 @@ add_library(opweave_render STATIC
   output/dot.cpp output/image.cpp output/json.cpp output/key.cpp output/names.cpp output/opw.cpp output/opw_graph.cpp output/page.cpp output/pdf.cpp
   output/pdf_file.cpp output/pdf_font.cpp output/placed_attrs.cpp output/plain.cpp output/png.cpp output/sections.cpp
   output/svg.cpp output/vector.cpp
-  scene/backdrop.cpp scene/box_index.cpp scene/describe.cpp scene/detail.cpp scene/draw_list.cpp scene/frame.cpp scene/legend.cpp
+  scene/backdrop.cpp scene/beside_edges.cpp scene/box_index.cpp scene/describe.cpp scene/detail.cpp scene/draw_list.cpp scene/frame.cpp scene/legend.cpp
   scene/overlays.cpp scene/painter.cpp scene/path.cpp scene/scene.cpp
   text/fonts.cpp text/glyph_atlas.cpp)
 target_compile_options(opweave_render PRIVATE -fno-math-errno)

@@ -103,7 +103,6 @@ void read_ordering(const Graph& graph, LayoutInput& input) {
     if (word == "out" || word == "in")
       set_optional<std::uint8_t>(input.ordering, graph.op.size(), 0, v, word == "out" ? kOrderOut : kOrderIn);
   }
-  if (!input.ordering.empty()) input.sequence = graph.edge_sequence;
 }
 
 void read_rank_sets(const Graph& graph, LayoutInput& input) {
@@ -135,6 +134,7 @@ void read_layout_attrs(const Graph& graph, const Styled& styled, LayoutInput& in
   read_edge_attrs(graph, styled, input);
   if (graph.format != "dot") return;
   input.titles_on_left = input.stack_groups = false;
+  input.sequence = graph.edge_sequence;
   read_ordering(graph, input);
   read_rank_sets(graph, input);
 }

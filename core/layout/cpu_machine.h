@@ -1,6 +1,9 @@
 // Runs passes on the host's threads. See machine.h for what a Machine does.
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <numeric>
 #include <vector>
 
 #include "core/buckets.h"
@@ -41,6 +44,11 @@ class CpuMachine {
     return sort_by_high_half(keys, spare, count);
   }
 
+  static void running_sum(std::int64_t* values, int count) { scan(values, count, 0, std::plus{}); }
+  static void running_max(std::int64_t* values, int count) {
+    scan(values, count, INT64_MIN, [](std::int64_t a, std::int64_t b) { return most(a, b); });
+  }
+
   template <class Task>
   static void for_each_task(int count, const Task& task) {
     const DeviceWork work;
@@ -71,6 +79,21 @@ class CpuMachine {
       if constexpr (requires { functor.prefetch(i); }) functor.prefetch(std::min(i + kLookAhead, end - 1));
       functor(i);
     }
+  }
+
+  // Joins each chunk by itself, then the chunks' results, and then each chunk again from what lies before it.
+  template <class Join>
+  static void scan(std::int64_t* values, int count, std::int64_t nothing, Join join) {
+    const DeviceWork work;
+    const Chunks chunks{count, 4 * kGrain};
+    std::vector<std::int64_t> before(chunks.count() + 1, nothing);
+    chunks.for_each([&](int chunk, int first, int end) {
+      if (end < count) before[chunk + 1] = std::accumulate(values + first, values + end, nothing, join);
+    });
+    std::partial_sum(before.begin(), before.end(), before.begin(), join);
+    chunks.for_each([&](int chunk, int first, int end) {
+      std::inclusive_scan(values + first, values + end, values + first, join, before[chunk]);
+    });
   }
 
   // A pass does much more for each element than a simple loop.

@@ -8,6 +8,8 @@
 //   for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
 //   for_each_workgroup(count, task)   the same, but it may call task.run(workgroup, i, scratch)
 //   sort(keys, spare, count)          as sort_by_high_half in core/buckets.h
+//   running_sum(values, count)        replaces each 64-bit integer by the sum of those up to it
+//   running_max(values, count)        the same with the greatest
 //   kIsDevice                         whether it is a GPU, whose single threads are slow
 //   finish()                          waits
 // Only the device's has:

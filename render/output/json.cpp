@@ -188,7 +188,11 @@ class JsonFile {
       canvas_.record("_draw_", [&] { painter_.line(); });
       canvas_.record("_tdraw_", [&] { painter_.arrow(false); });
       canvas_.record("_hdraw_", [&] { painter_.arrow(true); });
-      canvas_.record("_ldraw_", [&] { painter_.edge_label(e); });
+      canvas_.record("_ldraw_", [&] {
+        painter_.edge_label(e);
+        for (const EdgeCount& count : std::ranges::equal_range(scene_.edge_counts, e, {}, &EdgeCount::edge))
+          painter_.edge_count(count);
+      });
     }
     fields(attrs_.edge(e)).end_object();
   }

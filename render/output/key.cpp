@@ -79,6 +79,7 @@ void paint_key(const MapKey& key, const Rect& area, const Camera& page, Canvas& 
     painter.arrow(true);
     painter.edge_label(e);
   }
+  for (const EdgeCount& count : scene.edge_counts) painter.edge_count(count);
   for (const Connector& connector : scene.layout.connectors) painter.connector(connector);
   canvas.next_layer();
   for (NodeId v = 0; v < scene.graph.node_count(); ++v) {

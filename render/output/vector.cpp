@@ -63,6 +63,7 @@ void paint_page(const Scene& scene, const Page& page, const ImageOptions& option
   }
   edges(true);
   for (const std::int32_t id : shown(scene.side_label_index)) painter.side_label(id);
+  for (const std::int32_t id : shown(scene.edge_count_index)) painter.edge_count(scene.edge_counts[id]);
   if (options.view) paint_landmarks(scene, camera, page.text_px, true, measurer, canvas);
   page.paint_key(scene, measurer, canvas);
   page.paint_legend(scene.styled.theme, canvas);

@@ -72,6 +72,10 @@ class FramePainter {
       dim_edge(scene_.labelled_edges[id]);
       painter_.edge_label(scene_.labelled_edges[id]);
     }
+    for (const std::int32_t id : scene_.edge_count_index.find(visible_.world)) {
+      dim_edge(scene_.edge_counts[id].edge);
+      painter_.edge_count(scene_.edge_counts[id]);
+    }
   }
 
  private:

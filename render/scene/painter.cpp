@@ -5,12 +5,14 @@
 #include <numbers>
 #include <string>
 
+#include "core/style/numbers.h"
 #include "core/style/rich_text.h"
+#include "render/scene/beside_edges.h"
 
 namespace opweave {
 namespace {
 
-constexpr double kCornerRadius = 0.075 * kInch, kTitleInset = 0.09 * kInch;
+constexpr double kCornerRadius = 0.075 * kInch;
 constexpr double kTypePoints = 7.5, kAttrPoints = 3.6, kOperandPoints = 4.5;
 const Font kPlainFont, kBoldFont{.bold = true};
 
@@ -201,12 +203,7 @@ void Painter::group_body(const GroupBox& group) {
 void Painter::group_title(const GroupBox& group) {
   const NodeLook& look = styled_.node_looks[styled_.group_look[group.group]];
   if (!look.visible) return;
-  const LabelId id = styled_.group_label[group.group];
-  const Size size = styled_.labels[id].size;
-  const Rect box = to_rect(group.box);
-  const double slack = std::max(0.0, (box.width() - size.width) / 2 - kTitleInset);
-  const int side = static_cast<int>(styled_.group_align[group.group]) - 1;
-  label(id, {box.centre().x + side * slack, box.low.y + kTitleInset / 2 + size.height / 2.0}, look.text,
+  label(styled_.group_label[group.group], place_title(scene_, group), look.text,
         {look.text, detail_.line_px(kPoint)});
 }
 
@@ -319,6 +316,13 @@ void Painter::traced_strand(const Strand& strand, Color color, double width_px) 
   path_look_ = nullptr;
   path_pen_ = {color, std::max(path_pen_.width, width_px)};
   line_and_arrows();
+}
+
+void Painter::edge_count(const EdgeCount& count) {
+  const EdgeLook& look = styled_.edge_looks[detail_.band.edge_look[count.edge]];
+  if (const double opacity = detail_.text_opacity(kCountPoints * kPoint * camera_.scale);
+      look.visible && opacity > 0)
+    note("×" + with_commas(count.count), kCountPoints, count.at, count.align, look.text, opacity);
 }
 
 void Painter::edge_label(EdgeId e) {

@@ -35,6 +35,7 @@ class Painter {
   void line();
   void arrow(bool at_head);
   void edge_label(EdgeId e);
+  void edge_count(const EdgeCount& count);
 
  private:
   void figure(const Shape& shape, const Rect& rect, double radius, Color fill, const Pen& pen);

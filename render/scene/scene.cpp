@@ -4,6 +4,7 @@
 
 #include "core/layout/boxes.h"
 #include "core/parallel.h"
+#include "render/scene/beside_edges.h"
 #include "render/scene/path.h"
 
 namespace opweave {
@@ -125,6 +126,20 @@ void index_side_labels(Scene& scene) {
   scene.side_label_index = BoxIndex(boxes);
 }
 
+void index_edge_counts(Scene& scene) {
+  scene.edge_counts = count_hidden_edges(scene.graph, scene.styled, scene.layout);
+  std::vector<Box> boxes;
+  for (const EdgeCount& count : scene.edge_counts) {
+    const double height = kCountPoints * kPoint,
+                 width = 0.6 * height * (2 + std::floor(std::log10(count.count)));
+    const Vec centre = count.at + Vec{count.align == Align::kLeft ? width / 2 : 0, -0.35 * height};
+    boxes.push_back(box_around({static_cast<Length>(centre.x), static_cast<Length>(centre.y)},
+                               Size{static_cast<Length>(width), static_cast<Length>(height)}));
+    scene.bounds = scene.bounds.joined(to_rect(boxes.back()));
+  }
+  scene.edge_count_index = BoxIndex(boxes);
+}
+
 double distance_to_segment(Vec point, Vec a, Vec b) {
   const double t = std::clamp(dot(point - a, b - a) / std::max(dot(b - a, b - a), 1e-9), 0.0, 1.0);
   return length(a + (b - a) * t - point);
@@ -157,6 +172,7 @@ Scene::Scene(const Graph& graph, const Styled& styled, const Layout& layout)
 
   bounds = {{0, 0}, {1.0 * layout.extent.width, 1.0 * layout.extent.height}};
   index_side_labels(*this);
+  index_edge_counts(*this);
   if (styled.caption != 0) {
     const Size size = styled.labels[styled.caption].size;
     const double away = kMargin + size.height / 2.0;

@@ -34,6 +34,14 @@ struct Landmark {
   double title_size = 0;  // Of the title that takes over from near; 0 if there is none.
 };
 
+// The number that is written beside parallel edges which are drawn as one.
+struct EdgeCount {
+  EdgeId edge = kNone;  // One of them.
+  std::int32_t count = 0;
+  Vec at;  // On the baseline.
+  Align align = Align::kLeft;
+};
+
 // Refers to its three sources, which must outlive it. Never changes, so threads may share it.
 struct Scene {
   Scene(const Graph& graph, const Styled& styled, const Layout& layout);
@@ -51,6 +59,8 @@ struct Scene {
   std::vector<EdgeId> labelled_edges;
   std::vector<Vec> side_label_centres;
   BoxIndex side_label_index, node_index, strand_index, label_index, group_index, connector_index;
+  std::vector<EdgeCount> edge_counts;  // By edge.
+  BoxIndex edge_count_index;
 
   [[nodiscard]] Rect node_rect(NodeId v) const {
     return rect_around(to_vec(layout.centre[v]), {styled.size[v].width / 2.0, styled.size[v].height / 2.0});

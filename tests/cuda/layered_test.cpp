@@ -44,8 +44,33 @@ TEST_F(LayeredOnCuda, LayersTooWideForSharedMemory) {
   EXPECT_TRUE(matches_cpu(input, Choice::kOff, Effort::kFast));
 }
 
-TEST_F(LayeredOnCuda, AStripTooLargeForOneThreadIsPlacedOnTheHost) {
-  EXPECT_TRUE(matches_cpu(star(1500), Choice::kOff, Effort::kFast));
+TEST_F(LayeredOnCuda, ASmallGraphsLongStripIsPlacedOnTheHost) {
+  EXPECT_TRUE(matches_cpu(wide_layers(6, 250, 1, 1), Choice::kOff, Effort::kNormal));
+}
+
+TEST_F(LayeredOnCuda, WideStripsInWorkgroups) {
+  LayoutInput input = wide_layers(24, 300, 2, 1);
+  add_scopes(input, 2, 60, 1);
+  input.stack_groups = false;
+  EXPECT_TRUE(matches_cpu(input, Choice::kOff, Effort::kFast));
+}
+
+TEST_F(LayeredOnCuda, WideStripsOnTheWholeDevice) {
+  LayoutInput input = wide_layers(4, 3000, 2, 2);
+  EXPECT_TRUE(matches_cpu(input, Choice::kOff, Effort::kFast));
+  add_scopes(input, 2, 400, 2);
+  input.stack_groups = false;
+  LayoutOptions options;
+  options.fold = Choice::kOn;
+  options.wrap = Choice::kOff;
+  options.backend = Backend::kCuda;
+  const Layout device = layered_layout(input, options);
+  options.backend = Backend::kCpu;
+  EXPECT_TRUE(same_geometry(device, layered_layout(input, options)));
+}
+
+TEST_F(LayeredOnCuda, ATree) {
+  EXPECT_TRUE(matches_cpu(random_tree(12'000, 1), Choice::kOff, Effort::kFast));
 }
 
 // The CPU orders one of each kind, and the device all.

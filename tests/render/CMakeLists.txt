@@ -5,4 +5,4 @@ opweave_add_test(opweave_render_tests
   LIBRARIES opweave_flight opweave_test_graphs)
 target_include_directories(opweave_render_tests SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})
 
-opweave_add_test(opweave_text_tests SOURCES bidi_test.cpp LIBRARIES opweave_render opweave_layout opweave_test_graphs)
+opweave_add_test(opweave_text_tests SOURCES beside_edges_test.cpp bidi_test.cpp LIBRARIES opweave_render opweave_layout opweave_test_graphs)

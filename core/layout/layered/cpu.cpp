@@ -73,7 +73,7 @@ void order_strips(CpuMachine& /*machine*/, OrderStrip ordering) {
   const DeviceWork work;
   const int count = ordering.strips.size();
   // With a seed, the shuffle depends on the vertices' numbers, so equal strips do not come out equal.
-  if (count == 1 || ordering.seed != 0) return CpuMachine::for_each_task(count * ordering.starts, ordering);
+  if (count <= 1 || ordering.seed != 0) return CpuMachine::for_each_task(count * ordering.starts, ordering);
   const std::span strips(ordering.strips.data(), count);
   const std::vector<int> representative = find_equal_strips(ordering.graph, ordering.best, strips);
   std::vector<Strip> distinct;

@@ -1,6 +1,7 @@
 #include "core/layout/layered/frame.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "core/layout/boxes.h"
@@ -21,15 +22,17 @@ struct Demand {
   std::uint8_t arrows[2] = {0, 0};  // Per way: edges arrive on that side.
 };
 
-std::vector<Demand> find_demands(const LayoutInput& input, const SparseGraph& sparse) {
+std::vector<Demand> find_demands(const LayoutInput& input, const SparseGraph& sparse,
+                                 const std::vector<Length>& head_room) {
   std::vector<Demand> demands(sparse.layer_count);
   for (int l = 0; l < sparse.layer_count; ++l) demands[l].height = sparse.height[l];
   const auto widen = [&](int layer, int way, Length margin) {
     shared::raise(demands[layer].margin[way], margin);
   };
-  for (const LayeredBox& box : sparse.boxes) {
-    widen(box.first_layer, kAbove, box.head_room);
-    widen(box.last_layer, kBelow, box.foot_room);
+  for (int b = 0; b < count_of(sparse.boxes); ++b) {
+    const LayeredBox& box = sparse.boxes[b];
+    widen(box.first_layer, kAbove, head_room[b] + sparse.rim_of(box).head_room);
+    widen(box.last_layer, kBelow, box.foot_room + sparse.rim_of(box).foot_room);
   }
   for_each_index(count_of(sparse.legs), [&](int i) {
     const Leg& leg = sparse.legs[i];
@@ -37,6 +40,8 @@ std::vector<Demand> find_demands(const LayoutInput& input, const SparseGraph& sp
     if (leg.segment[0] != leg.segment[1]) {
       if (sparse.segments[leg.segment[1]].kind != SegmentKind::kLabel)
         shared::set(demands[to].arrows[from >= to]);
+    } else if (leg.is_port_loop) {
+      shared::raise(demands[to].height, sparse.port_loops[leg.offset].height);
     } else if (has_label(input, leg.edge)) {
       shared::raise(demands[to].height, upright(input.label_size[leg.edge], input.direction).height);
     }
@@ -104,33 +109,38 @@ std::vector<Length> fix_borders(const Plan& plan, const std::vector<Length>& sha
     const bool is_left = plan.sparse.segments[segment_of_vertex(i)].kind == SegmentKind::kLeftBorder;
     variables[k].x = is_left ? std::min(variables[k].x, shared_x[i]) : std::max(variables[k].x, shared_x[i]);
   }
-  std::vector<std::pair<Length, int>> borders;
-  std::vector<int> layers;
-  for (std::size_t s = 0; s < work.strips.size(); ++s) {
-    borders.clear();
-    for (int i = work.first_shared[s]; i < work.first_shared[s + 1]; ++i)
-      borders.emplace_back(shared_x[i], segment_of_vertex(i));
-    std::ranges::sort(borders);
-    // Borders become neighbours only in a layer where one begins.
-    layers.clear();
-    for (const auto& [x, b] : borders)
-      layers.push_back(std::max(plan.sparse.segments[b].first_layer, work.strips[s].first));
-    std::ranges::sort(layers);
-    layers.erase(std::unique(layers.begin(), layers.end()), layers.end());
-    for (const int layer : layers) {
-      const std::pair<Length, int>* left = nullptr;
-      for (const auto& border : borders) {
-        const Segment& segment = plan.sparse.segments[border.second];
-        if (layer < segment.first_layer || layer > segment.last_layer) continue;
-        if (left != nullptr)
-          arcs.push_back({.from = variable_of[left->second],
-                          .to = variable_of[border.second],
-                          .length = border.first - left->first,
+  // Borders become neighbours only in a layer where one begins, and the distances between any others follow.
+  const Array<Arc> distances = collect<Arc>(
+      count_of(work.strips),
+      [&](int s, std::vector<Arc>& part) {
+        using Border = std::pair<Length, int>;  // Its x and its segment.
+        const auto segment = [&](const Border& border) -> const Segment& {
+          return plan.sparse.segments[border.second];
+        };
+        const auto keep = [&](const Border& left, const Border& right) {
+          part.push_back({.from = variable_of[left.second],
+                          .to = variable_of[right.second],
+                          .length = right.first - left.first,
                           .squeeze_cost = kInfinite});
-        left = &border;
-      }
-    }
-  }
+        };
+        std::vector<Border> begun;
+        for (int i = work.first_shared[s]; i < work.first_shared[s + 1]; ++i)
+          begun.emplace_back(shared_x[i], segment_of_vertex(i));
+        std::vector<Border> ending = begun;
+        std::ranges::stable_sort(ending, {},
+                                 [&](const Border& border) { return segment(border).last_layer; });
+        std::set<Border> open;
+        auto next_to_end = ending.begin();
+        for (const Border& border : begun) {
+          for (; segment(*next_to_end).last_layer < segment(border).first_layer; ++next_to_end)
+            open.erase(*next_to_end);
+          const auto at = open.insert(border).first;
+          if (at != open.begin()) keep(*std::prev(at), border);
+          if (std::next(at) != open.end()) keep(border, *std::next(at));
+        }
+      },
+      16);
+  arcs.insert(arcs.end(), distances.begin(), distances.end());
   NetworkSimplex{.variables = variables,
                  .variable_count = count_of(variables),
                  .arcs = arcs,
@@ -154,11 +164,13 @@ void widen_to_columns(const SparseGraph& sparse, std::vector<Interval>& extent) 
 }
 
 Frame make_frame(const LayoutInput& input, const SparseGraph& sparse,
-                 const std::vector<Interval>& column_extent, const std::vector<int>& tracks, Size aspect) {
-  const std::vector<Demand> demands = find_demands(input, sparse);
+                 const std::vector<Interval>& column_extent, const std::vector<int>& tracks,
+                 std::vector<Length> head_room, Size aspect) {
+  const std::vector<Demand> demands = find_demands(input, sparse, head_room);
   const int columns = sparse.column_count();
   Frame frame{std::vector<Row>(sparse.layer_count),
               std::vector<Length>(sparse.layer_count),
+              std::move(head_room),
               std::vector<Box>(columns),
               {}};
   const auto arrange = [&](Length gutter, Length extra_gap) {
@@ -221,13 +233,20 @@ void fill_layout(const LayoutInput& input, const SparseGraph& sparse, const Fram
   };
   layout.extent = upright(frame.extent, input.direction);
   for (const Box& column : frame.columns) layout.columns.push_back(oriented(orientation, column));
-  for (const LayeredBox& box : sparse.boxes) {
+  for (int b = 0; b < count_of(sparse.boxes); ++b) {
+    const LayeredBox& box = sparse.boxes[b];
     const Length top =
-        frame.rows[box.first_layer].centre - frame.half_height[box.first_layer] - box.head_room;
+        frame.rows[box.first_layer].centre - frame.half_height[box.first_layer] - frame.head_room[b];
     const Length bottom =
         frame.rows[box.last_layer].centre + frame.half_height[box.last_layer] + box.foot_room;
-    layout.group_boxes.push_back({box.group, oriented(orientation, {{across(box.left_border), top},
-                                                                    {across(box.left_border + 1), bottom}})});
+    const auto add = [&](const Wrapper& rim) {
+      layout.group_boxes.push_back(
+          {rim.group, oriented(orientation,
+                               {{across(box.left_border) - rim.side_room[0], top - rim.head_room},
+                                {across(box.left_border + 1) + rim.side_room[1], bottom + rim.foot_room}})});
+    };
+    for (int w = box.end_wrapper - 1; w >= box.first_wrapper; --w) add(sparse.wrappers[w]);
+    add({.group = box.group});
   }
   layout.connectors = sparse.connectors;
   for (int i = 0; i < count_of(layout.connectors); ++i) {
@@ -243,8 +262,13 @@ void fill_layout(const LayoutInput& input, const SparseGraph& sparse, const Fram
           beside(b, sparse.segments[b].kind == SegmentKind::kLabel ? kLabelGap + half_size : 0);
     } else {
       const Leg& loop = sparse.legs[sparse.itinerary[sparse.first_leg[e]]];
-      layout.label_centre[e] = beside(
-          input.tail[e], sparse.segments[input.tail[e]].size.width / 2 + loop.offset + kLabelGap + half_size);
+      const NodeId v = input.tail[e];
+      const Point offset =
+          loop.is_port_loop
+              ? sparse.port_loops[loop.offset].label
+              : Point{sparse.segments[v].size.width / 2 + loop.offset + kLabelGap + half_size, 0};
+      layout.label_centre[e] =
+          orientation({across(v) + offset.x, frame.rows[sparse.layer_of(v)].centre + offset.y});
     }
   }
   centre.resize(input.size.size());

@@ -15,7 +15,7 @@ namespace {
 // A small graph keeps every lane inside.
 constexpr int kSmallSegments = 8000;
 constexpr std::int64_t kSmallVertices = 400'000;
-// In a large one, a lane must fit into the strips that the ordering sees.
+// In a large one, a lane must fit into the strips that the ordering sees. A tree needs no such strips.
 constexpr int kLongestInnerLane = 160, kVerticesPerLeg = 4;
 constexpr Length kTightPitch = 45, kLoosePitch = 120, kRoomForLanes = 3 * kInch;
 
@@ -193,6 +193,23 @@ Length inner_pitch(const Array<Trunk>& trunks, int longest_inside, int layer_cou
   return std::clamp(kRoomForLanes / (std::ranges::max(lanes.totals()) + 1), kTightPitch, kLoosePitch);
 }
 
+// A tree's order is known without a search, if no box, half, column or port asks for another.
+int find_root_way(const SparseGraph& sparse) {
+  const int segments = count_of(sparse.segments), legs = count_of(sparse.legs);
+  if (legs >= segments || !sparse.boxes.empty() || sparse.folded || sparse.column_count() > 1 ||
+      !sparse.port_ends.empty() || holds_for_any(legs, [&](int i) {
+        return sparse.layer_of(sparse.legs[i].segment[0]) >= sparse.layer_of(sparse.legs[i].segment[1]);
+      }))
+    return kNone;
+  for (const int way : {kAbove, kBelow}) {
+    const Array<int>& parents = way == kAbove ? sparse.arrivals : sparse.departures;
+    const int root_layer = way == kAbove ? 0 : sparse.layer_count - 1;
+    if (!holds_for_any(segments, [&](int b) { return parents[b] != (sparse.layer_of(b) != root_layer); }))
+      return way;
+  }
+  return kNone;
+}
+
 }  // namespace
 
 void add_lanes(const LayoutInput& input, double bundling, SparseGraph& sparse) {
@@ -207,8 +224,10 @@ void add_lanes(const LayoutInput& input, double bundling, SparseGraph& sparse) {
   sparse.is_small =
       count_of(sparse.segments) <= kSmallSegments && longest_within(lengths, kSmallVertices) == INT_MAX;
   const std::int64_t vertex_budget = kSmallVertices + std::int64_t{kVerticesPerLeg} * count_of(sparse.legs);
-  const int longest_inside =
-      sparse.is_small ? INT_MAX : std::min(kLongestInnerLane, longest_within(lengths, vertex_budget));
+  const int root_way = find_root_way(sparse);
+  const int longest_inside = std::min(sparse.is_small || root_way != kNone ? INT_MAX : kLongestInnerLane,
+                                      longest_within(lengths, vertex_budget));
+  if (longest_inside == INT_MAX) sparse.root_way = root_way;
   for (std::vector<Length>& reach : sparse.outside) reach.assign(sparse.column_count(), 0);
   const Array<Length> offset = run_outside(trunks, longest_inside, sparse);
 

@@ -25,6 +25,20 @@ inline double ideal_width(const LayoutInput& input, Size aspect, double row_widt
   return std::sqrt(row_widths * mean_pitch(input) * aspect.width / aspect.height);
 }
 
+// Whether the graph is a mesh that is not much taller than wide: its nodes mostly have several operands, and
+// all of those are in the layer above. Tiers and columns would both tear all edges of a layer apart.
+template <class LayerOf>
+bool is_squat_mesh(const LayoutInput& input, const LayerOf& layer_of) {
+  constexpr int kMostLayersPerWidth = 5;
+  const int nodes = count_of(input.size);
+  if (2 * input.tail.size() < 3 * input.size.size() || holds_for_any(count_of(input.tail), [&](EdgeId e) {
+        return layer_of(input.head[e]) != layer_of(input.tail[e]) + 1;
+      }))
+    return false;
+  const std::int64_t layers = greatest_of(nodes, layer_of) + 1;
+  return layers * layers <= std::int64_t{kMostLayersPerWidth} * nodes && layers * layers >= nodes;
+}
+
 // Finds the width of the widest layer of each piece of a graph. Add the nodes in the order of their layers.
 class WidestRows {
  public:

@@ -8,24 +8,11 @@
 namespace opweave::layered {
 namespace {
 
-constexpr Length kLoopStep = 250, kHook = 100;
+constexpr Length kHook = 100;
 // Arrivals closer together than this merge into one.
 constexpr Length kArrowRoom = 100;
 // This many parameters beside an op's main input, as a batch normalisation has, also arrive as one.
 constexpr int kParametersInARow = 3;
-
-Point upright_offset(Point p, Direction direction) {
-  switch (direction) {
-    case Direction::kUp:
-      return {p.x, -p.y};
-    case Direction::kRight:
-      return {p.y, p.x};
-    case Direction::kLeft:
-      return {p.y, -p.x};
-    default:
-      return p;
-  }
-}
 
 // `heading` is 1 if the leg leaves the node downwards, and -1 if upwards.
 PortEnd make_port_end(const Port& port, Size node, Direction direction, int heading) {
@@ -178,7 +165,9 @@ class LegMaker {
   }
 
   void make_room_for_loop(Leg& loop) const {
+    if (is_port_loop(input_, loop)) return;
     Segment& node = sparse_.segments[loop.segment[0]];
+    node.has_loop[1] = true;
     loop.offset = node.right - node.left + kLoopStep;
     node.right += kLoopStep + label_size(loop.edge).width + (has_label(input_, loop.edge) ? kLabelGap : 0);
   }
@@ -268,6 +257,7 @@ void add_legs(const LayoutInput& input, const Array<Detour>& detours, SparseGrap
   sparse.first_leg[0] = 0;
   places.for_each([&](EdgeId e, Cursor& at) { maker.add_edge(e, at); });
   maker.settle_flat_legs();
+  add_port_loops(input, sparse);
   maker.settle_terminals();
   assert(legs_stay_in_columns(input, sparse));
 }

@@ -7,6 +7,7 @@
 
 #include "core/layout/layered/backends.h"
 #include "core/layout/layered/columns.h"
+#include "core/layout/layered/layer_widths.h"
 #include "core/layout/layered/visits.h"
 
 namespace opweave::layered {
@@ -19,6 +20,16 @@ constexpr std::size_t kMostNodesLeftWhole = 400;
 // The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
 double narrowest_layer(std::size_t nodes) {
   return (nodes <= kMostNodesLeftWhole ? 48.0 : nodes <= 1500 ? 8.0 : 5.0) * kInch;
+}
+
+// A mesh or a bushy tree is known by its shape, which columns would cut across its full width.
+bool reads_best_whole(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                      ColumnPlanner::Extent whole) {
+  constexpr double kMostHeightPerWidth = 4;
+  const auto is_forest = [&](const Array<int>& parents) { return std::ranges::max(parents) <= 1; };
+  return is_squat_mesh(input, [&](NodeId v) { return layering.layer[v]; }) ||
+         (whole.height <= kMostHeightPerWidth * whole.width &&
+          (is_forest(degrees.in) || is_forest(degrees.out)));
 }
 
 Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
@@ -49,6 +60,9 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
     return layout;
   };
 
+  if (options.wrap == Choice::kAuto && most_height == 0 &&
+      reads_best_whole(input, degrees, layering, planner.predict({0})))
+    return draw(graph_in({0}), options.effort, {});
   Cuts cuts = choose_cuts();
   SparseGraph sparse = graph_in(cuts);
   // A small graph whose columns would need many connectors reads better in one column.

@@ -10,6 +10,16 @@ namespace opweave::layered {
 namespace {
 
 constexpr int kOrderingStrip = 192;
+// One task orders layers of up to this many vertices, and gaps of as many links.
+constexpr int kWidestForTask = 1024;
+// The exact solver takes layers of up to this many vertices. Wider ones would each be a strip, and half of
+// them would be placed blind: on 100,000 nodes in small components, that is 5 times the ink and 10 times the
+// time.
+constexpr int kWidestForSolver = 256;
+// Lanes that never bent would make a deep strip ever wider, and each bend takes tracks. On a power-law graph
+// of 10,000 nodes, 4, 16 and unlimited layers between bends show the nodes 0.77, 1.37 and 0.65 pixels tall at
+// 4K. A tree's lanes do not cross, so they need few tracks, and may bend in every gap.
+constexpr int kStraightLayers = 16;
 
 // From this many nodes up, the usual effort gives each node a fixed amount of work. Several times as much
 // work changes crossings, ink and area by a few per cent, and as often for the worse as for the better.
@@ -41,19 +51,71 @@ void measure(const ProperGraph& proper, std::span<const Strip> strips, StripSize
   }
 }
 
-// Cuts each column into strips of about `length` layers. The first strip of a column is shorter by the
-// fraction `shift`, which moves all of the cuts.
-std::vector<Strip> ordering_strips(const SparseGraph& sparse, int length, double shift) {
+// The runs of layers with too many vertices, and of gaps with too many links. A run ends in a narrow layer,
+// or with its column. A small graph has none, since its size bounds the work of the better methods.
+std::vector<Strip> find_wide_strips(const SparseGraph& sparse, const ProperGraph& proper, int most_vertices,
+                                    int most_links) {
+  constexpr int kLongestLull = 4;
   std::vector<Strip> strips;
+  if (sparse.is_small) return strips;
+  const auto is_wide = [&](int l) {
+    return proper.first_vertex[l + 1] - proper.first_vertex[l] > most_vertices;
+  };
+  const Array<int> wide_layers = select(sparse.layer_count, [&](int l) {
+    return is_wide(l) || proper.first_link(l + 1) - proper.first_link(l) > most_links;
+  });
+  for (const int l : wide_layers) {
+    const auto next_column = std::ranges::upper_bound(sparse.column_start, l);
+    const int top = next_column[-1], first = std::max(l - is_wide(l), top);
+    if (strips.empty() || strips.back().last < std::max(first - kLongestLull, top))
+      strips.push_back({.first = first, .last = first, .is_wide = true});
+    strips.back().last = std::min(l + 1, *next_column - 1);
+  }
+  return strips;
+}
+
+int widest_layer(const ProperGraph& proper, std::span<const Strip> strips) {
+  StripSize largest;
+  measure(proper, strips, largest);
+  return largest.width;
+}
+
+// The wide strips and the stretches of narrow layers between them, column by column. A narrow stretch has a
+// fixed end towards each wide neighbour, but does not hold that neighbour's layer.
+std::vector<Strip> split_at_wide_strips(const SparseGraph& sparse, const std::vector<Strip>& wide) {
+  std::vector<Strip> stretches;
+  auto next = wide.begin();
   for (int c = 0; c < sparse.column_count(); ++c) {
-    const int top = sparse.column_start[c], bottom = sparse.column_start[c + 1] - 1;
+    const int top = sparse.column_start[c], end = sparse.column_start[c + 1];
     int first = top;
-    for (int last = top + static_cast<int>(length * (1 - shift)); last + length / 4 < bottom;
-         last += length) {
-      strips.push_back({.first = first, .last = last, .first_fixed = first > top, .last_fixed = true});
-      first = last;
+    for (; next != wide.end() && next->first < end; first = next++->last + 1) {
+      if (first < next->first)
+        stretches.push_back(
+            {.first = first, .last = next->first - 1, .first_fixed = first > top, .last_fixed = true});
+      stretches.push_back(*next);
     }
-    strips.push_back({.first = first, .last = bottom, .first_fixed = first > top});
+    if (first < end) stretches.push_back({.first = first, .last = end - 1, .first_fixed = first > top});
+  }
+  return stretches;
+}
+
+// Cuts each narrow stretch into strips of about `length` layers. The first strip of a stretch is shorter by
+// the fraction `shift`, which moves all of the cuts.
+std::vector<Strip> ordering_strips(const std::vector<Strip>& stretches, int length, double shift) {
+  std::vector<Strip> strips;
+  for (const Strip& stretch : stretches) {
+    if (stretch.is_wide) continue;
+    Strip rest = stretch;
+    rest.first -= rest.first_fixed;
+    rest.last += rest.last_fixed;
+    for (int last = rest.first + static_cast<int>(length * (1 - shift)); last + length / 4 < rest.last;
+         last += length) {
+      strips.push_back(
+          {.first = rest.first, .last = last, .first_fixed = rest.first_fixed, .last_fixed = true});
+      rest.first = last;
+      rest.first_fixed = true;
+    }
+    strips.push_back(rest);
   }
   return strips;
 }
@@ -67,7 +129,14 @@ class StripCutter {
       : target_(target), segments_above_(sparse.layer_count + 1), cost_(sparse.layer_count) {
     Coverage<> borders(sparse.layer_count);
     for (const LayeredBox& box : sparse.boxes) borders.add(box.first_layer, box.last_layer, 8);
-    std::partial_sum(proper.segments_begun.begin(), proper.segments_begun.end(), segments_above_.begin() + 1);
+    // Where links far outnumber the vertices, they decide the solver's work.
+    constexpr int kLinksPerSegment = 4;
+    for (int l = 0; l < sparse.layer_count; ++l) {
+      const int spare_links = proper.first_link(l + 1) - proper.first_link(l) -
+                              2 * (proper.first_vertex[l + 1] - proper.first_vertex[l]);
+      segments_above_[l + 1] =
+          segments_above_[l] + proper.segments_begun[l] + std::max(spare_links, 0) / kLinksPerSegment;
+    }
     const std::vector<int> crossed = borders.totals();
     for_each_index(sparse.layer_count, [&](int l) {
       std::uint32_t signature = 0;
@@ -140,7 +209,7 @@ Length with_slack(std::int64_t packed, bool is_tight) {
 }
 
 // Returns one vertex of each border in the strip if any border reaches beyond the strip, and otherwise
-// nothing. Throws if the strip could be too wide.
+// nothing. Throws if a narrow strip could be too wide.
 std::vector<int> find_shared_vertices(const SparseGraph& sparse, const ProperGraph& proper, Strip strip) {
   std::vector<int> borders;
   std::int64_t width = 0;
@@ -156,7 +225,7 @@ std::vector<int> find_shared_vertices(const SparseGraph& sparse, const ProperGra
     shares |= segment.first_layer < strip.first || segment.last_layer > strip.last;
     borders.push_back(vertex);
   }
-  if (width > kWidest) throw_too_large();
+  if (width > kWidest && !strip.is_wide) throw_too_large();
   if (!shares) borders.clear();
   return borders;
 }
@@ -176,8 +245,11 @@ OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& prope
   } else {
     const int rounds = std::clamp(sweeps / 4, by_effort(effort, 2, 2, 4), 6) & ~1;
     work.sweeps = std::clamp(sweeps / rounds, by_effort(effort, 1, 2, 4), 8);
+    work.wide_strips = find_wide_strips(sparse, proper, kWidestForTask, kWidestForTask);
+    work.widest_layer = widest_layer(proper, work.wide_strips);
+    const std::vector<Strip> stretches = split_at_wide_strips(sparse, work.wide_strips);
     for (int r = 0; r < rounds; ++r)
-      work.rounds.push_back(ordering_strips(sparse, kOrderingStrip, 0.5 * (r % 2) + 0.15 * (r >> 1)));
+      work.rounds.push_back(ordering_strips(stretches, kOrderingStrip, 0.5 * (r % 2) + 0.15 * (r >> 1)));
   }
   for (const std::vector<Strip>& strips : work.rounds) measure(proper, strips, work.largest);
   return work;
@@ -189,16 +261,22 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
   const int target = std::clamp(budget / count_of(sparse.segments), by_effort(effort, 64, 96, 512),
                                 has_fixed_budget(sparse, effort) ? kLargestBudgetedStrip : 8000);
   PlacementWork work;
+  const std::vector<Strip> stretches =
+      split_at_wide_strips(sparse, find_wide_strips(sparse, proper, kWidestForSolver, kWidestForTask));
   const StripCutter cutter(sparse, proper, target);
   const int grain = count_of(sparse.segments) < kGrain ? kGrain : 1;
   work.strips = collect<Strip>(
-      sparse.column_count(),
-      [&](int c, std::vector<Strip>& strips) {
-        cutter.cut_column(sparse.column_start[c], sparse.column_start[c + 1] - 1, strips);
+      count_of(stretches),
+      [&](int s, std::vector<Strip>& strips) {
+        stretches[s].is_wide ? strips.push_back(stretches[s])
+                             : cutter.cut_column(stretches[s].first, stretches[s].last, strips);
       },
       grain);
   work.steps_per_arc = by_effort(effort, 500, 8000, 40'000);
-  measure(proper, work.strips, work.largest);
+  for (const Strip& strip : work.strips)
+    if (!strip.is_wide) measure(proper, {&strip, 1}, work.largest);
+
+  work.needs_fast_threads = target > kLargestBudgetedStrip && work.largest.segments > kWidestForTask;
 
   const std::vector<std::int64_t> packed = packed_widths(sparse);
   const std::vector<int> column = sparse.column_of_layer();
@@ -209,6 +287,15 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
   for (int s = 0; s < count_of(work.strips); ++s) {
     work.room.push_back(with_slack(packed[column[work.strips[s].first]], sparse.is_tight));
     work.first_shared.push_back(work.first_shared.back() + count_of(shared_vertices[s]));
+    if (!work.strips[s].is_wide) continue;
+    const int width = widest_layer(proper, {&work.strips[s], 1});
+    work.widest_layer = std::max(work.widest_layer, width);
+    // A tree that is pressed together needs long buses: 5 times the ink for a binary one of 10,000 nodes.
+    work.wide_tasks.push_back(
+        {.strip = work.strips[s],
+         .room = sparse.root_way == kNone ? work.room.back() : std::min(2 * work.room.back(), kWidest),
+         .straight_layers = sparse.root_way == kNone ? kStraightLayers : 1,
+         .takes_machine = width > kWidestForWorkgroup});
   }
   work.shared_vertices = concatenate(shared_vertices);
   return work;
@@ -216,18 +303,14 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
 
 }  // namespace
 
-// The solver's work grows with the square of a strip's size, and one GPU thread is some tens of times slower
-// than a core. A strip of 13,652 vertices (moe24x32_train without wrapping) takes a core 1.3 s. As a kernel
-// that would be about a minute, which cannot be cancelled and which a display's watchdog ends.
-bool PlacementWork::has_large_strip() const {
-  constexpr int kMostSegments = 1000, kMostVertices = 8000;
-  return largest.segments > kMostSegments || largest.vertices > kMostVertices;
-}
-
 Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph sparse, Effort effort) {
   Plan plan{std::move(sparse), {}, {}, {}};
   plan.proper = make_proper_graph(input, degrees, plan.sparse);
-  plan.ordering = divide_ordering(plan.sparse, plan.proper, effort);
+  if (plan.sparse.root_way == kNone) {
+    plan.ordering = divide_ordering(plan.sparse, plan.proper, effort);
+  } else {
+    plan.ordering.known = order_tree(input, plan.sparse, plan.proper);
+  }
   plan.placement = divide_placement(plan.sparse, plan.proper, effort);
   return plan;
 }

@@ -15,6 +15,9 @@ namespace {
 // The weight of each kind of link. Heavier links are made upright first, so the main chain of a network is
 // straight, and its parameters and side branches give way.
 constexpr int kSegmentWeight = 240, kChainWeight = 48, kLaneWeight = 16, kLeafWeight = 8, kBranchWeight = 4;
+// Nobody reads an order into a hub's users, or into those many layers away. Ordering the latter as well would
+// make the drawing of llama's twin 38% wider.
+constexpr int kMostOrderedChildren = 32, kFurthestOrderedChild = 3;
 
 class Batches {
  public:
@@ -153,6 +156,23 @@ Array<int> number_operands(const LayoutInput& input) {
   return index;
 }
 
+// Per edge: how many edges out of its tail were written before it. It is 0 throughout for a hub, whose users
+// are in no order that a reader could follow.
+Array<std::uint8_t> number_children(const LayoutInput& input, const Degrees& degrees) {
+  const int edges = count_of(input.tail);
+  const Buckets by_tail(count_of(input.size), edges, [&](EdgeId e) {
+    const int children = degrees.out[input.tail[e]];
+    return children > 1 && children <= kMostOrderedChildren ? input.tail[e] : kNone;
+  });
+  const auto written = [&](EdgeId e) { return std::pair{value_or(input.sequence, e, e), e}; };
+  Array<std::uint8_t> index = filled<std::uint8_t>(edges, 0);
+  for_each_index(count_of(by_tail.members()), [&](int i) {
+    const EdgeId e = by_tail.members()[i];
+    for (const EdgeId sibling : by_tail[input.tail[e]]) index[e] += written(sibling) < written(e);
+  });
+  return index;
+}
+
 // Per leg and end, if any node wants its edges in order.
 std::vector<OrderRequest> find_ordering_requests(const LayoutInput& input, const SparseGraph& sparse) {
   if (input.ordering.empty()) return {};
@@ -196,6 +216,7 @@ class LinkMaker {
         sparse_(sparse),
         index_(index),
         operand_(number_operands(input)),
+        child_(number_children(input, degrees)),
         ordered_(find_ordering_requests(input, sparse)) {}
 
   // The layer above the link, or kNone if there is no such link.
@@ -241,6 +262,12 @@ class LinkMaker {
     if (const OrderRequest ordered = value_or(ordered_, 2 * i + end, {});
         ordered.order_rule != OrderRule::kFree)
       return ordered;
+    // Boxes that each fed the next on the same side would form a staircase.
+    const int box = sparse_.segments[v].box;
+    if (end == 0 && degrees_.out[v] > 1 && degrees_.out[v] <= kMostOrderedChildren &&
+        (box == kNone || box == sparse_.segments[leg.segment[1]].box) &&
+        std::abs(sparse_.layer_of(leg.segment[1]) - sparse_.layer_of(v)) <= kFurthestOrderedChild)
+      return request_place(child_[leg.edge], degrees_.out[v], OrderRule::kChild);
     return end == 1 && degrees_.in[v] > 1
                ? request_place(operand_[leg.edge], degrees_.in[v], OrderRule::kOperand)
                : OrderRequest{};
@@ -266,6 +293,7 @@ class LinkMaker {
   const SparseGraph& sparse_;
   const VertexIndex& index_;
   Array<int> operand_;
+  Array<std::uint8_t> child_;
   std::vector<OrderRequest> ordered_;
 };
 

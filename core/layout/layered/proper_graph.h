@@ -33,6 +33,12 @@ Array<int> initial_order(const SparseGraph& sparse);
 // Ensures: within each layer, the vertices' numbers are a valid order: boxes nest, and the halves lie apart.
 ProperGraph make_proper_graph(const LayoutInput& input, const Degrees& degrees, SparseGraph& sparse);
 
+// Returns the vertex in each slot.
+//
+// Requires: `sparse.root_way` is set.
+// Ensures:  no links cross.
+Array<int> order_tree(const LayoutInput& input, const SparseGraph& sparse, const ProperGraph& proper);
+
 // `share` puts an array where the passes can read it, and returns a Span of it.
 template <class Share>
 ProperView view_of(const SparseGraph& sparse, const ProperGraph& proper, Share share) {

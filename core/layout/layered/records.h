@@ -63,9 +63,18 @@ struct Segment {
   SegmentKind kind = SegmentKind::kNode;
   Half half = Half::kEither;
   Outline outline = Outline::kBox;
-  bool guards_title = false;  // For a left border: links from above must enter to the right of the title.
-  bool climbs = false;        // For a lane: its edges run upwards.
+  // For a left border: the Way of the side that holds the title, or kNone. The links through that side must
+  // pass to the right of the title.
+  std::int8_t title_way = kNone;
+  bool climbs = false;                // For a lane: its edges run upwards.
+  bool has_loop[2] = {false, false};  // For a node: on its left, and on its right.
 };
+
+// How far from a segment's x its links may leave it, unless they have ports.
+OPWEAVE_HOST_DEVICE constexpr Length reach_of_terminals(const Segment& segment) {
+  return has_outline(segment.kind) ? segment.size.width * (segment.outline == Outline::kBox ? 42 : 28) / 100
+                                   : 0;
+}
 
 // An index for the two neighbouring layers of a vertex, and for the two ends of a link. The opposite of `way`
 // is `1 - way`.
@@ -101,7 +110,8 @@ inline constexpr int kCrossingCost = 64;
 // Why a link should arrive at a certain place along a vertex. Each value is the cost of breaking that rule.
 enum class OrderRule : std::uint8_t {
   kFree = 0,
-  kOperand = 1,           // Operands keep their order where that costs no crossing.
+  kChild = 1,    // A node's users keep the order in which they were written where that costs no crossing.
+  kOperand = 2,  // So do its operands.
   kPort = kCrossingCost,  // The link ends at a port. Its port rank is then the port's exact place.
   kFlatEdge = 100,        // An edge within a layer runs from left to right.
   kOrdering = 255,        // The input asks for the order, as DOT's `ordering` does.
@@ -127,6 +137,17 @@ struct PortEnd {
   Approach approach = kDirect;
 };
 
+// The path of a self-loop that names a port, upright and relative to its node's centre.
+struct PortLoop {
+  static constexpr int kMostPoints = 18;  // Two ends, and four round corners.
+
+  Point points[kMostPoints];
+  std::uint8_t steps[kMostPoints];
+  int count;
+  Point label;
+  Length height;  // What it asks of its layer.
+};
+
 inline constexpr int kOwnTerminal = -1;
 
 // The stretch of an edge between two stops: its nodes, its label and its connectors. In the fields with two
@@ -140,10 +161,11 @@ struct Leg {
   int link[2] = {kNone, kNone};
   int lane = kNone;  // The segment that it runs through, if any: a lane, a wall, or that of a flat edge.
   // Outside a wall, this is the distance from it, negative on the left. For a self-loop, it is the loop's
-  // reach.
+  // reach, or the number of its PortLoop.
   Length offset = 0;
   std::int8_t shared_end = kNone;  // The end at which it follows a trunk that another leg draws.
   bool may_go_straight = false;    // A flat leg that can run from side to side if nothing is between.
+  bool is_port_loop = false;
 };
 
 // The coordinates of a layer in the finished drawing, while that is still upright.
@@ -187,6 +209,7 @@ struct ProperView {
 struct Strip {
   int first, last;
   bool first_fixed = false, last_fixed = false;
+  bool is_wide = false;  // Many threads work on one of its layers at a time.
 };
 
 // The most that any strip holds, from which a task knows how much scratch memory to take.

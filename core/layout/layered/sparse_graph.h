@@ -15,8 +15,8 @@
 
 namespace opweave::layered {
 
-inline constexpr Length kGutter = kInch, kLabelGap = 50;
 inline constexpr Size kConnectorSize{520, 220};
+inline constexpr Length kGutter = kInch, kLabelGap = 50, kLoopStep = 250, kBoxMargin = 90;
 
 // The part of a group that lies in one column and one half of the fold. Parents come first.
 struct LayeredBox {
@@ -26,6 +26,15 @@ struct LayeredBox {
   Half half = Half::kEither;
   Length head_room = 0, foot_room = 0;  // The room above its first layer, and below its last.
   int left_border = kNone;              // The segment of its left border.
+  // The boxes round it that hold nothing else, innermost first, if they have no borders of their own.
+  int first_wrapper = 0, end_wrapper = 0;
+};
+
+// A box that holds nothing but one other box. Its outline follows that box's at a fixed distance.
+struct Wrapper {
+  GroupId group = kNone;
+  Length side_room[2] = {0, 0};  // On the left and on the right.
+  Length head_room = 0, foot_room = 0;
 };
 
 struct SparseGraph {
@@ -38,10 +47,12 @@ struct SparseGraph {
   // walls and borders.
   Array<Segment> segments;
   std::vector<LayeredBox> boxes;
+  std::vector<Wrapper> wrappers;
   Array<Leg> legs;
   // Per segment of a single layer: how many legs start from it, and how many lead to it.
   Array<int> departures, arrivals;
   std::vector<PortEnd> port_ends;
+  std::vector<PortLoop> port_loops;
 
   // Edge e takes the legs itinerary[first_leg[e] .. first_leg[e + 1]]. Where two of them do not meet, it
   // jumps from one connector to the other.
@@ -61,6 +72,8 @@ struct SparseGraph {
   bool is_small = false;
   // Width counts for more than straight lanes, as it does where many columns stand side by side.
   bool is_tight = false;
+  // If the graph is a plain tree, or several whose roots share a layer: the Way towards the roots.
+  int root_way = kNone;
   // The distance between bundled lanes that run in the same direction, or kNone.
   Length bundled_pitch = kNone;
 
@@ -70,6 +83,10 @@ struct SparseGraph {
   [[nodiscard]] int column_count() const { return count_of(column_start) - 1; }
   [[nodiscard]] std::vector<int> column_of_layer() const;
   [[nodiscard]] Nesting nesting() const;
+  // The distances from a box to its outermost wrapper.
+  [[nodiscard]] Wrapper rim_of(const LayeredBox& box) const {
+    return box.first_wrapper == box.end_wrapper ? Wrapper{} : wrappers[box.end_wrapper - 1];
+  }
   // `box` or the nearest box round it that reaches `layer`.
   [[nodiscard]] int box_reaching(int box, int layer) const {
     while (box != kNone && (layer < boxes[box].first_layer || layer > boxes[box].last_layer))
@@ -98,6 +115,9 @@ Array<Detour> add_connectors(const LayoutInput& input, const Degrees& degrees, S
 // Ensures:  every edge has an itinerary from its tail to its head, and no leg leaves its column.
 void add_legs(const LayoutInput& input, const Array<Detour>& detours, SparseGraph& sparse);
 
+// The part of add_legs() that draws the self-loops which name a port, and gives their nodes room for them.
+void add_port_loops(const LayoutInput& input, SparseGraph& sparse);
+
 // Gives long legs their lanes. With `bundling` above 0, neighbouring lanes that run in the same direction
 // draw together.
 //
@@ -116,6 +136,25 @@ SparseGraph make_sparse_graph(const LayoutInput& input, const Degrees& degrees, 
 
 inline bool has_label(const LayoutInput& input, EdgeId e) {
   return !input.label_size.empty() && input.label_size[e].width > 0 && input.label_size[e].height > 0;
+}
+
+inline bool is_port_loop(const LayoutInput& input, const Leg& leg) {
+  return leg.segment[0] == leg.segment[1] &&
+         (value_or(input.tail_port, leg.edge, {}).present || value_or(input.head_port, leg.edge, {}).present);
+}
+
+// Turns an offset in the final drawing into one in the upright drawing.
+inline Point upright_offset(Point p, Direction direction) {
+  switch (direction) {
+    case Direction::kUp:
+      return {p.x, -p.y};
+    case Direction::kRight:
+      return {p.y, p.x};
+    case Direction::kLeft:
+      return {p.y, -p.x};
+    default:
+      return p;
+  }
 }
 
 // The numbers of the terminals at which the edges of one `trunk_class` leave a segment together, and arrive

@@ -323,6 +323,7 @@ class Rescheduler {
 
 void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId barrier, Ranking& ranking) {
   if (goal.narrowest == 0 || !input.rank_sets.empty()) return;
+  if (is_squat_mesh(input, [&](NodeId v) { return ranking.layer[ranking.variable_of_node[v]]; })) return;
   const int variables = ranking.schedule.size();
   std::vector<Load> load(variables),
       layers(greatest_of(variables, [&](int v) { return ranking.layer[v]; }) + 1);

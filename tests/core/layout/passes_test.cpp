@@ -106,9 +106,13 @@ TEST(Plan, LongEdgesCostLinearRoom) {
   EXPECT_LT(plan_of(input, Choice::kOff, 1).proper.trait.size(), 8 * input.tail.size());
 }
 
-TEST(Plan, OnlyAWideStripIsTooLargeForOneGpuThread) {
-  EXPECT_TRUE(plan_of(test::star(1500), Choice::kOff, 1).placement.has_large_strip());
-  EXPECT_FALSE(plan_of(test::chain(30'000), Choice::kOff, 1).placement.has_large_strip());
+TEST(Plan, OnlyASmallGraphIsPlacedOnTheHost) {
+  EXPECT_TRUE(plan_of(test::star(1500), Choice::kOff, 1).placement.needs_fast_threads);
+  for (const LayoutInput& input : {test::star(30'000), test::chain(30'000), test::random_dag(30'000, 1)}) {
+    const PlacementWork work = plan_of(input, Choice::kOff, 1).placement;
+    EXPECT_FALSE(work.needs_fast_threads);
+    EXPECT_LE(work.largest.segments, 1024);
+  }
 }
 
 TEST(Order, CountsCrossingsLikeTheNaiveMethod) {
@@ -132,7 +136,9 @@ TEST(Order, CountsCrossingsLikeTheNaiveMethod) {
 }
 
 TEST(Order, StripsAreEqualUntilOneLinkOrSlotDiffers) {
-  Plan plan = plan_of(test::chain(20'000), Choice::kOff, 1);
+  LayoutInput input = test::chain(20'000);
+  test::add_node(input, {19'998, 19'999});  // A plain chain is a tree, which has no strips.
+  Plan plan = plan_of(input, Choice::kOff, 1);
   const ProperView graph = graph_of(plan);
   const std::vector<Strip>& strips = plan.ordering.rounds.front();
   std::vector<int> vertex_in_slot(plan.proper.trait.size());

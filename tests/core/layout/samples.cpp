@@ -173,6 +173,23 @@ void add_scopes(LayoutInput& input, int depth, int typical_size, std::uint32_t s
   }
 }
 
+LayoutInput wide_layers(int layers, int width, int reach, std::uint32_t seed) {
+  Dice dice(seed);
+  LayoutInput input = graph_of(width, {});
+  for (NodeId v = width; v < layers * width; ++v) {
+    const int layer = v / width, far = layer - 1 - dice.below(std::min(reach, layer));
+    add_node(input, {(layer - 1) * width + dice.below(width), far * width + dice.below(width)});
+  }
+  return input;
+}
+
+LayoutInput random_tree(int nodes, std::uint32_t seed) {
+  Dice dice(seed);
+  LayoutInput input = graph_of(1, {});
+  for (NodeId v = 1; v < nodes; ++v) add_node(input, {dice.below(v)});
+  return input;
+}
+
 LayoutInput random_mixture(int nodes, std::uint32_t seed) {
   Dice dice(~seed);
   LayoutInput input = random_dag(nodes, seed);

@@ -26,6 +26,10 @@ LayoutInput residual_network(int blocks);
 LayoutInput training_step(int steps, bool optimiser = false);
 // Mostly short edges, a few long ones and a few hubs.
 LayoutInput random_dag(int nodes, std::uint32_t seed);
+// Layers of equal width. Each node takes two operands from the `reach` layers before it.
+LayoutInput wide_layers(int layers, int width, int reach, std::uint32_t seed);
+// Each node hangs from a random earlier one.
+LayoutInput random_tree(int nodes, std::uint32_t seed);
 // Everything at once: cycles, loops, sizes, outlines, groups, ports, labels, rank sets and directions.
 LayoutInput random_mixture(int nodes, std::uint32_t seed);
 

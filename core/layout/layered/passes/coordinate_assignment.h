@@ -22,6 +22,29 @@ struct OrderedGraph {
   Span<const int> vertex_in_slot, slot_of_vertex;
 };
 
+// How far from the centre of its far vertex a link arrives.
+OPWEAVE_HOST_DEVICE inline Length port_offset(const ProperView& graph, const HalfLink& half_link) {
+  if (half_link.order_rule != OrderRule::kPort) return 0;
+  const Length half_width = graph.segment_of(half_link.other).left;
+  return static_cast<Length>(std::int64_t{half_link.port_rank} * half_width / kMiddlePortRank) - half_width;
+}
+
+// Whether the vertex is the end of a left border at which the title stands.
+OPWEAVE_HOST_DEVICE inline bool guards_title(const ProperView& graph, int vertex) {
+  const int way = graph.segment_of(vertex).title_way;
+  return way != kNone && !graph.trait[vertex].continues(way);
+}
+
+// The least distance from a guarding border to the first member with a link past the title. The border's
+// width includes a margin after the title, a little of which the link may use.
+OPWEAVE_HOST_DEVICE inline Length room_for_title(const Segment& border, const Segment& member,
+                                                 bool has_ports) {
+  constexpr Length kUsableMargin = 20, kHook = 100;
+  const Length reach =
+      has_ports && has_outline(member.kind) ? member.size.width / 2 + kHook : reach_of_terminals(member);
+  return border.size.width - kUsableMargin + reach;
+}
+
 // Task t places strip first_strip + t * stride.
 struct PlaceStrip {
   ProperView graph;
@@ -40,7 +63,7 @@ struct PlaceStrip {
   Span<const Length> fixed_x{};    // Per segment, or empty if no border is fixed.
   Span<const int> first_shared{};  // If it is not empty, only the strips that share a box are placed.
   int first_strip = 0, stride = 1;
-  bool neighbours_placed = false;  // The strips above and below have their x, and the links to them count.
+  bool neighbours_placed = false;  // The strips above and below have their x. Wide ones always do.
 
   struct Memory {
     Span<int> variable_of, right_of;
@@ -70,7 +93,13 @@ struct PlaceStrip {
   OPWEAVE_HOST_DEVICE void place(int task, Scratch scratch, Solver solver) const {
     const int index = first_strip + task * stride;
     if (!first_shared.empty() && first_shared[index] == first_shared[index + 1]) return;
-    const Strip strip = strips[index];
+    Strip strip = strips[index];
+    if (strip.is_wide) return;
+    // An end is fixed if the layer beyond it has its x, so that the links to it count.
+    const bool is_trial = !first_shared.empty();
+    strip.first_fixed = neighbours_placed || (!is_trial && index > 0 && strips[index - 1].is_wide);
+    strip.last_fixed =
+        neighbours_placed || (!is_trial && index + 1 < strips.size() && strips[index + 1].is_wide);
     const Memory memory = carve(scratch);
     const int first = graph.first_vertex[strip.first], end = graph.first_vertex[strip.last + 1];
     Problem problem{.system = {.variables = memory.variables, .variable_count = 1, .arcs = memory.arcs},
@@ -92,7 +121,7 @@ struct PlaceStrip {
     }
     const NetworkSimplex& system = problem.system;
     solver(system);
-    const bool is_held = neighbours_placed || problem.has_fixed_borders;
+    const bool is_held = strip.first_fixed || strip.last_fixed || problem.has_fixed_borders;
     const Length middle =
         is_held ? 0 : system.variables[kLeftLimit].x / 2 + system.variables[kRightLimit].x / 2;
     for (int vertex = first; vertex < end; ++vertex)
@@ -206,23 +235,16 @@ struct PlaceStrip {
     }
   }
 
-  // How far from the centre of its far vertex a link arrives.
-  [[nodiscard]] OPWEAVE_HOST_DEVICE Length port_offset(const HalfLink& half_link) const {
-    if (half_link.order_rule != OrderRule::kPort) return 0;
-    const Length half_width = graph.segment_of(half_link.other).left;
-    return static_cast<Length>(std::int64_t{half_link.port_rank} * half_width / kMiddlePortRank) - half_width;
-  }
-
-  // Moves the first member that takes a link from above to the right of the title.
+  // Moves the first member with a link through the title's side of the box to the right of the title.
   OPWEAVE_HOST_DEVICE void guard_title(int border_slot, Problem& problem) const {
     const int left_border = vertex_in_slot[border_slot];
+    const Segment& border = graph.segment_of(left_border);
     for (int slot = border_slot + 1;
          graph.segment_of_vertex[vertex_in_slot[slot]] != graph.segment_of_vertex[left_border] + 1; ++slot) {
-      if (graph.degree(vertex_in_slot[slot], kAbove) == 0) continue;
-      const Length title = graph.segment_of(left_border).size.width;
-      const Length reach = graph.segment_of(vertex_in_slot[slot]).size.width / 4;
-      return problem.require_distance(problem.variable_of[left_border],
-                                      problem.variable_of[vertex_in_slot[slot]], title + reach);
+      const int member = vertex_in_slot[slot];
+      if (graph.degree(member, border.title_way) == 0) continue;
+      return problem.require_distance(problem.variable_of[left_border], problem.variable_of[member],
+                                      room_for_title(border, graph.segment_of(member), has_ports));
     }
   }
 
@@ -238,7 +260,7 @@ struct PlaceStrip {
       if (trait.kind() == SegmentKind::kWall) continue;
       for (int way = kAbove; way <= kBelow; ++way) {
         const bool beyond = layer == (way == kAbove ? strip.first : strip.last);
-        if (beyond ? !neighbours_placed : way == kBelow) continue;
+        if (beyond ? !(way == kAbove ? strip.first_fixed : strip.last_fixed) : way == kBelow) continue;
         for (int t = graph.first_half_link[way][vertex]; t < graph.first_half_link[way][vertex + 1]; ++t) {
           const HalfLink& half_link = graph.half_links[way][t];
           if (graph.trait[half_link.other].kind() == SegmentKind::kWall) continue;
@@ -250,8 +272,8 @@ struct PlaceStrip {
           } else if (problem.variable_of[half_link.other] != variable) {
             const Length distance =
                 !has_ports ? 0
-                           : port_offset(half_link) -
-                                 port_offset(graph.half_links[kBelow][link_of_half_link_above[t]]);
+                           : port_offset(graph, half_link) -
+                                 port_offset(graph, graph.half_links[kBelow][link_of_half_link_above[t]]);
             problem.attract(problem.variable_of[half_link.other], variable, distance, weight);
           }
         }
@@ -267,7 +289,7 @@ struct PlaceStrip {
       lane_before = is_lane ? &segment : nullptr;
       left = variable;
       clearance = segment.right;
-      if (segment.guards_title && !trait.continues(kAbove)) guard_title(slot, problem);
+      if (guards_title(graph, vertex)) guard_title(slot, problem);
       if (trait.kind() == SegmentKind::kRightBorder && (layer == strip.first || !trait.continues(kAbove))) {
         int left_border = slot - 1;
         while (graph.segment_of_vertex[vertex_in_slot[left_border]] != graph.segment_of_vertex[vertex] - 1)
@@ -306,8 +328,13 @@ struct CentreForks {
           magnitude(half_links[0].weight - half_links[1].weight) > half_links[0].weight / 4)
         continue;
       Length middle = x[half_links[0].other] / 2 + x[half_links[1].other] / 2;
-      if (const int left = vertex_in_slot[most(slot - 1, first)]; left != vertex && !is_wall(left))
+      if (const int left = vertex_in_slot[most(slot - 1, first)]; left != vertex && !is_wall(left)) {
         middle = most(middle, x[left] + graph.segment_of(left).right + graph.segment_of(vertex).left);
+        // It may be the member that was moved out of a title's way.
+        if (graph.segment_of(vertex).box != kNone &&
+            (graph.degree(left, way) == 0 || graph.trait[left].is_border()))
+          middle = most(middle, x[vertex]);
+      }
       if (const int right = vertex_in_slot[least(slot + 1, end - 1)]; right != vertex && !is_wall(right))
         middle = least(middle, x[right] - graph.segment_of(right).left - graph.segment_of(vertex).right);
       x[vertex] = middle;

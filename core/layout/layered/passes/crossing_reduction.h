@@ -115,8 +115,8 @@ OPWEAVE_HOST_DEVICE inline void sift(const ProperView& graph, const Order& order
   }
 }
 
-// Where starts are compared, the least fault of an order weighs as much as this many units of slant.
-inline constexpr int kSlantPerDisorder = 64;
+// Where starts are compared, each unit of an order's cost weighs as much as this many units of slant.
+inline constexpr int kSlantPerDisorder = 1024;
 
 // Task t works on strip t, or on start t if there are several.
 struct OrderStrip {
@@ -127,9 +127,10 @@ struct OrderStrip {
   int round = 0;
   std::uint32_t seed = 0;
   bool folded = false;
-  bool is_whole_graph = false;  // There is one strip, which holds all layers.
-  Span<int> best;               // Per start and slot: the vertex there, in the best order so far.
-  Span<std::int64_t> cost;      // Per start and layer: what the gap below it costs in that order.
+  bool is_whole_graph = false;   // There is one strip, which holds all layers.
+  bool ends_have_moved = false;  // A wide sweep has changed some fixed ends since `cost` was written.
+  Span<int> best;                // Per start and slot: the vertex there, in the best order so far.
+  Span<std::int64_t> cost;       // Per start and layer: what the gap below it costs in that order.
 
   struct Memory {
     Span<int> vertex_in_slot, slot_of_vertex, counters[2], sorted;
@@ -174,7 +175,7 @@ struct OrderStrip {
     const CostedOrder kept = best_of(start),
                       trial{.vertex_in_slot = order.vertex_in_slot, .cost = {memory.cost, strip.first}};
     load(workgroup, strip, kept, order);
-    if (round == 0) count(workgroup, strip, order, memory, kept.cost);
+    if (round == 0 || ends_have_moved) count(workgroup, strip, order, memory, kept.cost);
     [[maybe_unused]] const std::int64_t cost_before = kChecksContracts ? total_cost(strip, kept) : 0;
 
     const int top = strip.first + strip.first_fixed, bottom = strip.last - strip.last_fixed;

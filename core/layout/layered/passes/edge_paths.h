@@ -85,6 +85,7 @@ struct LocateSegment {
 struct EdgePaths {
   Routed routed;
   Span<const int> first_leg, itinerary;  // As in SparseGraph.
+  Span<const PortLoop> port_loops;
   Span<const LinkRoute> routes;
   Span<const Dogleg> doglegs;
   Span<const int> outermost_dogleg;
@@ -101,7 +102,9 @@ struct EdgePaths {
       pen.shift = routed.row(leg.segment[0]).shift;
       pen.shared = false;
       const Step arrival = previous == kNone ? kStart : previous == leg.segment[0] ? kLine : kJump;
-      if (leg.segment[0] == leg.segment[1]) {
+      if (leg.is_port_loop) {
+        draw_port_loop(leg, pen);
+      } else if (leg.segment[0] == leg.segment[1]) {
         draw_loop(leg, pen);
       } else if (routes[leg.link[0]].course == Course::kAcross) {
         draw_across(leg, arrival, pen);
@@ -165,6 +168,13 @@ struct EdgePaths {
     pen.put({x, centre.y - rise}, kStart);
     pen.curve({(x + far) / 2, centre.y - bulge}, {far, centre.y - bulge}, {far, centre.y});
     pen.curve({far, centre.y + bulge}, {(x + far) / 2, centre.y + bulge}, {x, centre.y + rise});
+  }
+
+  OPWEAVE_HOST_DEVICE void draw_port_loop(const Leg& leg, Pen& pen) const {
+    const Point centre = routed.centre(leg.segment[0]);
+    const PortLoop& loop = port_loops[leg.offset];
+    for (int i = 0; i < loop.count; ++i)
+      pen.put({centre.x + loop.points[i].x, centre.y + loop.points[i].y}, static_cast<Step>(loop.steps[i]));
   }
 
   OPWEAVE_HOST_DEVICE void draw_across(const Leg& leg, Step arrival, Pen& pen) const {

@@ -51,15 +51,13 @@ struct Placed {
     return way == kBelow ? half_link : link_of_half_link_above[half_link];
   }
 
-  // Whether nothing but lanes and borders lies between the ends of a flat leg.
+  // Whether nothing but lanes and borders lies between the ends of a flat leg, not even a self-loop.
   [[nodiscard]] OPWEAVE_HOST_DEVICE bool runs_across(const Leg& leg) const {
     if (!leg.may_go_straight) return false;
     const int a = slot_of_vertex[top_vertex[leg.segment[0]]], b = slot_of_vertex[top_vertex[leg.segment[1]]];
     for (int slot = least(a, b) + 1; slot < most(a, b); ++slot)
       if (is_single_layer(graph.trait[vertex_in_slot[slot]].kind())) return false;
-    // A node with a self-loop has more room on its right, and the loop would be in the way.
-    const Segment& left = graph.segments[leg.segment[a < b ? 0 : 1]];
-    return left.left == left.right;
+    return !graph.segments[leg.segment[0]].has_loop[a < b] && !graph.segments[leg.segment[1]].has_loop[b < a];
   }
 };
 
@@ -144,7 +142,7 @@ struct PlaceTerminals {
     const int segment = placed.graph.segment_of_vertex[vertex];
     const Length centre = placed.x[vertex];
     const Segment& shape = placed.graph.segments[segment];
-    const Length reach = shape.size.width * (shape.outline == Outline::kBox ? 42 : 28) / 100;
+    const Length reach = reach_of_terminals(shape);
     const auto terminal_of = [&](int half_link) {
       const Leg& leg = leg_of(half_link, way);
       return leg.terminal[leg.segment[0] != segment];
@@ -239,6 +237,11 @@ struct RouteFlatLeg {
 //
 // Ensures:  different buses that overlap have different tracks.
 struct RouteGap {
+  // A gap with more links is left to wide_routing.h.
+  static constexpr int kMostLinks = 2048;
+  // A gap with more tracks grows no taller, and they close up.
+  static constexpr int kMostTracks = 20'000;
+
   ProperView graph;
   Length layer_gap;
   EdgeShape shape;
@@ -248,30 +251,26 @@ struct RouteGap {
 
   OPWEAVE_HOST_DEVICE void operator()(int layer) const {
     const int first = graph.first_link(layer), end = graph.first_link(layer + 1);
+    tracks[layer] = 0;
+    if (end - first > kMostLinks) return;
     const Span<int> list = lists.subspan(first, end - first);
     int count = 0;
     for (int link = first; link < end; ++link)
-      if (routes[link].x[0] != routes[link].x[1] && uses_channel(routes[link].course)) list[count++] = link;
+      if (moves(link)) list[count++] = link;
     sort_span(list.subspan(0, count),
               [&](int a, int b) { return low(a) != low(b) ? low(a) < low(b) : a < b; });
-    tracks[layer] = 0;
     for (int i = 0, next = 0; i < count; i = next) {
       int furthest = list[i];
-      for (next = i + 1; next < count && low(list[next]) < high(furthest) + kApart; ++next) {
-        // Two links that leave one terminal in opposite directions are not in each other's way.
-        if (low(list[next]) == high(furthest) && rightwards(list[next]) != rightwards(furthest)) break;
+      for (next = i + 1; next < count && overlaps(list[next], high(furthest), rightwards(furthest)); ++next)
         if (high(list[next]) > high(furthest)) furthest = list[next];
-      }
-      const Span<int> overlapping = list.subspan(i, next - i);
-      if (!can_curve(overlapping))
-        tracks[layer] = most(tracks[layer], lay_tracks(overlapping, floors.subspan(first, end - first)));
+      tracks[layer] =
+          most(tracks[layer], route_set(list.subspan(i, next - i), floors.subspan(first, end - first)));
     }
   }
 
- private:
-  static constexpr Length kApart = 40;
-  static constexpr int kMostTracks = 20'000;
-
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool moves(int link) const {
+    return routes[link].x[0] != routes[link].x[1] && uses_channel(routes[link].course);
+  }
   [[nodiscard]] OPWEAVE_HOST_DEVICE Length low(int link) const {
     return least(routes[link].x[0], routes[link].x[1]);
   }
@@ -285,6 +284,74 @@ struct RouteGap {
   [[nodiscard]] OPWEAVE_HOST_DEVICE int hub(int link) const {
     return routes[link].sharers[kBelow] > routes[link].sharers[kAbove] ? kBelow : kAbove;
   }
+  // Whether the link is in the way of one that begins further left and ends at `reach`. Two links that leave
+  // one terminal in opposite directions are not.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool overlaps(int link, Length reach, bool other_runs_rightwards) const {
+    return low(link) < reach + kApart && (low(link) != reach || rightwards(link) == other_runs_rightwards);
+  }
+
+  // Routes a set of overlapping links, and returns the number of tracks. `floor` is scratch, as long as
+  // `list`.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int route_set(Span<int> list, Span<int> floor) const {
+    return can_curve(list) ? 0 : lay_tracks(list, floor);
+  }
+
+  // These two take a list in which the links of each bus are together.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool starts_bus(Span<const int> list, int i) const {
+    return i == 0 || bus_of(list[i]) != bus_of(list[i - 1]);
+  }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int bus_end(Span<const int> list, int i) const {
+    const std::int64_t bus = bus_of(list[i]);
+    do ++i;
+    while (i < list.size() && bus_of(list[i]) == bus);
+    return i;
+  }
+
+  // Has the longest of these links draw their bus. Returns the furthest x at which one of them starts.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Length form_bus(Span<const int> list) const {
+    int longest = list[0];
+    Length start = INT32_MIN;
+    for (int k = 0; k < list.size(); ++k) {
+      start = most(start, along(list[k], kAbove));
+      if (high(list[k]) - low(list[k]) > high(longest) - low(longest)) longest = list[k];
+    }
+    for (int k = 0; k < list.size(); ++k)
+      routes[list[k]].course = list[k] == longest ? Course::kBus : Course::kFollower;
+    return start;
+  }
+
+  // Gives each bus the number of its track, and returns how many tracks there are.
+  //
+  // Requires: the buses of each direction are together, and those that start further along come first.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int number_tracks(Span<const int> list, Span<int> floor) const {
+    // floor[t] is the least x at which a bus on track t begins. Every bus still to come begins before that,
+    // so it fits onto the track if it also ends before that.
+    int used = 0;
+    for (int i = 0, end = 0, base = 0; i < list.size(); i = end) {
+      end = bus_end(list, i);
+      if (i > 0 && rightwards(list[i]) != rightwards(list[i - 1])) base = used;
+      Length from = INT32_MAX, to = INT32_MIN;
+      for (int k = i; k < end; ++k)
+        from = least(from, along(list[k], kAbove)), to = most(to, along(list[k], kBelow));
+      int track = used;
+      while (track > base && floor[track - 1] >= to + kApart) --track;
+      floor[track] = track == used ? from : least(floor[track], from);
+      used = most(used, track + 1);
+      for (int k = i; k < end; ++k) routes[list[k]].track = track;
+    }
+    return used;
+  }
+
+  // Turns the links' track numbers into heights. `before` of the channel's `total` tracks lie above theirs.
+  OPWEAVE_HOST_DEVICE void set_heights(Span<const int> list, std::int64_t before, std::int64_t total) const {
+    for (int i = 0; i < list.size(); ++i)
+      routes[list[i]].track =
+          static_cast<int>(kWholeChannel * (before + routes[list[i]].track + 1) / (total + 1));
+  }
+
+ private:
+  static constexpr Length kApart = 40;
+
   // The x of one end, mirrored if necessary so that the link runs rightwards.
   [[nodiscard]] OPWEAVE_HOST_DEVICE Length along(int link, int way) const {
     return rightwards(link) ? routes[link].x[way] : -routes[link].x[way];
@@ -334,50 +401,20 @@ struct RouteGap {
   // direction, the one that starts further along gets the higher track, so that they do not cross.
   [[nodiscard]] OPWEAVE_HOST_DEVICE int lay_tracks(Span<int> list, Span<int> floor) const {
     const int count = list.size();
-    const auto bus_end = [&](int i) {
-      int end = i + 1;
-      while (end < count && bus_of(list[end]) == bus_of(list[i])) ++end;
-      return end;
-    };
     const bool rightwards_first = !left_goes_first(list);
     sort_span(list, [&](int a, int b) { return bus_of(a) != bus_of(b) ? bus_of(a) < bus_of(b) : a < b; });
     for (int i = 0, end = 0; i < count; i = end) {
-      end = bus_end(i);
-      int longest = list[i];
-      Length start = INT32_MIN;
-      for (int k = i; k < end; ++k) {
-        start = most(start, along(list[k], kAbove));
-        if (high(list[k]) - low(list[k]) > high(longest) - low(longest)) longest = list[k];
-      }
-      for (int k = i; k < end; ++k) {
-        routes[list[k]].track = start;
-        routes[list[k]].course = list[k] == longest ? Course::kBus : Course::kFollower;
-      }
+      end = bus_end(list, i);
+      const Length start = form_bus(list.subspan(i, end - i));
+      for (int k = i; k < end; ++k) routes[list[k]].track = start;
     }
     sort_span(list, [&](int a, int b) {
       if (rightwards(a) != rightwards(b)) return rightwards(a) == rightwards_first;
       if (routes[a].track != routes[b].track) return routes[a].track > routes[b].track;
       return bus_of(a) != bus_of(b) ? bus_of(a) < bus_of(b) : a < b;
     });
-
-    // floor[t] is the least x at which a bus on track t begins. Every bus still to come begins before that,
-    // so it fits onto the track if it also ends before that.
-    int used = 0;
-    for (int i = 0, end = 0, base = 0; i < count; i = end) {
-      end = bus_end(i);
-      if (i > 0 && rightwards(list[i]) != rightwards(list[i - 1])) base = used;
-      Length from = INT32_MAX, to = INT32_MIN;
-      for (int k = i; k < end; ++k)
-        from = least(from, along(list[k], kAbove)), to = most(to, along(list[k], kBelow));
-      int track = used;
-      while (track > base && floor[track - 1] >= to + kApart) --track;
-      floor[track] = track == used ? from : least(floor[track], from);
-      used = most(used, track + 1);
-      for (int k = i; k < end; ++k) routes[list[k]].track = track;
-    }
-    for (int i = 0; i < count; ++i)
-      routes[list[i]].track =
-          static_cast<int>(std::int64_t{kWholeChannel} * (routes[list[i]].track + 1) / (used + 1));
+    const int used = number_tracks(list, floor);
+    set_heights(list, 0, used);
     return least(used, kMostTracks);
   }
 };

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cassert>
+#include <optional>
 #include <vector>
 
 #include "core/layout/layered/backends.h"
@@ -12,39 +13,11 @@
 #include "core/layout/layered/passes/coordinate_assignment.h"
 #include "core/layout/layered/passes/crossing_reduction.h"
 #include "core/layout/layered/passes/edge_paths.h"
-#include "core/layout/machine.h"
+#include "core/layout/layered/passes/wide_placement.h"
+#include "core/layout/layered/passes/wide_routing.h"
+#include "core/layout/layered/passes/wide_sweep.h"
 
 namespace opweave::layered {
-
-// A Machine's memory, handed out as Spans.
-template <class Machine>
-struct MachineArrays {
-  Machine& machine;
-
-  template <class T>
-  [[nodiscard]] Span<T> make(std::size_t count) const {
-    return Span<T>(machine.template make<T>(count), count);
-  }
-  template <class T, class Allocator>
-  [[nodiscard]] Span<const T> share(const std::vector<T, Allocator>& values) const {
-    return Span<const T>(machine.share(values), values.size());
-  }
-  [[nodiscard]] ProperView share_graph(const Plan& plan) const {
-    return view_of(plan.sparse, plan.proper, [this](const auto& values) { return this->share(values); });
-  }
-  // Runs the functor that `make_functor` builds round the array for its results, and returns those.
-  template <class T, class MakeFunctor>
-  [[nodiscard]] std::vector<T> compute(int count, MakeFunctor make_functor) const {
-    std::vector<T> result;
-    opweave::compute(machine, result, count, [&](T* room) { return make_functor(Span<T>(room, count)); });
-    return result;
-  }
-  template <class T>
-  [[nodiscard]] std::vector<T> copy_to_host(Span<T> values) const {
-    return compute<T>(values.size(),
-                      [&](Span<T> copy) { return Copy<T>{.from = values.data(), .to = copy.data()}; });
-  }
-};
 
 // The next three functions suit a device. cpu.cpp has overloads of them for the CPU.
 
@@ -79,9 +52,9 @@ void draw_edges(Machine& machine, int edges, const EdgePaths& paths, Layout& lay
   machine.fetch(layout.step, drawing.steps.data());
 }
 
-// Fills `x` for all strips. A box that spans several strips must have the same borders in each, so those
-// strips are first placed on trial, and the host fixes the borders from that. Then every other strip is
-// placed by itself, and last the strips between them, which join their neighbours up.
+// Fills `x` for all strips, the wide ones first. A box that spans several strips must have the same borders
+// in each, so those strips are first placed on trial, and the host fixes the borders from that. Then every
+// other strip is placed by itself, and last the strips between them, which join their neighbours up.
 template <class Machine>
 void place_all_strips(Machine& machine, const Plan& plan, const OrderedGraph& ordered, Span<Length> x) {
   const MachineArrays<Machine> arrays{machine};
@@ -99,6 +72,8 @@ void place_all_strips(Machine& machine, const Plan& plan, const OrderedGraph& or
                      .steps_per_arc = work.steps_per_arc,
                      .bundled_pitch = plan.sparse.bundled_pitch,
                      .x = x};
+  WidePlacement<Machine> wide(machine, plan, ordered, x);
+  wide.place();
   std::vector<Length> fixed_x;
   if (!work.shared_vertices.empty()) {
     PlaceStrip trial = placing;
@@ -111,6 +86,7 @@ void place_all_strips(Machine& machine, const Plan& plan, const OrderedGraph& or
         });
     fixed_x = fix_borders(plan, trial_x);
     placing.fixed_x = arrays.share(fixed_x);
+    wide.fix(placing.fixed_x);
   }
   placing.stride = 2;
   place_strips(machine, (strips + 1) / 2, placing);
@@ -157,6 +133,7 @@ class Passes {
   void reduce_crossings() {
     const OrderingWork& work = job_.plan.ordering;
     const auto starts = static_cast<std::size_t>(work.starts);
+    const bool has_wide_strips = !work.wide_strips.empty();
     OrderStrip ordering{.graph = graph_,
                         .largest = work.largest,
                         .starts = work.starts,
@@ -165,20 +142,34 @@ class Passes {
                         .seed = job_.seed,
                         .folded = sparse_.folded,
                         .is_whole_graph = sparse_.is_small,
+                        .ends_have_moved = has_wide_strips,
                         .best = make<int>(starts * vertices_),
                         .cost = make<std::int64_t>(starts * sparse_.layer_count)};
-    machine_.for_each(ordering.best.size(),
-                      NumberSlots{.vertex_in_slot = ordering.best, .vertices = vertices_});
+    if (work.known.empty()) {
+      machine_.for_each(ordering.best.size(),
+                        NumberSlots{.vertex_in_slot = ordering.best, .vertices = vertices_});
+    } else {
+      machine_.for_each(vertices_, Copy<int>{.from = machine_.share(work.known), .to = ordering.best.data()});
+    }
+    vertex_in_slot_ = ordering.best.subspan(0, vertices_);
+    slot_of_vertex_ = make<int>(vertices_);
+    const InvertOrder invert{.vertex_in_slot = vertex_in_slot_, .slot_of_vertex = slot_of_vertex_};
+    std::optional<WideSweep<Machine>> wide;
+    if (has_wide_strips) wide.emplace(machine_, job_.plan, graph_, vertex_in_slot_, slot_of_vertex_);
     for (const std::vector<Strip>& strips : work.rounds) {
+      // The last sweep runs downwards, which leaves no lanes that cross within a wide strip.
+      if (wide) {
+        machine_.for_each(vertices_, invert);
+        for (int left = ordering.round == 0 ? (work.sweeps - 1) | 1 : most(work.sweeps & ~1, 2); left > 0;
+             --left)
+          wide->sweep(left % 2 == 1 ? kAbove : kBelow);
+      }
       ordering.strips = arrays_.share(strips);
       order_strips(machine_, ordering);
       ++ordering.round;
     }
     if (work.starts > 1) machine_.for_each_workgroup(1, MergeStarts{.ordering = ordering});
-    vertex_in_slot_ = ordering.best.subspan(0, vertices_);
-    slot_of_vertex_ = make<int>(vertices_);
-    machine_.for_each(vertices_,
-                      InvertOrder{.vertex_in_slot = vertex_in_slot_, .slot_of_vertex = slot_of_vertex_});
+    machine_.for_each(vertices_, invert);
     assert(is_valid_order(view_of(sparse_, proper_), arrays_.copy_to_host(vertex_in_slot_)));
   }
 
@@ -191,7 +182,7 @@ class Passes {
 
   void assign_coordinates() {
     x_ = make<Length>(vertices_);
-    if (Machine::kIsDevice && job_.plan.placement.has_large_strip()) {
+    if (Machine::kIsDevice && job_.plan.placement.needs_fast_threads) {
       const std::vector<Length> x = place_on_cpu(job_.plan, arrays_.copy_to_host(vertex_in_slot_));
       machine_.for_each(vertices_, Copy<Length>{.from = machine_.share(x), .to = x_.data()});
     } else {
@@ -218,6 +209,22 @@ class Passes {
                         PlaceWalls{.graph = graph_, .column_extent = arrays_.share(column_extent_), .x = x_});
   }
 
+  // Returns the number of tracks in each gap.
+  std::vector<int> route_gaps(RouteGap routing) {
+    std::vector<int> tracks = arrays_.template compute<int>(sparse_.layer_count, [&](Span<int> needed) {
+      routing.tracks = needed;
+      return routing;
+    });
+    const auto links_below = [&](int l) { return proper_.first_link(l + 1) - proper_.first_link(l); };
+    const int most_links = greatest_of(sparse_.layer_count, links_below);
+    if (most_links <= RouteGap::kMostLinks) return tracks;
+    WideRouting<Machine> wide(machine_, routing, most_links);
+    for (int l = 0; l < sparse_.layer_count; ++l)
+      if (links_below(l) > RouteGap::kMostLinks)
+        tracks[l] = wide.route(proper_.first_link(l), links_below(l));
+    return tracks;
+  }
+
   Layout route_edges() {
     const LayoutInput& input = job_.input;
     const int segments = count_of(sparse_.segments);
@@ -240,21 +247,24 @@ class Passes {
     machine_.for_each(vertices_,
                       PlaceTerminals{.placed = placed, .lists = {scratch[0], scratch[1]}, .routes = routes});
     machine_.for_each(count_of(sparse_.legs), RouteFlatLeg{.placed = placed, .routes = routes});
-    const std::vector<int> tracks = arrays_.template compute<int>(sparse_.layer_count, [&](Span<int> needed) {
-      return RouteGap{.graph = graph_,
-                      .layer_gap = input.layer_gap,
-                      .shape = input.edge_shape,
-                      .lists = scratch[0],
-                      .floors = scratch[1],
-                      .routes = routes,
-                      .tracks = needed};
-    });
+    const std::vector<int> tracks = route_gaps({.graph = graph_,
+                                                .layer_gap = input.layer_gap,
+                                                .shape = input.edge_shape,
+                                                .lists = scratch[0],
+                                                .floors = scratch[1],
+                                                .routes = routes,
+                                                .tracks = {}});
     assert(buses_keep_apart(proper_, arrays_.copy_to_host(routes)));
     const Span<int> outermost_dogleg = make<int>(std::size_t{2} * segments);
     machine_.for_each(segments,
                       FindDoglegs{.placed = placed, .doglegs = doglegs, .outermost = outermost_dogleg});
 
-    const Frame frame = make_frame(input, sparse_, column_extent_, tracks, job_.aspect);
+    const bool has_sideways_titles = is_sideways(input.direction) && !sparse_.boxes.empty();
+    const Frame frame = make_frame(
+        input, sparse_, column_extent_, tracks,
+        find_head_rooms(input, job_.plan,
+                        has_sideways_titles ? arrays_.copy_to_host(vertex_in_slot_) : std::vector<int>{}),
+        job_.aspect);
     const Routed routed{.placed = placed,
                         .rows = arrays_.share(frame.rows),
                         .orientation = {.direction = input.direction, .depth = frame.extent.height}};
@@ -265,6 +275,7 @@ class Passes {
     const EdgePaths paths{.routed = routed,
                           .first_leg = arrays_.share(sparse_.first_leg),
                           .itinerary = arrays_.share(sparse_.itinerary),
+                          .port_loops = arrays_.share(sparse_.port_loops),
                           .routes = routes,
                           .doglegs = doglegs,
                           .outermost_dogleg = outermost_dogleg,
