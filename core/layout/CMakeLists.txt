@@ -8,7 +8,7 @@ add_library(opweave_layout STATIC
   layered/equal_strips.cpp layered/fold.cpp layered/frame.cpp layered/initial_order.cpp layered/lanes.cpp
   layered/layer_assignment.cpp layered/layered.cpp layered/legs.cpp layered/plan.cpp layered/precedence.cpp
   layered/proper_graph.cpp layered/shelves.cpp layered/sparse_graph.cpp layered/tiers.cpp
-  layered/loops.cpp layered/titles.cpp layered/tree_order.cpp
+  layered/loops.cpp layered/titles.cpp layered/tree_order.cpp layered/tree_tiers.cpp
   layered/draw_pieces.cpp layered/one_piece.cpp layered/piece_graphs.cpp layered/pieces.cpp layered/sections.cpp layered/stamping.cpp layered/visits.cpp)
 target_link_libraries(opweave_layout PUBLIC opweave_core PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 # Unfused arithmetic gives the same bits on every back end.

@@ -19,11 +19,9 @@ std::int64_t layer_budget(const LayoutInput& input) {
 }
 
 // A box is *hollow* if it has many layers for each of its nodes. Such boxes show little and widen the whole
-// drawing, so their heights may only sum to this.
-constexpr int kMostLayersPerMember = 8;
-std::int64_t hollow_budget(const LayoutInput& input) {
-  return 300'000 + std::int64_t{2} * count_of(input.size);
-}
+// drawing, so in a large graph their heights may only sum to this.
+constexpr int kMostLayersPerMember = 8, kFewestNodesToLimitHollow = 20'000;
+std::int64_t hollow_budget(const LayoutInput& input) { return 150'000 + count_of(input.size); }
 
 void make_boxes(const LayoutInput& input, SparseGraph& sparse) {
   const std::vector<int> column = sparse.column_of_layer();
@@ -154,9 +152,10 @@ void add_boxes(const LayoutInput& input, SparseGraph& sparse) {
   make_boxes(input, sparse);
   // A wrapper's title widens the box inside it, so a drawing has them only if its borders would cost much.
   if (sum_of(count_of(sparse.boxes), [&](int b) -> std::int64_t { return height_of(sparse.boxes[b]); }) >
-      2 * hollow_budget(input))
+      layer_budget(input) / 4)
     make_wrappers(sparse);
-  drop_tallest_boxes(hollow_heights(sparse), hollow_budget(input), sparse);
+  if (count_of(input.size) >= kFewestNodesToLimitHollow)
+    drop_tallest_boxes(hollow_heights(sparse), hollow_budget(input), sparse);
   drop_tallest_boxes(tabulate(count_of(sparse.boxes), [&](int b) { return height_of(sparse.boxes[b]); }),
                      layer_budget(input), sparse);
   assert(boxes_reach_their_segments(sparse, layer_budget(input)));

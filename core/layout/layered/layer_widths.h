@@ -25,6 +25,11 @@ inline double ideal_width(const LayoutInput& input, Size aspect, double row_widt
   return std::sqrt(row_widths * mean_pitch(input) * aspect.width / aspect.height);
 }
 
+// If the graph is one plain tree that is far wider than `aspect`, sets its subtrees in rows and returns true.
+//
+// Ensures:  every edge still leads down.
+bool narrow_wide_tree(const LayoutInput& input, Size aspect, Ranking& ranking);
+
 // Whether the graph is a mesh that is not much taller than wide: its nodes mostly have several operands, and
 // all of those are in the layer above. Tiers and columns would both tear all edges of a layer apart.
 template <class LayerOf>
@@ -36,7 +41,7 @@ bool is_squat_mesh(const LayoutInput& input, const LayerOf& layer_of) {
       }))
     return false;
   const std::int64_t layers = greatest_of(nodes, layer_of) + 1;
-  return layers * layers <= std::int64_t{kMostLayersPerWidth} * nodes && layers * layers >= nodes;
+  return layers * layers <= std::int64_t{kMostLayersPerWidth} * nodes;
 }
 
 // Finds the width of the widest layer of each piece of a graph. Add the nodes in the order of their layers.

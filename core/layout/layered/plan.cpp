@@ -30,6 +30,15 @@ bool has_fixed_budget(const SparseGraph& sparse, Effort effort) {
   return effort != Effort::kBest && sparse.first_connector >= kNodesForFixedBudget;
 }
 
+// Whether the borders of boxes have many times as many vertices as there are nodes. They leave the ordering
+// little to choose, so a fixed budget buys only one sweep a round.
+bool is_mostly_borders(const SparseGraph& sparse, Effort effort) {
+  constexpr std::int64_t kLayersPerNode = 4;
+  std::int64_t layers = 0;
+  for (const LayeredBox& box : sparse.boxes) layers += box.last_layer - box.first_layer + 1;
+  return has_fixed_budget(sparse, effort) && layers > kLayersPerNode * sparse.first_connector;
+}
+
 template <class T>
 T by_effort(Effort effort, T fast, T normal, T best) {
   return effort == Effort::kFast ? fast : effort == Effort::kNormal ? normal : best;
@@ -244,7 +253,8 @@ OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& prope
     work.patience = 8;
   } else {
     const int rounds = std::clamp(sweeps / 4, by_effort(effort, 2, 2, 4), 6) & ~1;
-    work.sweeps = std::clamp(sweeps / rounds, by_effort(effort, 1, 2, 4), 8);
+    work.sweeps =
+        is_mostly_borders(sparse, effort) ? 1 : std::clamp(sweeps / rounds, by_effort(effort, 1, 2, 4), 8);
     work.wide_strips = find_wide_strips(sparse, proper, kWidestForTask, kWidestForTask);
     work.widest_layer = widest_layer(proper, work.wide_strips);
     const std::vector<Strip> stretches = split_at_wide_strips(sparse, work.wide_strips);

@@ -323,6 +323,7 @@ class Rescheduler {
 
 void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId barrier, Ranking& ranking) {
   if (goal.narrowest == 0 || !input.rank_sets.empty()) return;
+  if (goal.column_height == 0 && barrier == kNone && narrow_wide_tree(input, goal.aspect, ranking)) return;
   if (is_squat_mesh(input, [&](NodeId v) { return ranking.layer[ranking.variable_of_node[v]]; })) return;
   const int variables = ranking.schedule.size();
   std::vector<Load> load(variables),

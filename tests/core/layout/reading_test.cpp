@@ -116,6 +116,19 @@ TEST(Trees, AndMeshesStayInOneColumnWithoutCrossings) {
   }
 }
 
+TEST(Trees, AWideOneIsSetInRowsThatFillThePicture) {
+  for (const bool root_on_top : {true, false}) {
+    LayoutInput input = random_tree(5000, 3);
+    if (!root_on_top) std::swap(input.tail, input.head);
+    const Layout layout = drawn(input, Choice::kAuto);
+    EXPECT_TRUE(is_valid(input, layout));
+    EXPECT_GT(layout.extent.width, layout.extent.height);
+    EXPECT_LT(layout.extent.width, 3 * layout.extent.height);
+    for (std::size_t e = 0; e < input.tail.size(); ++e)
+      ASSERT_LT(layout.centre[input.tail[e]].y, layout.centre[input.head[e]].y);
+  }
+}
+
 TEST(Loops, LeaveAndArriveByTheirPorts) {
   constexpr Length kX = kNodeSize.width / 2, kY = kNodeSize.height / 2;
   const std::vector<Point> compass{{0, -kY}, {kX, 0}, {0, kY}, {-kX, 0}, {kX, -kY}, {-kX, kY}};

@@ -271,7 +271,7 @@ TEST(Boxes, ThoseThatOnlyWrapAnotherCostNoVertices) {
 }
 
 TEST(Boxes, HollowOnesAreLeftOutBeforeFullOnes) {
-  constexpr int kNodes = 4000, kHollow = 200;
+  constexpr int kNodes = 20'000, kHollow = 50;
   LayoutInput input = test::chain(kNodes);
   input.stack_groups = false;
   input.group_parent.assign(kHollow + 1, kNone);

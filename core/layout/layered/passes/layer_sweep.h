@@ -69,7 +69,10 @@ class LayerSweep {
     subgroup_.wait();
     // 2. Bend the keys to the constraints.
     if (style.folded) separate_halves();
-    if (boxes && style.boxes_keep_order && subgroup_.member() == 0) keep_box_order();
+    if (boxes && subgroup_.member() == 0) {
+      if (style.boxes_keep_order) keep_box_order();
+      park_right_borders();
+    }
     subgroup_.wait();
 
     for (int i = subgroup_.member(); i < count_; i += Subgroup::kSize) {
@@ -211,6 +214,15 @@ class LayerSweep {
       std::int64_t& floor = scratch_.owner[i] == kNone ? top_level : bound[scratch_.owner[i]];
       floor = keys[i] = most(keys[i], floor);
       bound[i] = 0;
+    }
+  }
+
+  // nest() ignores where the right borders sort to, so they get the keys that cost the sort least.
+  OPWEAVE_HOST_DEVICE void park_right_borders() const {
+    std::int64_t greatest = 0;
+    for (int i = 0; i < count_; ++i) {
+      greatest = most(greatest, scratch_.keys[i]);
+      if (trait(i).kind() == SegmentKind::kRightBorder) scratch_.keys[i] = greatest;
     }
   }
 
