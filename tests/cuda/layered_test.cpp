@@ -45,7 +45,7 @@ TEST_F(LayeredOnCuda, LayersTooWideForSharedMemory) {
 }
 
 TEST_F(LayeredOnCuda, ASmallGraphsLongStripIsPlacedOnTheHost) {
-  EXPECT_TRUE(matches_cpu(wide_layers(6, 250, 1, 1), Choice::kOff, Effort::kNormal));
+  EXPECT_TRUE(matches_cpu(wide_layers(30, 50, 1, 1), Choice::kOff, Effort::kFast));
 }
 
 TEST_F(LayeredOnCuda, WideStripsInWorkgroups) {
@@ -63,6 +63,7 @@ TEST_F(LayeredOnCuda, WideStripsOnTheWholeDevice) {
   LayoutOptions options;
   options.fold = Choice::kOn;
   options.wrap = Choice::kOff;
+  options.effort = Effort::kFast;
   options.backend = Backend::kCuda;
   const Layout device = layered_layout(input, options);
   options.backend = Backend::kCpu;

@@ -30,10 +30,10 @@ bool has_fixed_budget(const SparseGraph& sparse, Effort effort) {
   return effort != Effort::kBest && sparse.first_connector >= kNodesForFixedBudget;
 }
 
-// Whether the borders of boxes have many times as many vertices as there are nodes. They leave the ordering
-// little to choose, so a fixed budget buys only one sweep a round.
+// Whether the borders of boxes have many times as many vertices as there are nodes. They leave little to
+// choose, so a fixed budget then buys one sweep a round, and the exact solver only for narrow layers.
 bool is_mostly_borders(const SparseGraph& sparse, Effort effort) {
-  constexpr std::int64_t kLayersPerNode = 4;
+  constexpr std::int64_t kLayersPerNode = 3;
   std::int64_t layers = 0;
   for (const LayeredBox& box : sparse.boxes) layers += box.last_layer - box.first_layer + 1;
   return has_fixed_budget(sparse, effort) && layers > kLayersPerNode * sparse.first_connector;
@@ -202,6 +202,20 @@ class StripCutter {
   std::vector<std::pair<int, std::uint32_t>> cost_;
 };
 
+// Within a wide strip, the distances between borders only grow. So one in which many boxes begin is cut
+// short, and fix_borders() packs them. Uncut, llama31_8b without wrapping is 2.3 times as wide.
+void cut_wide_strip(const ProperGraph& proper, Strip strip, std::vector<Strip>& strips) {
+  constexpr int kLayersAmongBoxes = 4, kFewBoxes = 4, kLayersPerBox = 64;
+  const int layers = strip.last - strip.first + 1, first = proper.first_vertex[strip.first];
+  const int begun = sum_of(proper.first_vertex[strip.last + 1] - first, [&](int i) -> int {
+    return proper.trait[first + i].kind() == SegmentKind::kLeftBorder &&
+           !proper.trait[first + i].continues(kAbove);
+  });
+  const int length = begun > kFewBoxes + layers / kLayersPerBox ? kLayersAmongBoxes : layers;
+  for (int l = strip.first; l <= strip.last; l += length)
+    strips.push_back({.first = l, .last = std::min(l + length - 1, strip.last), .is_wide = true});
+}
+
 // Per column: the width of its fullest layer.
 std::vector<std::int64_t> packed_widths(const SparseGraph& sparse) {
   const std::vector<std::int64_t>& width = sparse.width;
@@ -271,14 +285,16 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
   const int target = std::clamp(budget / count_of(sparse.segments), by_effort(effort, 64, 96, 512),
                                 has_fixed_budget(sparse, effort) ? kLargestBudgetedStrip : 8000);
   PlacementWork work;
-  const std::vector<Strip> stretches =
-      split_at_wide_strips(sparse, find_wide_strips(sparse, proper, kWidestForSolver, kWidestForTask));
+  const std::vector<Strip> stretches = split_at_wide_strips(
+      sparse, find_wide_strips(sparse, proper,
+                               is_mostly_borders(sparse, effort) ? kWidestForSolver / 8 : kWidestForSolver,
+                               kWidestForTask));
   const StripCutter cutter(sparse, proper, target);
   const int grain = count_of(sparse.segments) < kGrain ? kGrain : 1;
   work.strips = collect<Strip>(
       count_of(stretches),
       [&](int s, std::vector<Strip>& strips) {
-        stretches[s].is_wide ? strips.push_back(stretches[s])
+        stretches[s].is_wide ? cut_wide_strip(proper, stretches[s], strips)
                              : cutter.cut_column(stretches[s].first, stretches[s].last, strips);
       },
       grain);
