@@ -93,8 +93,8 @@ struct RouteSets {
   }
 };
 
-// The two lowest bits of a bus's x do not fit into the key. Buses that differ only there may be cut into
-// several, which is harmless.
+// Brings the links of each bus together. A drawing is less than 2^30 wide, so 30 bits tell one x from
+// another.
 struct EnterByBus {
   RouteGap gap;
   Span<const int> list;
@@ -102,8 +102,8 @@ struct EnterByBus {
 
   OPWEAVE_HOST_DEVICE void operator()(int i) const {
     const int link = list[i];
-    const std::uint32_t hub = gap.hub(link), x = ascending(gap.routes[link].x[hub]);
-    entries[i] = SortRoom::entry((x & ~3U) | hub << 1U | std::uint32_t{gap.rightwards(link)}, link);
+    const std::uint32_t hub = gap.hub(link), x = gap.routes[link].x[hub];
+    entries[i] = SortRoom::entry(x << 2U | hub << 1U | std::uint32_t{gap.rightwards(link)}, link);
   }
 };
 
