@@ -190,8 +190,8 @@ class JsonFile {
       canvas_.record("_hdraw_", [&] { painter_.arrow(true); });
       canvas_.record("_ldraw_", [&] {
         painter_.edge_label(e);
-        for (const EdgeCount& count : std::ranges::equal_range(scene_.edge_counts, e, {}, &EdgeCount::edge))
-          painter_.edge_count(count);
+        const auto count = std::ranges::lower_bound(scene_.edge_counts, e, {}, &EdgeCount::edge);
+        if (count != scene_.edge_counts.end() && count->edge == e) painter_.edge_count(*count);
       });
     }
     fields(attrs_.edge(e)).end_object();

@@ -136,9 +136,10 @@ std::vector<EdgeCount> count_hidden_edges(const Graph& graph, const Styled& styl
                            are_close(arrivals[next].start, arrivals[next - 1].start);)
           ++next;
         if (next - i == 1) continue;
-        const auto there = std::ranges::equal_range(ends, std::pair{arrivals[i].end.x, arrivals[i].end.y});
-        parts[chunk].push_back(
-            place_count(layout, std::span(arrivals).subspan(i, next - i), there.size() > next - i));
+        const auto [from, to] =
+            std::equal_range(ends.begin(), ends.end(), std::pair{arrivals[i].end.x, arrivals[i].end.y});
+        parts[chunk].push_back(place_count(layout, std::span(arrivals).subspan(i, next - i),
+                                           static_cast<std::size_t>(to - from) > next - i));
       }
     }
   });
