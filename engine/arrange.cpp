@@ -14,6 +14,9 @@
 namespace opweave {
 namespace {
 
+// A layered drawing of a smaller graph is neither wrapped nor folded, so it has no use for blocks and phases.
+constexpr NodeId kFewestToWrap = 48;
+
 std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& repeats) {
   constexpr int kFewestOps = 12;
   std::vector<std::int32_t> block_at(repeats.sequence.size(), kNone), block(graph.node_count(), kNone);
@@ -26,6 +29,13 @@ std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& rep
       block[v] = block_at[position];
   });
   return block;
+}
+
+void add_phases(const std::vector<Phase>& phase, LayoutInput& input) {
+  if (std::ranges::count(phase, Phase::kForward) == std::ssize(phase)) return;
+  input.phase.resize(phase.size());
+  std::ranges::transform(phase, input.phase.begin(),
+                         [](Phase own) { return static_cast<std::uint8_t>(own); });
 }
 
 void describe_bodies(const Graph& graph, LayoutInput& input) {
@@ -55,8 +65,6 @@ void keep_boxes_in_order(const Graph& graph, LayoutInput& input) {
 }  // namespace
 
 void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& input) {
-  // A layered drawing of a small graph is not wrapped, so it has no use for blocks.
-  constexpr NodeId kFewestToWrap = 48;
   const Graph& graph = analyses.graph();
   if (method == Method::kForce) return read_force_attrs(graph, input);
   if (method == Method::kHybrid ? lacks_groups(graph) : graph.node_count() >= kFewestToWrap)
@@ -64,9 +72,11 @@ void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& inpu
   if (method != Method::kLayered || graph.node_count() < kFewestToWrap || is_overview(graph)) return;
   input.in_pieces = true;
   describe_bodies(graph, input);
-  const std::vector<Phase>& phase = analyses.phases().phase;
-  if (std::ranges::count(phase, Phase::kForward) < std::ssize(phase))
-    for (const Phase own : phase) input.phase.push_back(static_cast<std::uint8_t>(own));
+}
+
+bool folds_by_phases(const Graph& graph, const Arrangement& arrangement) {
+  return arrangement.options.method == Method::kLayered && arrangement.given_positions == 0 &&
+         graph.format != "dot" && graph.node_count() >= kFewestToWrap && !is_overview(graph);
 }
 
 bool lacks_groups(const Graph& graph) {
@@ -90,6 +100,7 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
   }
   LayoutInput input = make_layout_input(graph, styled);
   if (arrangement.given_positions == 0) add_layout_hints(analyses, options.method, input);
+  if (folds_by_phases(graph, arrangement)) add_phases(analyses.phases().phase, input);
   // A model that fills many columns is drawn a little more compactly than Graphviz's half inch between
   // layers.
   constexpr NodeId kFewestCompact = 400;

@@ -12,8 +12,12 @@ namespace opweave {
 Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement& arrangement,
                const Progress& progress, const std::function<void(LayoutInput&, LayoutOptions&)>& adjust);
 
-// Adds what one method wants to know beyond what all of them get: DOT's pins, or the repeated blocks.
+// Adds what one method wants to know beyond what all of them get: DOT's pins, the repeated blocks, or the
+// bodies.
 void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& input);
+
+// Whether `arrange` will ask for the phases of a training step.
+bool folds_by_phases(const Graph& graph, const Arrangement& arrangement);
 
 inline bool is_overview(const Graph& graph) { return !graph.attr(graph.graph_attrs, "overview").empty(); }
 

@@ -190,6 +190,10 @@ class DocumentMaker {
   }
 
   Layout lay_out(const Styled& styled, const std::optional<EarlierLayout>& earlier) {
+    if (folds_by_phases(made_.graph(), made_.arrangement)) {
+      const auto timed = context_.timings.measure("phases");
+      std::ignore = made_.shown->analyses->phases();
+    }
     const auto timed = context_.timings.measure("layout");
     const SerialClock serial;
     Layout layout = arrange(*made_.shown->analyses, styled, made_.arrangement, context_.on_progress,

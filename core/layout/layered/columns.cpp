@@ -16,6 +16,7 @@ constexpr double kSpareRoom = 1.0 * kInch;
 constexpr double kUnevenness = 1;
 // Of the height that a piece leaves unused, about this share stays empty in its parent's column.
 constexpr double kShareLost = 0.5;
+const double kRoomForTrack = getenv("TR") ? atof(getenv("TR")) : 30;
 constexpr Length kLaneRoom = 100, kBoxRoom = 400;
 // A longer edge is likely to leave its column, and then takes no lane.
 constexpr int kLocalSpan = 64;
@@ -164,7 +165,9 @@ Cuts ColumnPlanner::cut(double height) const {
       const double lack = 1 - (depth_[places[k]] - depth_[places[i]]) / height;
       if (lack < 0 && i < k - 1) break;
       width = std::max(width, between[i + 1]);
-      const double total = cost[i] + (width + kGutter) * (1 + kUnevenness * std::max(lack, 0.0) * lack);
+      // If a column must be short, it had best be the last.
+      const double unevenness = places[k] == layer_count() ? kUnevenness / 2 : kUnevenness;
+      const double total = cost[i] + (width + kGutter) * (1 + unevenness * std::max(lack, 0.0) * lack);
       if (total < cost[k]) cost[k] = total, before[k] = i;
     }
     if (places[k] < layer_count()) cost[k] += severing_cost(severed_[places[k]], height);
@@ -227,9 +230,21 @@ Cuts ColumnPlanner::best_cuts(Choice choice, Size aspect) const {
 
 void ColumnPlanner::calibrate(const SparseGraph& sparse) {
   const std::vector<int> column = sparse.column_of_layer();
+  // A link between a node and a lane is likely to take a track of its own.
+  std::vector<int> tracks(sparse.layer_count);
+  for_each_index(count_of(sparse.legs), [&](int i) {
+    const Leg& leg = sparse.legs[i];
+    const int from = sparse.layer_of(leg.segment[0]), to = sparse.layer_of(leg.segment[1]);
+    if (std::abs(to - from) < 2) return;
+    if (leg.shared_end != 0) shared::add(tracks[from - (to < from)], 1);
+    if (leg.shared_end != 1) shared::add(tracks[to - (from < to)], 1);
+  });
+  double added = 0;
   for (int l = 0; l < layer_count(); ++l) {
-    if (witness_[l] == kNone) continue;
-    const int own = sparse.layer_of(witness_[l]);
+    const int own = witness_[l] == kNone ? kNone : sparse.layer_of(witness_[l]);
+    if (own != kNone) added += std::max(0.0, kRoomForTrack * tracks[own] - input_.layer_gap / 2.0);
+    depth_[l + 1] += added;
+    if (own == kNone) continue;
     width_[l] = loosened(static_cast<double>(sparse.width[own]), widest_node_[l]) +
                 sparse.outside[0][column[own]] + sparse.outside[1][column[own]];
   }

@@ -1,6 +1,6 @@
-// Connectors for the edges that leave their column. The edges of one value share the connector by their
-// tail, and those into a gathering op the one by their head. At the other end, edges whose nodes lie
-// close together share one too, and reach it along a trunk.
+// Connectors for the edges that leave their column, or would crowd it. The edges of one value share the
+// connector by their tail, and those into a gathering op the one by their head. At the other end, edges whose
+// nodes lie close together share one too, and reach it along a trunk.
 #include <algorithm>
 #include <span>
 #include <tuple>
@@ -16,7 +16,7 @@ constexpr int kLongestTrunkGap = 40;
 // An op with more results than this, such as a split into time steps, sends them all through one connector.
 constexpr int kMostTags = 12;
 
-// An edge whose ends lie in different columns. `column`, `half` and `layer` are those of its far end.
+// An edge that is cut. `column`, `half` and `layer` are those of its far end.
 struct CutEdge {
   NodeId anchor;  // The node that the edges sharing a tag have in common.
   // The anchor is the edge's head.
@@ -25,23 +25,14 @@ struct CutEdge {
   int edge_class;
   int column;
   Half half;
+  int step;  // From there towards the anchor: 1 if that is down, and -1 if up.
   int layer;
   EdgeId edge;
   NodeId far;
 
   [[nodiscard]] auto tag() const { return std::tuple{anchor, gathered, tag_edge_class}; }
-  [[nodiscard]] auto key() const { return std::tuple{gathered, edge_class, column, half, layer, edge}; }
+  [[nodiscard]] auto key() const { return std::tuple{gathered, edge_class, column, half, step, layer, edge}; }
 };
-
-// The half in which an edge meets its tail or its head. A piece of both halves tells by the side of its port.
-Half half_at(const LayoutInput& input, const SparseGraph& sparse, EdgeId e, bool at_head) {
-  const Half half = sparse.segments[(at_head ? input.head : input.tail)[e]].half;
-  if (!sparse.folded || half != Half::kEither) return half;
-  const Point port = (at_head ? input.head_port : input.tail_port)[e].area.low;
-  const bool is_below = ((is_sideways(input.direction) ? port.x : port.y) > 0) ==
-                        (input.direction == Direction::kDown || input.direction == Direction::kRight);
-  return is_below == at_head ? Half::kRight : Half::kLeft;
-}
 
 // The span from which an edge that passes a crowded layer is cut although it stays in its column. A layer is
 // crowded if more than kMostLanes such edges pass it, not counting those of hubs, which share trunks.
@@ -92,7 +83,8 @@ Array<CutEdge> find_cut_edges(const LayoutInput& input, const Degrees& degrees, 
                    .tag_edge_class = edge_class,
                    .edge_class = edge_class,
                    .column = column[layer],
-                   .half = half_at(input, sparse, e, !gathered),
+                   .half = sparse.segments[far].half,
+                   .step = layer < sparse.layer_of(anchor) ? 1 : -1,
                    .layer = layer,
                    .edge = e,
                    .far = far};
@@ -116,16 +108,11 @@ Array<CutEdge> find_cut_edges(const LayoutInput& input, const Degrees& degrees, 
   return cut_edges;
 }
 
-// Whether a node's outgoing or incoming connector lies below it (1) or above it (-1). The right half flows
-// upwards.
-int step_to_connector(Half half, bool outgoing) { return (half == Half::kRight) == outgoing ? -1 : 1; }
-
 }  // namespace
 
 Array<Detour> add_connectors(const LayoutInput& input, const Degrees& degrees, SparseGraph& sparse) {
-  sparse.first_connector = count_of(sparse.segments);
-  if (sparse.column_count() < 2) return {};
   const Array<CutEdge> cut_edges = find_cut_edges(input, degrees, sparse);
+  if (cut_edges.empty()) return {};
   const Nesting nesting = sparse.nesting();
   const Size size = upright(kConnectorSize, input.direction);
   const Length room = (size.width + std::min(input.node_gap, kConnectorGap) + 1) / 2;
@@ -151,9 +138,8 @@ Array<Detour> add_connectors(const LayoutInput& input, const Degrees& degrees, S
     if (first == 0 || cut_edges[first - 1].tag() != lead.tag()) {
       ++tag;
       const Segment anchor = sparse.segments[lead.anchor];
-      const Half half = half_at(input, sparse, lead.edge, lead.gathered);
-      near = add(lead, !lead.gathered, anchor.first_layer + step_to_connector(half, !lead.gathered),
-                 anchor.box, half);
+
+      near = add(lead, !lead.gathered, anchor.first_layer - lead.step, anchor.box, anchor.half);
       sparse.legs.push_back(
           lead.gathered
               ? Leg{.segment = {near, lead.anchor}, .edge = lead.edge, .terminal = {0, kOwnTerminal}}
@@ -166,13 +152,13 @@ Array<Detour> add_connectors(const LayoutInput& input, const Degrees& degrees, S
     for (end = first; end < cut_edges.size(); ++end) {
       const CutEdge& next = cut_edges[end];
       if (next.tag() != lead.tag() || next.edge_class != lead.edge_class || next.column != lead.column ||
-          next.half != lead.half)
+          next.half != lead.half || next.step != lead.step)
         break;
       if (end > first && next.layer - cut_edges[end - 1].layer > kLongestTrunkGap) break;
       box = nesting.meet(box, sparse.segments[next.far].box).common;
       any_label |= has_label(input, next.edge);
     }
-    const int step = step_to_connector(lead.half, lead.gathered) * (any_label ? 2 : 1);
+    const int step = lead.step * (any_label ? 2 : 1);
     const int far =
         add(lead, lead.gathered, cut_edges[step < 0 ? first : end - 1].layer + step, box, lead.half);
     for (const CutEdge& cut_edge : std::span(cut_edges).subspan(first, end - first))

@@ -14,16 +14,20 @@ constexpr std::size_t kFewestNodesOnDevice = 4000;
 class PieceDrawer {
  public:
   PieceDrawer(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
-              PieceGraphs& graphs, bool wraps, BackendChoice& backend, Stopwatch& stopwatch)
+              PieceGraphs& graphs, bool wraps, double narrowest, BackendChoice& backend, Stopwatch& stopwatch)
       : input_(input),
         options_(options),
+        pieces_(pieces),
         graphs_(graphs.of_piece),
         wraps_(wraps),
+        narrowest_(narrowest),
         backend_(backend),
         stopwatch_(stopwatch),
         drawings_(graphs_.size()),
         depth_(graphs_.size()),
         nodes_(graphs_.size()) {
+    nodes_[kWholeGraph] = count_of(graphs_[kWholeGraph].stand_ins);
+    for (const PieceGraph& graph : graphs_) all_stand_ins_ += count_of(graph.stand_ins);
     for (int p = 1; p < count_of(graphs_); ++p) {
       const int prototype = graphs_[p].prototype;
       depth_[p] = depth_[pieces.list[p].parent] + 1;
@@ -33,47 +37,49 @@ class PieceDrawer {
   }
 
   // A piece cannot be cut, so none may be taller than a column, and tall ones leave columns half empty. Their
-  // height is therefore limited, and the limit that shows the nodes largest is found by quick trials.
+  // height is therefore limited. If the drawing comes out sparse, quick trials look for a better limit.
   std::vector<Layout> draw() && {
     const Size aspect = upright(options_.aspect, input_.direction);
     const double column = std::sqrt(kUsualLooseness * node_area() * aspect.height / aspect.width);
-    double limit = !wraps_ ? HUGE_VAL : std::max(kLeastLimit, kHighestLimit * column);
-    if (limit == HUGE_VAL || !is_any_piece_large()) {
-      draw_within(limit, options_.effort);
+    double limit = wraps_ ? std::max(kLeastLimit, kFirstLimit * column) : HUGE_VAL;
+    draw_within(limit, options_.effort);
+    if (!wraps_ || room_per_node(input_, drawings_[kWholeGraph], options_.aspect) < kSparse)
       return std::move(drawings_);
-    }
-    double best_limit = limit, best_scale = 0;
-    std::vector<Layout> best;
-    for (int trial = 0; trial < kTrials && limit >= std::max(kLeastLimit, kLowestLimit * column); ++trial) {
-      draw_within(limit, Effort::kFast);
-      if (scale() < best_scale * kHopeless) break;
-      if (scale() > best_scale * kWorthwhileGain) best = drawings_, best_limit = limit, best_scale = scale();
+
+    std::vector<Layout> best = drawings_;
+    double best_limit = 0, best_scale = scale();
+    const double first_limit = limit;
+    const auto attempt = [&](double height) {
+      draw_within(height, Effort::kFast);
+      if (scale() > best_scale * kWorthwhileGain) best = drawings_, best_limit = height, best_scale = scale();
+      return scale() > best_scale * kHopeless;
+    };
+    const bool is_limited = tallest_piece() > kStep * limit;
+    for (int trial = 0; trial < kTrials; ++trial) {
       limit = kStep * std::min<double>(limit, tallest_piece() + kRoomRoundPiece);
+      if (limit < std::max(kLeastLimit, kLowestLimit * column) || (!attempt(limit) && is_limited)) break;
     }
-    if (options_.effort == Effort::kFast) return best;
+    if (is_limited) {
+      drawings_.assign(drawings_.size(), {});
+      attempt(first_limit / kStep);
+    }
+    if (best_limit == 0 || options_.effort == Effort::kFast) return best;
     drawings_.assign(drawings_.size(), {});
     draw_within(best_limit, options_.effort);
-    return scale() * kWorthwhileGain < best_scale ? best : drawings_;
+    return scale() < best_scale ? best : drawings_;
   }
 
  private:
   // The limits that are tried, as shares of a column's expected height.
-  static constexpr double kHighestLimit = 1.4, kLowestLimit = 0.25, kStep = 0.85;
-  static constexpr int kTrials = 7;
-  static constexpr double kWorthwhileGain = 1.03, kHopeless = 0.88;
+  static constexpr double kFirstLimit = 1.2, kLowestLimit = 0.25, kStep = 0.85;
+  static constexpr int kTrials = 5;
+  static constexpr double kSparse = 56;  // See room_per_node.
+  static constexpr double kWorthwhileGain = 1.02, kHopeless = 0.88;
   static constexpr double kUsualLooseness = 6, kLeastLimit = 16.0 * kInch;
   // What a piece leaves of its parent's column, for titles, gates and buses.
   static constexpr double kRoomRoundPiece = 2.0 * kInch;
 
   [[nodiscard]] double scale() const { return scale_to_fit(drawings_[kWholeGraph], options_.aspect); }
-
-  // Whether a piece could be as tall as the lowest limit, were it a single chain.
-  [[nodiscard]] bool is_any_piece_large() const {
-    return holds_for_any(count_of(graphs_), [&](int p) {
-      const auto nodes = std::ssize(graphs_[p].stand_ins);
-      return p != kWholeGraph && (graphs_[p].height > 0 || 4 * nodes * nodes > std::ssize(input_.size));
-    });
-  }
 
   [[nodiscard]] double node_area() const {
     return static_cast<double>(sum_of(count_of(input_.size),
@@ -111,16 +117,22 @@ class PieceDrawer {
       LayoutOptions options = options_;
       options.effort = effort;
       if (wraps_) options.wrap = Choice::kOn;
-      // The effort goes to the few pieces that make up much of the drawing.
-      if (options.effort == Effort::kNormal && p != kWholeGraph && nodes_[p] * 16 < std::ssize(input_.size))
-        options.effort = Effort::kFast;
+      // The effort goes to the pieces that make up much of the drawing.
+      const double share = static_cast<double>(nodes_[p]) / static_cast<double>(all_stand_ins_);
       drawings_[p] = draw_piece({.input = graphs_[p].input,
                                  .bearings = graphs_[p].bearings,
                                  .options = options,
-                                 .all_nodes = input_.size.size(),
+                                 .narrowest = narrowest_,
                                  .most_height = limit(p),
+                                 .has_pieces = wraps_ && graphs_[p].height > 0,
+                                 .is_block = p != kWholeGraph && !pieces_.list[p].is_body,
+                                 .share = share,
                                  .backend = backend,
                                  .stopwatch = stopwatch});
+      if (getenv("DBG"))
+        fprintf(stderr, "drew n=%d all=%ld: %d x %d cols %d points %ld\n", count_of(graphs_[p].stand_ins),
+                nodes_[p], drawings_[p].extent.width / 1000, drawings_[p].extent.height / 1000,
+                count_of(drawings_[p].columns), drawings_[p].points.size());
     };
     const auto is_small = [&](int p) {
       return p != kWholeGraph && graphs_[p].stand_ins.size() < kFewestNodesOnDevice;
@@ -170,22 +182,25 @@ class PieceDrawer {
 
   const LayoutInput& input_;
   const LayoutOptions& options_;
+  const Pieces& pieces_;
   std::vector<PieceGraph>& graphs_;
   bool wraps_;
+  double narrowest_;
   BackendChoice& backend_;
   Stopwatch& stopwatch_;
   // Per piece. The last two count for all the pieces of a prototype.
   std::vector<Layout> drawings_;
   std::vector<int> depth_;
   std::vector<std::int64_t> nodes_;
+  std::int64_t all_stand_ins_ = 0;
 };
 
 }  // namespace
 
 std::vector<Layout> draw_pieces(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
-                                PieceGraphs& graphs, bool wraps, BackendChoice& backend,
+                                PieceGraphs& graphs, bool wraps, double narrowest, BackendChoice& backend,
                                 Stopwatch& stopwatch) {
-  return PieceDrawer(input, options, pieces, graphs, wraps, backend, stopwatch).draw();
+  return PieceDrawer(input, options, pieces, graphs, wraps, narrowest, backend, stopwatch).draw();
 }
 
 }  // namespace opweave::layered

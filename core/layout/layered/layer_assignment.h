@@ -29,6 +29,8 @@ struct Layering {
   // Per node: the lowest-numbered node of its connected component. Edges, groups and rank sets all connect.
   Array<NodeId> component;
   int layer_count = 0;
+  bool is_in_wrapped =
+      false;  // It is part of a wrapped drawing, and so may have connectors even in one column.
 
   // Moves the top layer to 0 and renews `layer_count`.
   void normalise();
@@ -81,6 +83,8 @@ struct LayerGoal {
   Effort effort = Effort::kNormal;
   double narrowest = 0;      // No layer is made narrower than this. If it is 0, none is narrowed at all.
   double column_height = 0;  // If it is known already.
+  bool has_pieces = false;
+  bool must_fill = true;  // Too little to fill a column is made narrow enough for that.
 };
 
 // Spreads layers that are far wider than the rest over more layers. What is usual is judged apart above and

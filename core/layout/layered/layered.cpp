@@ -12,33 +12,24 @@ namespace {
 
 // Under Choice::kAuto, a graph with more nodes than this is expected to need several columns.
 constexpr int kFewestNodesToWrap = 400;
-
-// Whether the drawing has more room for each node than this many squares of a node's height. Labels can then
-// hardly be read when all of it is shown.
-bool is_sparse(const LayoutInput& input, const Layout& layout, Size aspect) {
-  constexpr double kMostSquares = 62;
-  const auto heights = static_cast<double>(
-      sum_of(count_of(input.size), [&](NodeId v) -> std::int64_t { return input.size[v].height; }));
-  const double scale = scale_to_fit(layout, aspect);
-  return 1.0 * aspect.width * aspect.height / scale / scale >
-         kMostSquares * heights * heights / count_of(input.size);
-}
+// With more room for each node than this, labels cannot be read when the whole drawing is shown.
+constexpr double kTooSparse = 64;
+constexpr int kMostNodesToRetry = 40'000;
 
 Layout draw_sections(const LayoutInput& input, const LayoutOptions& options,
                      const std::vector<Section>& section, bool wraps, BackendChoice& backend,
                      Stopwatch& stopwatch) {
-  const bool has_tags = wraps && input.rank_sets.empty() && std::ranges::count(section, Section::kAfter) > 0;
-  const auto draw = [&](const Pieces& pieces) {
-    if (pieces.list.size() == 1 && !has_tags)
+  const auto draw = [&](const Pieces& pieces, double narrowest) {
+    if (pieces.list.size() == 1 && pieces.is_cut.empty())
       return draw_piece({.input = input,
                          .bearings = bearings_of(input, section),
                          .options = options,
-                         .all_nodes = input.size.size(),
+                         .narrowest = narrowest,
                          .backend = &backend,
                          .stopwatch = stopwatch});
-    PieceGraphs graphs = make_piece_graphs(input, section, pieces, wraps);
+    PieceGraphs graphs = make_piece_graphs(input, section, pieces);
     const std::vector<Layout> drawings =
-        draw_pieces(input, options, pieces, graphs, wraps, backend, stopwatch);
+        draw_pieces(input, options, pieces, graphs, wraps, narrowest, backend, stopwatch);
     stopwatch.begin("stamp", 0.9);
     Layout layout = stamp_pieces(input, graphs, drawings);
     for (const Layout& drawing : drawings)
@@ -46,17 +37,30 @@ Layout draw_sections(const LayoutInput& input, const LayoutOptions& options,
     return layout;
   };
   stopwatch.begin("pieces", 0.03);
-  const Pieces pieces = find_pieces(input, section, wraps, true);
-  Layout layout = draw(pieces);
+  Pieces pieces = find_pieces(input, section, wraps, true);
+  // The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
+  const int nodes = count_of(input.size);
+  const double narrowest = (nodes <= kFewestNodesToWrap ? 48.0 : nodes <= 1500 ? 8.0 : 5.0) * kInch;
+  Layout layout = draw(pieces, narrowest);
 
-  // A few large blocks cannot fill the columns. If that makes the nodes too small, being legible comes before
-  // looking alike.
-  const bool has_blocks = std::any_of(pieces.list.begin() + 1, pieces.list.end(),
-                                      [](const Piece& piece) { return !piece.is_body; });
-  if (!wraps || !has_blocks || !is_sparse(input, layout, options.aspect)) return layout;
-  stopwatch.begin("pieces", 0.03);
-  Layout loose = draw(find_pieces(input, section, wraps, false));
-  return scale_to_fit(loose, options.aspect) > 1.05 * scale_to_fit(layout, options.aspect) ? loose : layout;
+  // If the nodes come out too small to read, other ways are tried. Being legible even comes before looking
+  // alike, as a few large blocks cannot fill their columns.
+  const auto is_too_sparse = [&] {
+    return wraps && nodes <= kMostNodesToRetry && (pieces.list.size() > 1 || layout.columns.size() > 1) &&
+           room_per_node(input, layout, options.aspect) > kTooSparse;
+  };
+  const auto offer = [&](Layout other) {
+    const bool is_better = scale_to_fit(other, options.aspect) > 1.02 * scale_to_fit(layout, options.aspect);
+    if (is_better) layout = std::move(other);
+    return is_better;
+  };
+  if (is_too_sparse() && std::any_of(pieces.list.begin() + 1, pieces.list.end(),
+                                     [](const Piece& piece) { return !piece.is_body; }))
+    if (Pieces bodies = find_pieces(input, section, wraps, false); offer(draw(bodies, narrowest)))
+      pieces = std::move(bodies);
+  for (const double factor : {0.7, 1.4})
+    if (is_too_sparse() && options.effort != Effort::kFast) offer(draw(pieces, factor * narrowest));
+  return layout;
 }
 
 }  // namespace

@@ -16,11 +16,7 @@ namespace {
 // Up to this size a wrapped drawing is first made quickly, to learn how tall and wide its layers really are.
 constexpr std::size_t kMostNodesToTry = 40'000;
 constexpr std::size_t kMostNodesLeftWhole = 400;
-
-// The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
-double narrowest_layer(std::size_t nodes) {
-  return (nodes <= kMostNodesLeftWhole ? 48.0 : nodes <= 1500 ? 8.0 : 5.0) * kInch;
-}
+constexpr double kWorthAnotherTry = 1.06;
 
 // A mesh or a bushy tree is known by its shape, which columns would cut across its full width.
 bool reads_best_whole(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
@@ -48,8 +44,9 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
     return make_sparse_graph(input, degrees, layering, cuts, options.bundling);
   };
   const auto draw = [&](SparseGraph sparse, Effort effort, Size shape) {
-    sparse.is_tight = (sparse.column_count() > 1 || (most_height > 0 && most_height < HUGE_VAL)) &&
-                      input.size.size() <= kMostNodesToTry;
+    sparse.is_tight =
+        (sparse.column_count() > 1 || layering.is_in_wrapped) && input.size.size() <= kMostNodesToTry;
+    sparse.share_of_effort = job.share;
     const Plan plan = make_plan(input, degrees, std::move(sparse), effort);
     const Job passes{
         .input = input, .plan = plan, .aspect = shape, .seed = options.seed, .stopwatch = stopwatch};
@@ -67,33 +64,56 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
   SparseGraph sparse = graph_in(cuts);
   // A small graph whose columns would need many connectors reads better in one column.
   if (options.wrap == Choice::kAuto && most_height == 0 && input.size.size() <= kMostNodesLeftWhole &&
-      input.tail_port.empty() && 5 * sparse.connectors.size() > input.size.size())
+      !job.has_pieces && 5 * sparse.connectors.size() > input.size.size())
     return draw(graph_in({0}), options.effort, {});
 
+  const Size shape = most_height > 0 ? Size{} : aspect;
+  const bool may_retry = input.size.size() <= kMostNodesToTry;
+  const auto is_clearly_better = [&](const Cuts& other) {
+    return planner.predict(other).scale_to_fit(aspect) >
+           kWorthAnotherTry * planner.predict(cuts).scale_to_fit(aspect);
+  };
   if (cuts.size() > 1) {
     planner.calibrate(sparse);
-    if (input.size.size() <= kMostNodesToTry && options.effort != Effort::kFast) {
+    if (may_retry && options.effort != Effort::kFast) {
       planner.calibrate(cuts, draw(std::move(sparse), Effort::kFast, {}));
-      sparse = graph_in(choose_cuts());
-    } else if (const Cuts better = choose_cuts(); planner.predict(better).scale_to_fit(aspect) >
-                                                  1.06 * planner.predict(cuts).scale_to_fit(aspect)) {
-      sparse = graph_in(better);
+      sparse = graph_in(cuts = choose_cuts());
+    } else if (const Cuts other = choose_cuts(); most_height == 0 && is_clearly_better(other)) {
+      sparse = graph_in(cuts = other);
     }
   }
-  return draw(std::move(sparse), options.effort, most_height > 0 ? Size{} : aspect);
+  Layout layout = draw(std::move(sparse), options.effort, shape);
+  // Tracks may have made a piece much taller than predicted.
+  if (most_height > 0 && may_retry &&
+      upright(layout.extent, input.direction).height > kWorthAnotherTry * most_height) {
+    planner.calibrate(cuts, layout);
+    if (const Cuts other = choose_cuts(); other != cuts) return draw(graph_in(other), options.effort, shape);
+  }
+  return layout;
 }
 
 }  // namespace
+
+double room_per_node(const LayoutInput& input, const Layout& layout, Size aspect) {
+  const auto heights = static_cast<double>(
+      sum_of(count_of(input.size), [&](NodeId v) -> std::int64_t { return input.size[v].height; }));
+  const double scale = scale_to_fit(layout, aspect);
+  return 1.0 * aspect.width * aspect.height / scale / scale * count_of(input.size) / heights / heights;
+}
 
 Layout draw_piece(const PieceJob& job) {
   job.stopwatch.begin("layers", 0.05);
   const bool may_wrap = job.options.wrap != Choice::kOff;
   const Degrees degrees(job.input);
-  const Layering layering = layer_sections(job.input, degrees, job.bearings,
-                                           {.aspect = upright(job.options.aspect, job.input.direction),
-                                            .effort = job.options.effort,
-                                            .narrowest = may_wrap ? narrowest_layer(job.all_nodes) : 0,
-                                            .column_height = job.most_height});
+  Layering layering =
+      layer_sections(job.input, degrees, job.bearings,
+                     {.aspect = upright(job.options.aspect, job.input.direction),
+                      .effort = job.options.effort,
+                      .narrowest = may_wrap ? std::max(job.narrowest, job.is_block ? 10.0 * kInch : 0) : 0,
+                      .column_height = job.most_height,
+                      .has_pieces = job.has_pieces,
+                      .must_fill = !job.is_block});
+  layering.is_in_wrapped = job.most_height > 0 && job.most_height < HUGE_VAL;
   const std::optional<Visits> visits = may_wrap && job.input.stack_groups && job.input.in_pieces
                                            ? split_into_visits(job.input, layering)
                                            : std::nullopt;

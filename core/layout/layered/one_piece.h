@@ -11,15 +11,22 @@ struct PieceJob {
   const LayoutInput& input;
   const Bearings& bearings;
   const LayoutOptions& options;
-  std::size_t all_nodes = 0;  // In the whole graph.
+  double narrowest = 0;  // As in LayerGoal.
   // A piece has as few columns as keep it within this height. The whole graph has 0, and fills the aspect.
   double most_height = 0;
+  bool has_pieces = false;
+  bool is_block = false;  // Many like it fill their columns, so it need not be narrow to fill one itself.
+  double share = 1;       // Of the effort.
   BackendChoice* backend = nullptr;  // Without one, the CPU draws.
   Stopwatch& stopwatch;
 };
 
 // Returns a layout that lacks only `returns` and the report, but for its notices.
 Layout draw_piece(const PieceJob& job);
+
+// The area that the drawing takes of a page of that aspect, for each node, in squares of a node's mean
+// height.
+double room_per_node(const LayoutInput& input, const Layout& layout, Size aspect);
 
 inline double scale_to_fit(const Layout& layout, Size aspect) {
   return std::min(1.0 * aspect.width / layout.extent.width, 1.0 * aspect.height / layout.extent.height);

@@ -68,8 +68,8 @@ std::vector<std::uint8_t> find_climbers(const Whole& whole) {
 int number_tags(Whole& whole) {
   const LayoutInput& input = whole.input;
   const Array<EdgeId> cut =
-      select(count_of(input.tail), [&](EdgeId e) { return leads_after(input, whole.section_of_node, e); });
-  if (cut.empty()) return 0;
+      select(count_of(input.tail), [&](EdgeId e) { return whole.pieces.is_cut[e] != 0; });
+
   std::vector<int> out(input.size.size()), in(input.size.size());
   for (const EdgeId e : cut) ++out[input.tail[e]], ++in[input.head[e]];
   whole.tag.resize(input.tail.size());
@@ -314,8 +314,11 @@ class GraphMaker {
   }
 
   End tag_beside(NodeId v, int number, bool outgoing) {
-    const bool is_shared = !outgoing && whole_.shares_tag[number];
-    const auto [known, is_new] = tags_.try_emplace({number, is_shared ? kNone : v}, count_of(input_.size));
+    // Within a block, a tag beside each user takes less room than lanes from a common one.
+    const bool is_shared =
+        !outgoing && whole_.shares_tag[number] && (piece_ == kWholeGraph || piece().is_body);
+    const auto [known, is_new] = tags_.try_emplace(
+        {number, is_shared ? kNone - static_cast<int>(whole_.section(v)) : v}, count_of(input_.size));
     if (is_new)
       add_node({.kind = outgoing ? StandIn::kTagOut : StandIn::kTagIn, .number = number}, kConnectorSize,
                is_shared ? piece().group : value_or(source_.group, v, kNone), whole_.section(v));
@@ -351,10 +354,11 @@ class GraphMaker {
       graphs_.stages[s].edge = known->second;
       if (!is_new) return;
     }
-    const bool to_tag = value_or(whole_.tag, e, 0) != 0 && is_first;
+    const bool is_cut = value_or(whole_.tag, e, 0) != 0;
     graphs_.stages[s].edge = add_edge(
         {.owner = e, .gate = {from.gate, to.gate}}, from.node, to.node,
-        to_tag ? whole_.section(source_.tail[e]) == Section::kReturn : climbs(e), is_first | is_last << 1U);
+        is_cut ? whole_.section(is_first ? source_.tail[e] : source_.head[e]) == Section::kReturn : climbs(e),
+        is_first | is_last << 1U);
   }
 
   void add_junctions() {
@@ -503,13 +507,13 @@ void find_prototypes(std::span<const int> pieces, PieceGraphs& graphs) {
 }  // namespace
 
 PieceGraphs make_piece_graphs(const LayoutInput& input, const std::vector<Section>& section,
-                              const Pieces& pieces, bool wraps) {
+                              const Pieces& pieces) {
   const int count = count_of(pieces.list), nodes = count_of(input.size);
   PieceGraphs graphs;
   graphs.of_piece.resize(count);
   Whole whole{.input = input, .section_of_node = section, .pieces = pieces};
   if (!section.empty()) whole.climbs = find_climbers(whole);
-  if (wraps) graphs.tag_count = number_tags(whole);
+  if (!pieces.is_cut.empty()) graphs.tag_count = number_tags(whole);
   list_stages(whole, graphs);
   whole.local_node.resize(nodes);
   whole.local_piece.resize(count);

@@ -1,9 +1,14 @@
 // Gives each piece a graph of its own, in which its children are single nodes.
 //
-//     +-------o---o------+       An edge crosses a piece's border at a *gate* (o), which is a node without
-//     size |       |   |      |       in the piece's graph, and a port of the piece in its parent's. | [a]
-//     [b]--(7)| |        \ /       |       An edge to the section after the fold is cut instead. Each of its
-//     ends |        [c]       |       gets a *tag* (7), which is drawn as a connector.
+// An edge crosses a piece's border at a *gate* (o). That is a node without size in the piece's graph, and a
+// port of the piece in its parent's. An edge that is cut does not cross. Instead each of its ends gets a
+// *tag* (7), which is drawn as a connector.
+//
+//     +-------o---o------+
+//     |       |   |      |
+//     |      [a] [b]-(7) |
+//     |        \ /       |
+//     |        [c]       |
 //     +---------o--------+
 #pragma once
 
@@ -65,11 +70,11 @@ struct PieceGraphs {
 //
 // Ensures:  pieces with the same prototype have the same graph, but for the sizes.
 PieceGraphs make_piece_graphs(const LayoutInput& input, const std::vector<Section>& section,
-                              const Pieces& pieces, bool wraps);
+                              const Pieces& pieces);
 
 // Draws each prototype. The result has an entry for each piece.
 std::vector<Layout> draw_pieces(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
-                                PieceGraphs& graphs, bool wraps, BackendChoice& backend,
+                                PieceGraphs& graphs, bool wraps, double narrowest, BackendChoice& backend,
                                 Stopwatch& stopwatch);
 
 // Puts a copy of its prototype's drawing in the place of each piece, and joins the stages of each edge.

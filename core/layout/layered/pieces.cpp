@@ -36,6 +36,7 @@ class PieceFinder {
   Pieces find() && {
     if (!input_.group.empty()) propose_groups();
     if (with_blocks_ && !input_.block.empty()) propose_blocks();
+    cut_edges(false);
     if (list_.size() == 1) return std::move(pieces_);
     const Buckets uses(nodes_, count_of(input_.tail),
                        [&](EdgeId e) { return is_cut(e) ? kNone : input_.tail[e]; });
@@ -44,15 +45,18 @@ class PieceFinder {
     locate_groups();
     pair_halves();
     take_in_neighbours(uses, operands);
+    cut_edges(true);
+    const std::size_t proposed = list_.size();
     dissolve(find_unfit_blocks(uses));
     dissolve(find_entangled());
+    if (list_.size() < proposed) cut_edges(true);
     locate_groups();
     return std::move(pieces_);
   }
 
  private:
   [[nodiscard]] Section section(NodeId v) const { return value_or(section_, v, Section::kFirst); }
-  [[nodiscard]] bool is_cut(EdgeId e) const { return wraps_ && leads_after(input_, section_, e); }
+  [[nodiscard]] bool is_cut(EdgeId e) const { return value_or(pieces_.is_cut, e, 0) != 0; }
   [[nodiscard]] bool is_block(int p) const { return p != kWholeGraph && !list_[p].is_body; }
   [[nodiscard]] Nesting nesting() const {
     std::vector<int> parent(list_.size());
@@ -62,6 +66,24 @@ class PieceFinder {
   int add(int parent, Section section, bool is_body) {
     list_.push_back({.parent = parent, .section = section, .is_body = is_body});
     return count_of(list_) - 1;
+  }
+
+  void cut_edges(bool at_hubs) {
+    if (!wraps_) return;
+    // Per node outside the blocks: how often its users' block changes, which tells about how many blocks use
+    // it.
+    std::vector<int> last_block(at_hubs ? nodes_ : 0), blocks(last_block.size());
+    for (EdgeId e = 0; at_hubs && e < count_of(input_.tail); ++e)
+      if (const int p = of_node_[input_.head[e]], from = of_node_[input_.tail[e]];
+          from != p && is_block(p) && !is_block(from))
+        blocks[input_.tail[e]] += std::exchange(last_block[input_.tail[e]], p) != p;
+    pieces_.is_cut.resize(input_.tail.size());
+    for_each_index(count_of(input_.tail), [&](EdgeId e) {
+      const NodeId tail = input_.tail[e], head = input_.head[e];
+      pieces_.is_cut[e] = (section(head) == Section::kAfter && section(tail) != Section::kAfter) ||
+                          (at_hubs && blocks[tail] > kHubUsers && is_block(of_node_[head]));
+    });
+    if (std::ranges::find(pieces_.is_cut, 1) == pieces_.is_cut.end()) pieces_.is_cut.clear();
   }
 
   // Proposes the large bodies that lie in one section, and the groups that have a sibling of the same size.
@@ -239,12 +261,13 @@ class PieceFinder {
   [[nodiscard]] std::vector<std::uint8_t> find_unfit_blocks(const Buckets& uses) const {
     const Nesting pieces = nesting();
     std::vector<int> size(list_.size()), values(list_.size());
+    for (const int p : of_node_) ++size[p];
     Chunks{nodes_}.for_each([&](int /*chunk*/, NodeId first, NodeId end) {
       std::vector<int> crossed;
       for (NodeId v = first; v < end; ++v) {
-        shared::add(size[of_node_[v]], 1);
         crossed.clear();
         for (const EdgeId e : uses[v]) {
+          if (is_cut(e) || of_node_[v] == of_node_[input_.head[e]]) continue;
           const int common = pieces.meet(of_node_[v], of_node_[input_.head[e]]).common;
           for (const int from : {of_node_[v], of_node_[input_.head[e]]})
             for (int p = from; p != common; p = list_[p].parent) crossed.push_back(p);
@@ -266,7 +289,14 @@ class PieceFinder {
                     ((is_folded && list_[p].parent == kWholeGraph && list_[p].section != Section::kBoth) ||
                      alike[{list_[p].section, size[p]}] < 2 || size[p] < kSmallestBlock ||
                      values[p] > std::min(kMostValues, kFreeValues + size[p] / kNodesPerValue));
+      if (getenv("DBG"))
+        fprintf(stderr, "piece parent %d section %d body %d size %d values %d unfit %d\n", list_[p].parent,
+                int(list_[p].section), list_[p].is_body, size[p], values[p], is_unfit[p]);
     }
+    // A few stray blocks in a large graph are not worth taking it apart.
+    int in_blocks = 0;
+    for (int p = 1; p < count_of(list_); ++p) in_blocks += is_block(p) && !is_unfit[p] ? size[p] : 0;
+    for (int p = 1; p < count_of(list_) && in_blocks * 16 < nodes_; ++p) is_unfit[p] = is_block(p);
     return is_unfit;
   }
 

@@ -22,13 +22,10 @@ inline constexpr int kWholeGraph = 0;
 struct Pieces {
   std::vector<Piece> list;  // The whole graph comes first, and a parent before its children.
   Array<int> of_node;       // The innermost.
+  // Per edge, or empty if none is. A wrapped drawing cuts the edges into the section that follows the fold,
+  // and those by which a value that all blocks share reaches each of them.
+  std::vector<std::uint8_t> is_cut{};
 };
-
-// Whether the edge leads into the section that follows the fold. A wrapped drawing cuts all such edges.
-inline bool leads_after(const LayoutInput& input, const std::vector<Section>& section, EdgeId e) {
-  return !section.empty() && section[input.head[e]] == Section::kAfter &&
-         section[input.tail[e]] != Section::kAfter;
-}
 
 // `section` may be empty. Without blocks, only bodies are pieces.
 //

@@ -255,7 +255,8 @@ std::vector<int> find_shared_vertices(const SparseGraph& sparse, const ProperGra
 
 OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& proper, Effort effort) {
   // The links that all sweeps together may visit.
-  std::int64_t budget = by_effort(effort, 300'000, 4'000'000, 80'000'000);
+  auto budget =
+      static_cast<std::int64_t>(sparse.share_of_effort * by_effort(effort, 300'000, 4'000'000, 80'000'000));
   if (has_fixed_budget(sparse, effort)) budget = std::min(budget, kVisitsPerNode * sparse.first_connector);
   const auto sweeps =
       static_cast<int>(budget / (std::ssize(proper.half_links[kBelow]) + std::ssize(sparse.segments) * 2));

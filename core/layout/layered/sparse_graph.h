@@ -74,6 +74,7 @@ struct SparseGraph {
   bool is_tight = false;
   // If the graph is a plain tree, or several whose roots share a layer: the Way towards the roots.
   int root_way = kNone;
+  double share_of_effort = 1;  // It is less if the graph is one piece among others.
   // The distance between bundled lanes that run in the same direction, or kNone.
   Length bundled_pitch = kNone;
 
@@ -107,7 +108,8 @@ struct Detour {
   int out = kNone, in = kNone;
   int shared_leg = kNone;
 };
-// Returns nothing if there is one column.
+// Cuts the edges that leave their column, and long ones that pass a crowded layer. Returns nothing if none is
+// cut.
 Array<Detour> add_connectors(const LayoutInput& input, const Degrees& degrees, SparseGraph& sparse);
 
 // Splits the edges into legs.

@@ -84,8 +84,8 @@ std::vector<Run> find_limits(const LayoutInput& input, const LayerGoal& goal, st
       goal.column_height > 0 ? goal.column_height : std::sqrt(kLooseness * area / shape);
   double height = 0;
   for (const Load& layer : layers) height += layer.height + input.layer_gap;
-  const bool has_columns =
-      goal.column_height > 0 || divide < std::ssize(layers) || height > 1.5 * column_height;
+  const bool has_columns = goal.column_height > 0 || divide < std::ssize(layers) || goal.has_pieces ||
+                           height > 1.5 * column_height;
   if (!has_columns) {
     const double ideal = std::sqrt(area * shape);
     if (static_cast<double>(std::ranges::max(layers, {}, &Load::width).width) <=
@@ -97,11 +97,12 @@ std::vector<Run> find_limits(const LayoutInput& input, const LayerGoal& goal, st
   const double usual = kTimesMedian * median_width(layers.first(divide));
   for (const auto& [first, end] : {std::pair{0, divide}, {divide + 1, count_of(layers)}}) {
     if (first >= end) continue;
-    // Too little to fill a column is made narrow enough for that.
+
     const double own = area_of(layers.subspan(first, end - first), input.layer_gap, kTall);
     sections.push_back(
         {first, end - 1,
-         std::max({goal.narrowest, std::min(usual, own / column_height), kShareOfSide * std::sqrt(own)})});
+         std::max({goal.narrowest, goal.must_fill ? std::min(usual, own / column_height) : usual,
+                   kShareOfSide * std::sqrt(own)})});
   }
   return sections;
 }
