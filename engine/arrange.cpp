@@ -16,6 +16,8 @@ namespace {
 
 // A layered drawing of a smaller graph is neither wrapped nor folded, so it has no use for blocks and phases.
 constexpr NodeId kFewestToWrap = 48;
+// A large model has a little less than Graphviz's half inch between its layers.
+constexpr Length kCompactGap = 420;
 
 std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& repeats) {
   constexpr int kFewestOps = 12;
@@ -101,13 +103,14 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
   LayoutInput input = make_layout_input(graph, styled);
   if (arrangement.given_positions == 0) add_layout_hints(analyses, options.method, input);
   if (folds_by_phases(graph, arrangement)) add_phases(analyses.phases().phase, input);
-  // A model that fills many columns is drawn a little more compactly than Graphviz's half inch between
-  // layers.
-  constexpr NodeId kFewestCompact = 400;
-  constexpr Length kCompactGap = 420;
-  if (input.in_pieces && graph.format != "dot" && graph.node_count() > kFewestCompact &&
-      input.layer_gap == LayoutInput{}.layer_gap)
+  constexpr NodeId kFewestForColumns = 400;
+  if (graph.format == "dot") {
+    // In one column, DOT gets the drawing with the least ink, as from Graphviz. Pieces take a sixth more.
+    input.in_pieces &= options.wrap != Choice::kOff && graph.node_count() > kFewestForColumns;
+  } else if (input.in_pieces && graph.node_count() > kFewestForColumns &&
+             input.layer_gap == LayoutInput{}.layer_gap) {
     input.layer_gap = kCompactGap;
+  }
   if (is_overview(graph)) keep_boxes_in_order(graph, input);
   if (adjust) adjust(input, options);
   if (arrangement.given_positions > 0)

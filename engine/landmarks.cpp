@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/phases.h"
 #include "core/style/numbers.h"
 #include "engine/arrange.h"
 
@@ -30,6 +31,10 @@ void add_step_landmarks(const Document& document, Scene& scene) {
     const auto middle = [&](std::int32_t i) { return repeats.block(repeat, i)[repeat.period / 2]; };
     if (repeat.parent != kNone || repeat.period < kFewestOps || repeat.count < kFewestBlocks ||
         scene.graph.group[middle(0)] != scene.graph.group[middle(1)])
+      continue;
+    // An optimiser treats each layer's weights alike, but those are no steps of the network.
+    if (folds_by_phases(scene.graph, document.arrangement) &&
+        document.shown->analyses->phases().phase[middle(0)] == Phase::kUpdate)
       continue;
     const std::string word = !scene.layout.returns.empty() && scene.layout.returns[middle(repeat.count / 2)]
                                  ? "back step"

@@ -16,7 +16,6 @@ constexpr double kSpareRoom = 1.0 * kInch;
 constexpr double kUnevenness = 1;
 // Of the height that a piece leaves unused, about this share stays empty in its parent's column.
 constexpr double kShareLost = 0.5;
-const double kRoomForTrack = getenv("TR") ? atof(getenv("TR")) : 30;
 constexpr Length kLaneRoom = 100, kBoxRoom = 400;
 // A longer edge is likely to leave its column, and then takes no lane.
 constexpr int kLocalSpan = 64;
@@ -51,8 +50,10 @@ void add_blocks(const LayoutInput& input, const Degrees& degrees, const Layering
 
 }  // namespace
 
-ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering)
+ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                             bool prefers_even)
     : input_(input),
+      short_column_cost_(prefers_even ? 1.5 : 0),
       depth_(layering.layer_count + 1),
       width_(layering.layer_count),
       widest_node_(layering.layer_count),
@@ -178,12 +179,18 @@ Cuts ColumnPlanner::cut(double height) const {
   return cuts;
 }
 
-// A factor on the area, for what the cuts sever.
+// A factor on the area, for what the cuts sever and for short columns.
 double ColumnPlanner::clutter(const Cuts& cuts) const {
   const Extent extent = predict(cuts);
   double severing = 0;
   for (const int l : cuts) severing += severing_cost(severed_[l], extent.height);
-  return 1 + severing / extent.width / 2;
+  double filled = 0;
+  for (int c = 0; c < count_of(cuts); ++c) {
+    const int end = c + 1 < count_of(cuts) ? cuts[c + 1] : layer_count();
+    filled += (widest(cuts[c], end) + kGutter) * (depth_[end] - depth_[cuts[c]]);
+  }
+  return 1 + severing / extent.width / 2 +
+         short_column_cost_ * (1 - filled / (extent.width + kGutter) / extent.height);
 }
 
 Cuts ColumnPlanner::tightest_cuts(double height) const {
@@ -211,10 +218,12 @@ Cuts ColumnPlanner::best_cuts(Choice choice, Size aspect) const {
   }
   std::vector<double> heights;
   for (int i = 0; i < 16; ++i) heights.push_back(height * (0.62 + 0.052 * i));
-  // No column can be shorter than the tallest piece, so the best may be just that tall.
+  // No column can be shorter than the tallest piece, and the best may be just as tall as a few.
   double tallest = 0;
   for (int l = 0; l < layer_count(); ++l) tallest = std::max(tallest, depth_[l + 1] - depth_[l]);
-  for (int i = 0; i < 4 && tallest > height / 3; ++i) heights.push_back(tallest * (1 + 0.04 * i) + 3 * kInch);
+  for (int pieces = 1; tallest > height / 8 && tallest * pieces < 1.5 * height; ++pieces)
+    for (int i = 0; i < 3 && tallest * pieces > height / 3; ++i)
+      heights.push_back(tallest * pieces * (1 + 0.04 * i) + 3 * kInch);
   std::vector<Cuts> tried(heights.size());
   for_each_index(
       count_of(heights), [&](int i) { tried[i] = cut(heights[i]); }, coarse_grain(width_.size()));
@@ -230,21 +239,9 @@ Cuts ColumnPlanner::best_cuts(Choice choice, Size aspect) const {
 
 void ColumnPlanner::calibrate(const SparseGraph& sparse) {
   const std::vector<int> column = sparse.column_of_layer();
-  // A link between a node and a lane is likely to take a track of its own.
-  std::vector<int> tracks(sparse.layer_count);
-  for_each_index(count_of(sparse.legs), [&](int i) {
-    const Leg& leg = sparse.legs[i];
-    const int from = sparse.layer_of(leg.segment[0]), to = sparse.layer_of(leg.segment[1]);
-    if (std::abs(to - from) < 2) return;
-    if (leg.shared_end != 0) shared::add(tracks[from - (to < from)], 1);
-    if (leg.shared_end != 1) shared::add(tracks[to - (from < to)], 1);
-  });
-  double added = 0;
   for (int l = 0; l < layer_count(); ++l) {
-    const int own = witness_[l] == kNone ? kNone : sparse.layer_of(witness_[l]);
-    if (own != kNone) added += std::max(0.0, kRoomForTrack * tracks[own] - input_.layer_gap / 2.0);
-    depth_[l + 1] += added;
-    if (own == kNone) continue;
+    if (witness_[l] == kNone) continue;
+    const int own = sparse.layer_of(witness_[l]);
     width_[l] = loosened(static_cast<double>(sparse.width[own]), widest_node_[l]) +
                 sparse.outside[0][column[own]] + sparse.outside[1][column[own]];
   }

@@ -14,7 +14,9 @@ using Cuts = std::vector<int>;
 // Predicts a wrapped drawing's size from its layers alone, and chooses its cuts by that.
 class ColumnPlanner {
  public:
-  ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering);
+  // If it `prefers_even` columns, it gives up some of the nodes' size for them.
+  ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
+                bool prefers_even);
 
   // Columns that are about equally tall and no taller than `height`, unless a single layer is. They end where
   // few edges, boxes and blocks are severed, and where wide layers then share a column.
@@ -47,6 +49,7 @@ class ColumnPlanner {
 
   static constexpr int kRun = 64;
   const LayoutInput& input_;
+  double short_column_cost_;
   // Per layer: the height of all that is above it. It has one more entry, for the total.
   std::vector<double> depth_;
   std::vector<double> width_;

@@ -59,6 +59,9 @@ bool edges_follow_bearings(const LayoutInput& input, const Bearings& bearings, c
   Array<Precedence> rules;
   for (EdgeId e = 0; e < count_of(input.tail); ++e) {
     if (input.tail[e] == input.head[e] || !value_or(input.constraint, e, 1)) continue;
+    if (value_or(bearings.section, input.tail[e], Section::kAfter) == Section::kFirst &&
+        bearings.section[input.head[e]] == Section::kReturn)
+      continue;
     const bool climbs = value_or(bearings.climbs, e, 0) != 0;
     rules.push_back({.from = (climbs ? input.head : input.tail)[e],
                      .to = (climbs ? input.tail : input.head)[e],

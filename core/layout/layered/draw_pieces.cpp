@@ -14,13 +14,13 @@ constexpr std::size_t kFewestNodesOnDevice = 4000;
 class PieceDrawer {
  public:
   PieceDrawer(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
-              PieceGraphs& graphs, bool wraps, double narrowest, BackendChoice& backend, Stopwatch& stopwatch)
+              PieceGraphs& graphs, bool wraps, Packing packing, BackendChoice& backend, Stopwatch& stopwatch)
       : input_(input),
         options_(options),
         pieces_(pieces),
         graphs_(graphs.of_piece),
         wraps_(wraps),
-        narrowest_(narrowest),
+        packing_(packing),
         backend_(backend),
         stopwatch_(stopwatch),
         drawings_(graphs_.size()),
@@ -118,21 +118,21 @@ class PieceDrawer {
       options.effort = effort;
       if (wraps_) options.wrap = Choice::kOn;
       // The effort goes to the pieces that make up much of the drawing.
-      const double share = static_cast<double>(nodes_[p]) / static_cast<double>(all_stand_ins_);
+      // A large graph has a fixed budget for each node, and most of its nodes are only stamped.
+      const double share =
+          static_cast<double>(nodes_[p]) /
+          static_cast<double>(std::max(
+              all_stand_ins_, all_stand_ins_ * std::min<std::int64_t>(all_stand_ins_, 40'000) / 5000));
       drawings_[p] = draw_piece({.input = graphs_[p].input,
                                  .bearings = graphs_[p].bearings,
                                  .options = options,
-                                 .narrowest = narrowest_,
+                                 .packing = packing_,
                                  .most_height = limit(p),
                                  .has_pieces = wraps_ && graphs_[p].height > 0,
                                  .is_block = p != kWholeGraph && !pieces_.list[p].is_body,
                                  .share = share,
                                  .backend = backend,
                                  .stopwatch = stopwatch});
-      if (getenv("DBG"))
-        fprintf(stderr, "drew n=%d all=%ld: %d x %d cols %d points %ld\n", count_of(graphs_[p].stand_ins),
-                nodes_[p], drawings_[p].extent.width / 1000, drawings_[p].extent.height / 1000,
-                count_of(drawings_[p].columns), drawings_[p].points.size());
     };
     const auto is_small = [&](int p) {
       return p != kWholeGraph && graphs_[p].stand_ins.size() < kFewestNodesOnDevice;
@@ -185,7 +185,7 @@ class PieceDrawer {
   const Pieces& pieces_;
   std::vector<PieceGraph>& graphs_;
   bool wraps_;
-  double narrowest_;
+  Packing packing_;
   BackendChoice& backend_;
   Stopwatch& stopwatch_;
   // Per piece. The last two count for all the pieces of a prototype.
@@ -198,9 +198,9 @@ class PieceDrawer {
 }  // namespace
 
 std::vector<Layout> draw_pieces(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
-                                PieceGraphs& graphs, bool wraps, double narrowest, BackendChoice& backend,
+                                PieceGraphs& graphs, bool wraps, Packing packing, BackendChoice& backend,
                                 Stopwatch& stopwatch) {
-  return PieceDrawer(input, options, pieces, graphs, wraps, narrowest, backend, stopwatch).draw();
+  return PieceDrawer(input, options, pieces, graphs, wraps, packing, backend, stopwatch).draw();
 }
 
 }  // namespace opweave::layered

@@ -88,10 +88,11 @@ struct LayerGoal {
 };
 
 // Spreads layers that are far wider than the rest over more layers. What is usual is judged apart above and
-// below the node `barrier`, which may be kNone.
+// below the node `barrier`, which may be kNone. `half` is empty, or as in a Layering.
 //
-// Ensures:  every rule still holds.
-void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId barrier, Ranking& ranking);
+// Ensures:  every rule still holds, but for those that lead from the first half to the other.
+void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, const std::vector<Half>& half,
+                        NodeId barrier, Ranking& ranking);
 
 // Ensures: each component starts in layer 0.
 Layering assign_layers(const Ranking& ranking);

@@ -19,17 +19,17 @@ constexpr int kMostNodesToRetry = 40'000;
 Layout draw_sections(const LayoutInput& input, const LayoutOptions& options,
                      const std::vector<Section>& section, bool wraps, BackendChoice& backend,
                      Stopwatch& stopwatch) {
-  const auto draw = [&](const Pieces& pieces, double narrowest) {
+  const auto draw = [&](const Pieces& pieces, Packing packing) {
     if (pieces.list.size() == 1 && pieces.is_cut.empty())
       return draw_piece({.input = input,
                          .bearings = bearings_of(input, section),
                          .options = options,
-                         .narrowest = narrowest,
+                         .packing = packing,
                          .backend = &backend,
                          .stopwatch = stopwatch});
     PieceGraphs graphs = make_piece_graphs(input, section, pieces);
     const std::vector<Layout> drawings =
-        draw_pieces(input, options, pieces, graphs, wraps, narrowest, backend, stopwatch);
+        draw_pieces(input, options, pieces, graphs, wraps, packing, backend, stopwatch);
     stopwatch.begin("stamp", 0.9);
     Layout layout = stamp_pieces(input, graphs, drawings);
     for (const Layout& drawing : drawings)
@@ -41,7 +41,7 @@ Layout draw_sections(const LayoutInput& input, const LayoutOptions& options,
   // The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
   const int nodes = count_of(input.size);
   const double narrowest = (nodes <= kFewestNodesToWrap ? 48.0 : nodes <= 1500 ? 8.0 : 5.0) * kInch;
-  Layout layout = draw(pieces, narrowest);
+  Layout layout = draw(pieces, {.narrowest = narrowest});
 
   // If the nodes come out too small to read, other ways are tried. Being legible even comes before looking
   // alike, as a few large blocks cannot fill their columns.
@@ -56,10 +56,12 @@ Layout draw_sections(const LayoutInput& input, const LayoutOptions& options,
   };
   if (is_too_sparse() && std::any_of(pieces.list.begin() + 1, pieces.list.end(),
                                      [](const Piece& piece) { return !piece.is_body; }))
-    if (Pieces bodies = find_pieces(input, section, wraps, false); offer(draw(bodies, narrowest)))
+    if (Pieces bodies = find_pieces(input, section, wraps, false);
+        offer(draw(bodies, {.narrowest = narrowest})))
       pieces = std::move(bodies);
-  for (const double factor : {0.7, 1.4})
-    if (is_too_sparse() && options.effort != Effort::kFast) offer(draw(pieces, factor * narrowest));
+  for (const double factor : {1.0, 0.7, 1.4})
+    if (is_too_sparse() && options.effort != Effort::kFast)
+      offer(draw(pieces, {.narrowest = factor * narrowest, .prefers_even = false}));
   return layout;
 }
 

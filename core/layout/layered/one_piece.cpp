@@ -28,6 +28,15 @@ bool reads_best_whole(const LayoutInput& input, const Degrees& degrees, const La
           (is_forest(degrees.in) || is_forest(degrees.out)));
 }
 
+// Whether the tallest column is a fifth taller than the median one.
+bool is_uneven(const Layout& layout, Direction direction) {
+  std::vector<Length> heights;
+  for (const Box& box : layout.columns)
+    heights.push_back(upright({box.high.x - box.low.x, box.high.y - box.low.y}, direction).height);
+  std::ranges::sort(heights);
+  return heights.back() > 1.2 * heights[heights.size() / 2];
+}
+
 Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
                    const PieceJob& job) {
   const LayoutOptions& options = job.options;
@@ -35,7 +44,7 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
   Stopwatch& stopwatch = job.stopwatch;
   const Size aspect = upright(options.aspect, input.direction);
   stopwatch.begin("wrap", 0.1);
-  ColumnPlanner planner(input, degrees, layering);
+  ColumnPlanner planner(input, degrees, layering, job.packing.prefers_even);
   const auto choose_cuts = [&] {
     return most_height > 0 ? planner.tightest_cuts(most_height) : planner.best_cuts(options.wrap, aspect);
   };
@@ -83,12 +92,15 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
     }
   }
   Layout layout = draw(std::move(sparse), options.effort, shape);
-  // Tracks may have made a piece much taller than predicted.
-  if (most_height > 0 && may_retry &&
-      upright(layout.extent, input.direction).height > kWorthAnotherTry * most_height) {
-    planner.calibrate(cuts, layout);
-    if (const Cuts other = choose_cuts(); other != cuts) return draw(graph_in(other), options.effort, shape);
-  }
+  // Tracks may have made a column much taller than predicted.
+  const double predicted = most_height > 0 ? most_height : planner.predict(cuts).height;
+  if ((cuts.size() == 1 && most_height == 0) ||
+      upright(layout.extent, input.direction).height < kWorthAnotherTry * predicted ||
+      (most_height == 0 && !is_uneven(layout, input.direction)))
+    return layout;
+  planner.calibrate(cuts, layout);
+  if (const Cuts other = choose_cuts(); most_height > 0 ? other != cuts : is_clearly_better(other))
+    return draw(graph_in(other), options.effort, shape);
   return layout;
 }
 
@@ -105,14 +117,14 @@ Layout draw_piece(const PieceJob& job) {
   job.stopwatch.begin("layers", 0.05);
   const bool may_wrap = job.options.wrap != Choice::kOff;
   const Degrees degrees(job.input);
-  Layering layering =
-      layer_sections(job.input, degrees, job.bearings,
-                     {.aspect = upright(job.options.aspect, job.input.direction),
-                      .effort = job.options.effort,
-                      .narrowest = may_wrap ? std::max(job.narrowest, job.is_block ? 10.0 * kInch : 0) : 0,
-                      .column_height = job.most_height,
-                      .has_pieces = job.has_pieces,
-                      .must_fill = !job.is_block});
+  Layering layering = layer_sections(
+      job.input, degrees, job.bearings,
+      {.aspect = upright(job.options.aspect, job.input.direction),
+       .effort = job.options.effort,
+       .narrowest = may_wrap ? std::max(job.packing.narrowest, job.is_block ? 10.0 * kInch : 0) : 0,
+       .column_height = job.most_height,
+       .has_pieces = job.has_pieces,
+       .must_fill = !job.is_block});
   layering.is_in_wrapped = job.most_height > 0 && job.most_height < HUGE_VAL;
   const std::optional<Visits> visits = may_wrap && job.input.stack_groups && job.input.in_pieces
                                            ? split_into_visits(job.input, layering)

@@ -7,11 +7,17 @@
 
 namespace opweave::layered {
 
+// What may be varied to make a sparse drawing denser.
+struct Packing {
+  double narrowest = 0;  // As in LayerGoal.
+  bool prefers_even = true;
+};
+
 struct PieceJob {
   const LayoutInput& input;
   const Bearings& bearings;
   const LayoutOptions& options;
-  double narrowest = 0;  // As in LayerGoal.
+  Packing packing{};
   // A piece has as few columns as keep it within this height. The whole graph has 0, and fills the aspect.
   double most_height = 0;
   bool has_pieces = false;

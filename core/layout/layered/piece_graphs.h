@@ -14,9 +14,8 @@
 
 #include <vector>
 
-#include "core/layout/backend_choice.h"
+#include "core/layout/layered/one_piece.h"
 #include "core/layout/layered/pieces.h"
-#include "core/layout/stopwatch.h"
 
 namespace opweave::layered {
 
@@ -74,7 +73,7 @@ PieceGraphs make_piece_graphs(const LayoutInput& input, const std::vector<Sectio
 
 // Draws each prototype. The result has an entry for each piece.
 std::vector<Layout> draw_pieces(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
-                                PieceGraphs& graphs, bool wraps, double narrowest, BackendChoice& backend,
+                                PieceGraphs& graphs, bool wraps, Packing packing, BackendChoice& backend,
                                 Stopwatch& stopwatch);
 
 // Puts a copy of its prototype's drawing in the place of each piece, and joins the stages of each edge.

@@ -289,9 +289,6 @@ class PieceFinder {
                     ((is_folded && list_[p].parent == kWholeGraph && list_[p].section != Section::kBoth) ||
                      alike[{list_[p].section, size[p]}] < 2 || size[p] < kSmallestBlock ||
                      values[p] > std::min(kMostValues, kFreeValues + size[p] / kNodesPerValue));
-      if (getenv("DBG"))
-        fprintf(stderr, "piece parent %d section %d body %d size %d values %d unfit %d\n", list_[p].parent,
-                int(list_[p].section), list_[p].is_body, size[p], values[p], is_unfit[p]);
     }
     // A few stray blocks in a large graph are not worth taking it apart.
     int in_blocks = 0;

@@ -282,7 +282,8 @@ OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& prope
 
 PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& proper, Effort effort) {
   // The solver's work on a strip grows with the square of its segments.
-  const int budget = by_effort(effort, 4'000'000, 40'000'000, 800'000'000);
+  const auto budget = static_cast<int>(std::max(sparse.share_of_effort, 0.1) *
+                                       by_effort(effort, 4'000'000, 40'000'000, 800'000'000));
   const int target = std::clamp(budget / count_of(sparse.segments), by_effort(effort, 64, 96, 512),
                                 has_fixed_budget(sparse, effort) ? kLargestBudgetedStrip : 8000);
   PlacementWork work;

@@ -14,8 +14,50 @@ namespace {
 struct Mirrored {
   LayoutInput input;
   std::vector<std::uint8_t> is_rung;
+  std::vector<Half> half;
   NodeId barrier = kNone;
 };
+
+// Empty if nothing is folded.
+std::vector<Half> halves_of(const std::vector<Section>& section) {
+  const auto half_of = [](Section own) {
+    return own == Section::kBoth ? Half::kEither : own == Section::kReturn ? Half::kRight : Half::kLeft;
+  };
+  if (std::ranges::all_of(section, [&](Section own) { return half_of(own) == Half::kLeft; })) return {};
+  std::vector<Half> half(section.size());
+  std::ranges::transform(section, half.begin(), half_of);
+  return half;
+}
+
+// A rung keeps its head below its tail, and with it all that lies below that head. One from the turn to the
+// top of the returning half, as from a tied embedding's first gradient to its sum, would so put one half
+// below the other. Such rungs are left out of the choice of layers. They are known by the lengths of the
+// halves that they line up.
+void release_slanting_rungs(Mirrored& mirrored) {
+  LayoutInput& input = mirrored.input;
+  const int nodes = count_of(input.size), edges = count_of(input.tail);
+  const Array<EdgeId> rungs = select(edges, [&](EdgeId e) { return mirrored.is_rung[e] != 0; });
+  if (rungs.empty()) return;
+  Array<Precedence> rules = collect<Precedence>(edges, [&](EdgeId e, std::vector<Precedence>& found) {
+    if (!mirrored.is_rung[e] && input.tail[e] != input.head[e] && value_or(input.constraint, e, 1))
+      found.push_back({.from = input.tail[e], .to = input.head[e], .length = 1, .weight = 0});
+  });
+  break_cycles(nodes, rules);
+  const Schedule schedule(nodes, rules);
+  const Array<int> above = schedule.earliest(filled(nodes, 0)), below = schedule.latest(filled(nodes, 0));
+  const double left = 1 + greatest_of(count_of(rungs), [&](int i) { return above[input.tail[rungs[i]]]; });
+  const double right = 1 + greatest_of(count_of(rungs), [&](int i) { return -below[input.head[rungs[i]]]; });
+  const auto length = [&](EdgeId e) { return above[input.tail[e]] / left - below[input.head[e]] / right; };
+  Array<double> lengths = tabulate(count_of(rungs), [&](int i) { return length(rungs[i]); });
+  const auto usual = lengths.begin() + std::ssize(lengths) * 9 / 10;
+  std::ranges::nth_element(lengths, usual);
+  const double longest = std::max(*usual, 1.0) + std::max(0.05, 4 / std::max(left, right));
+  for (const EdgeId e : rungs) {
+    if (length(e) <= longest) continue;
+    input.constraint.resize(edges, 1);
+    input.constraint[e] = 0;
+  }
+}
 
 // Adds a node that lies below both halves and above all that follows them.
 void add_barrier(const std::vector<Section>& section, Mirrored& mirrored) {
@@ -79,21 +121,23 @@ Mirrored mirror(const LayoutInput& input, const Bearings& bearings) {
   mirror.node_gap = input.node_gap;
   mirror.layer_gap = input.layer_gap;
   split_groups(input, bearings.section, mirror);
+  mirrored.half = halves_of(bearings.section);
   mirrored.is_rung.resize(input.tail.size());
   for_each_index(count_of(input.tail), [&](EdgeId e) {
     if (bearings.climbs[e]) std::swap(mirror.tail[e], mirror.head[e]);
     mirrored.is_rung[e] = bearings.section[input.tail[e]] == Section::kFirst &&
                           bearings.section[input.head[e]] == Section::kReturn;
   });
+  release_slanting_rungs(mirrored);
   const auto after = std::ranges::count(bearings.section, Section::kAfter);
   if (after > 0 && after < std::ssize(input.size)) add_barrier(bearings.section, mirrored);
   return mirrored;
 }
 
-Layering flow_down(const LayoutInput& input, const Degrees& degrees, const std::vector<std::uint8_t>& is_rung,
-                   NodeId barrier, const LayerGoal& goal) {
-  Ranking ranking = rank_nodes(input, degrees, goal.effort, is_rung);
-  narrow_wide_layers(input, goal, barrier, ranking);
+Layering flow_down(const LayoutInput& input, const Degrees& degrees, const Mirrored& marks,
+                   const LayerGoal& goal) {
+  Ranking ranking = rank_nodes(input, degrees, goal.effort, marks.is_rung);
+  narrow_wide_layers(input, goal, marks.half, marks.barrier, ranking);
   Layering layering = assign_layers(ranking);
   pack_components(input, goal.aspect, layering);
   return layering;
@@ -111,7 +155,7 @@ void drop_barrier(Layering& layering) {
 
 void move_gates_out(const Bearings& bearings, Layering& layering) {
   if (bearings.gates[kAbove].empty() && bearings.gates[kBelow].empty()) return;
-  // For a moment they join a layer that holds another node, so that the extremes are those of the others.
+  // For a moment the gates join another node's layer, so that the extremes are those of the other nodes.
   std::vector<std::uint8_t> is_gate(layering.layer.size());
   for (const std::vector<NodeId>& gates : bearings.gates)
     for (const NodeId v : gates) is_gate[v] = 1;
@@ -139,20 +183,16 @@ Bearings bearings_of(const LayoutInput& input, std::vector<Section> section) {
 Layering layer_sections(const LayoutInput& input, const Degrees& degrees, const Bearings& bearings,
                         const LayerGoal& goal) {
   const std::vector<Section>& section = bearings.section;
-  const auto is_folded = [](Section s) { return s == Section::kReturn || s == Section::kBoth; };
+
   Layering layering;
   if (std::ranges::all_of(section, [](Section s) { return s == Section::kFirst; })) {
-    layering = flow_down(input, degrees, {}, kNone, goal);
+    layering = flow_down(input, degrees, {}, goal);
   } else {
     const Mirrored mirrored = mirror(input, bearings);
-    layering = flow_down(mirrored.input, Degrees(mirrored.input), mirrored.is_rung, mirrored.barrier, goal);
+    layering = flow_down(mirrored.input, Degrees(mirrored.input), mirrored, goal);
     if (mirrored.barrier != kNone) drop_barrier(layering);
   }
-  if (std::ranges::any_of(section, is_folded))
-    for (const Section s : section)
-      layering.half.push_back(s == Section::kBoth     ? Half::kEither
-                              : s == Section::kReturn ? Half::kRight
-                                                      : Half::kLeft);
+  layering.half = halves_of(section);
   move_gates_out(bearings, layering);
   assert(edges_follow_bearings(input, bearings, layering));
   return layering;

@@ -39,7 +39,8 @@ Bearings bearings_of(const LayoutInput& input, std::vector<Section> section);
 
 // Gives each node its layer.
 //
-// Ensures:  an edge of an acyclic graph points upwards if it climbs, and otherwise downwards.
+// Ensures:  an edge of an acyclic graph points upwards if it climbs, and otherwise downwards. A rung may
+// point either way.
 Layering layer_sections(const LayoutInput& input, const Degrees& degrees, const Bearings& bearings,
                         const LayerGoal& goal);
 

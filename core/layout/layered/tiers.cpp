@@ -170,13 +170,38 @@ void widen_staircases(const LayoutInput& input, const Ranking& ranking, const st
   }
 }
 
+// The half of each variable. Rungs are ignored here: one from the end of a wide run's first half to the start
+// of its other would put the whole of the one above the other.
+class Halves {
+ public:
+  Halves(const LayoutInput& input, const Ranking& ranking, const std::vector<Half>& of_node)
+      : half_(ranking.schedule.size(), Half::kEither) {
+    for (NodeId v = 0; v < count_of(of_node); ++v) {
+      half_[ranking.variable_of_node[v]] = of_node[v];
+      for (GroupId g = value_or(input.group, v, kNone);
+           g != kNone && half_[ranking.top_of_group[g]] != of_node[v]; g = input.group_parent[g])
+        half_[ranking.top_of_group[g]] = half_[ranking.bottom_of_group[g]] = of_node[v];
+    }
+  }
+
+  [[nodiscard]] int returns(int variable) const { return half_[variable] == Half::kRight; }
+  [[nodiscard]] bool is_rung(const Precedence& rule) const {
+    return half_[rule.from] == Half::kLeft && half_[rule.to] == Half::kRight;
+  }
+
+ private:
+  std::vector<Half> half_;
+};
+
 class Rescheduler {
  public:
-  Rescheduler(const LayoutInput& input, const Ranking& ranking, const std::vector<Load>& load,
-              const std::vector<int>& run_of_layer, const std::vector<double>& box_width)
+  Rescheduler(const LayoutInput& input, const Ranking& ranking, const Halves& halves,
+              const std::vector<Load>& load, const std::vector<int>& run_of_layer,
+              const std::vector<double>& box_width)
       : input_(input),
         ranking_(ranking),
         schedule_(ranking.schedule),
+        halves_(halves),
         load_(load),
         run_(tabulate(schedule_.size(), [&](int v) { return run_of_layer[ranking.layer[v]]; })),
         into_(schedule_.size(), count_of(schedule_.rules()),
@@ -195,7 +220,7 @@ class Rescheduler {
       if (rule.weight > 0) ++degree_[rule.from], ++degree_[rule.to];
       if (!is_inside(rule)) continue;
       depth_[rule.to] = std::max(depth_[rule.to], depth_[rule.from] + rule.length);
-      ++waiting_[rule.from];
+      waiting_[rule.from] += !is_outlet(rule.to);
     }
   }
 
@@ -207,18 +232,35 @@ class Rescheduler {
   // once.
   int reschedule(std::span<const int> variables, double limit) {
     std::vector<int> ready;
-    std::ranges::copy_if(variables, std::back_inserter(ready), [&](int v) { return waiting_[v] == 0; });
-    Layers layers;
-    std::unordered_map<GroupId, Shelf> shelves;
+    std::ranges::copy_if(variables, std::back_inserter(ready),
+                         [&](int v) { return waiting_[v] == 0 && !is_outlet(v); });
+    // Each half of a fold fills layers of its own, or the one that comes first would leave the other no room.
+    double widths[2] = {0, 0};
+    for (const int v : variables)
+      widths[halves_.returns(v)] += load_[v].height > kTall ? 0 : static_cast<double>(load_[v].width);
+    Layers halves[2];
+    for (const int half : {0, 1})
+      halves[half].limit =
+          limit * std::clamp(0.25 + widths[half] / std::max(widths[0] + widths[1], 1.0), 0.5, 1.0);
     while (!ready.empty()) {
       const int v = ready.back();
       ready.pop_back();
       // What has no user here to stay close to starts so that its operands end about where the layers do.
-      const bool is_free = std::ranges::none_of(
-          schedule_.rules_from(v), [&](const Precedence& rule) { return is_inside(rule) && is_lane(rule); });
-      if (is_free) rise_[v] = std::max(rise_[v], count_of(layers.load) - depth_[v] - kLongestLull);
-      if (load_[v].width > 0) rise_[v] = place(load_[v], rise_[v], limit, layers);
-      if (const GroupId g = group_of_[v]; g != kNone) shelve(v, limit, shelves[input_.group_parent[g]]);
+      const bool is_free = std::ranges::none_of(schedule_.rules_from(v), [&](const Precedence& rule) {
+        return is_inside(rule) && is_lane(rule) && !is_outlet(rule.to);
+      });
+      if (is_free)
+        rise_[v] = std::max(rise_[v], count_of(halves[halves_.returns(v)].load) - depth_[v] - kLongestLull);
+      const int lowest = rise_[v];
+      for (const Precedence& rule : schedule_.rules_from(v)) {
+        if (!is_inside(rule) || !is_outlet(rule.to)) continue;
+        rise_[rule.to] = place(rule.to, std::max(lowest - rule.length, 0), halves);
+        rise_[v] = std::max(rise_[v], rise_[rule.to] + rule.length);
+      }
+      if (load_[v].width > 0) rise_[v] = place(v, rise_[v], halves);
+      if (const GroupId g = group_of_[v]; g != kNone)
+        shelve(v, halves[halves_.returns(v)].limit,
+               halves[halves_.returns(v)].shelves[input_.group_parent[g]]);
       const auto old = std::ssize(ready);
       for (const int r : into_[v]) {
         const Precedence& rule = schedule_.rules()[r];
@@ -235,17 +277,40 @@ class Rescheduler {
   }
 
  private:
-  struct Layers {
-    std::vector<Load> load;
-    std::vector<int> next_open;  // A full layer points further up.
-    std::vector<int> refusals;
-  };
-
   // A row of sibling boxes. Were each box to begin as soon as there is room, it would stand beside the one
   // before it, and all of them would form a staircase.
   struct Shelf {
     int floor = 0, ceiling = kNone;
     double used = 0;
+  };
+
+  struct Layers {
+    double limit = 0;
+    std::vector<Load> load;
+    std::vector<int> next_open;  // A full layer points further up.
+    std::vector<int> refusals;
+    std::unordered_map<GroupId, Shelf> shelves;  // By the boxes' parent.
+
+    // The first layer from `rise` up that has room. One that has refused a few nodes counts as full, which
+    // keeps the search short.
+    int first_fit(const Load& more, int rise) {
+      constexpr int kMostRefusals = 4;
+      for (;;) {
+        while (count_of(load) <= rise) {
+          next_open.push_back(count_of(load));
+          load.emplace_back();
+          refusals.push_back(0);
+        }
+        if (int& next = next_open[rise]; next != rise) {
+          if (next < count_of(load)) next = next_open[next];
+          rise = next;
+          continue;
+        }
+        if (load[rise].with(more).fits(limit)) return rise;
+        if (++refusals[rise] == kMostRefusals) ++next_open[rise];
+        ++rise;
+      }
+    }
   };
 
   void shelve(int variable, double limit, Shelf& shelf) {
@@ -262,36 +327,31 @@ class Rescheduler {
   }
 
   [[nodiscard]] bool is_inside(const Precedence& rule) const {
-    return run_[rule.from] != kNone && run_[rule.from] == run_[rule.to];
+    return run_[rule.from] != kNone && run_[rule.from] == run_[rule.to] && !halves_.is_rung(rule);
+  }
+  // An output or a tag that hangs from a single op. It gets its place when that op does.
+  [[nodiscard]] bool is_outlet(int v) const {
+    return load_[v].width > 0 && into_[v].size() == 1 &&
+           std::ranges::none_of(schedule_.rules_from(v),
+                                [&](const Precedence& rule) { return rule.weight > 0 || is_inside(rule); });
   }
   // Whether the rule stands for an edge that takes a lane of its own.
   [[nodiscard]] bool is_lane(const Precedence& rule) const {
     return rule.weight > 0 && rule.length > 0 && std::max(degree_[rule.from], degree_[rule.to]) <= kHubDegree;
   }
 
-  // The first layer from `rise` up that has room. One that has refused a few nodes counts as full, which
-  // keeps the search short.
-  static int place(const Load& load, int rise, double limit, Layers& layers) {
-    constexpr int kMostRefusals = 4;
-    for (;;) {
-      while (count_of(layers.load) <= rise) {
-        layers.next_open.push_back(count_of(layers.load));
-        layers.load.emplace_back();
-        layers.refusals.push_back(0);
-      }
-      if (int& next = layers.next_open[rise]; next != rise) {
-        if (next < count_of(layers.load)) next = layers.next_open[next];
-        rise = next;
-        continue;
-      }
-      const Load both = layers.load[rise].with(load);
-      if (both.fits(limit)) {
-        layers.load[rise] = both;
-        return rise;
-      }
-      if (++layers.refusals[rise] == kMostRefusals) ++layers.next_open[rise];
-      ++rise;
+  // A tall piece takes its layer in both halves.
+  int place(int variable, int rise, Layers* halves) const {
+    const Load& load = load_[variable];
+    Layers &own = halves[halves_.returns(variable)], &other = halves[1 - halves_.returns(variable)];
+    rise = own.first_fit(load, rise);
+    if (load.height > kTall) {
+      const Load shadow{.height = load.height};
+      for (int free = 0; (free = other.first_fit(shadow, rise)) != rise;) rise = own.first_fit(load, free);
+      other.load[rise] = other.load[rise].with(shadow);
     }
+    own.load[rise] = own.load[rise].with(load);
+    return rise;
   }
 
   [[nodiscard]] bool is_worthwhile(std::span<const int> variables) const {
@@ -311,6 +371,7 @@ class Rescheduler {
   const LayoutInput& input_;
   const Ranking& ranking_;
   const Schedule& schedule_;
+  const Halves& halves_;
   const std::vector<Load>& load_;
   Array<int> run_;
   Buckets into_;
@@ -322,7 +383,8 @@ class Rescheduler {
 
 }  // namespace
 
-void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId barrier, Ranking& ranking) {
+void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, const std::vector<Half>& half,
+                        NodeId barrier, Ranking& ranking) {
   if (goal.narrowest == 0 || !input.rank_sets.empty()) return;
   if (goal.column_height == 0 && barrier == kNone && narrow_wide_tree(input, goal.aspect, ranking)) return;
   if (is_squat_mesh(input, [&](NodeId v) { return ranking.layer[ranking.variable_of_node[v]]; })) return;
@@ -348,7 +410,8 @@ void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId 
   std::vector<int> run_of_layer(layers.size(), kNone), height(runs.size());
   for (int r = 0; r < count_of(runs); ++r)
     std::fill(&run_of_layer[runs[r].first], &run_of_layer[runs[r].last] + 1, r);
-  Rescheduler rescheduler(input, ranking, load, run_of_layer, box_width);
+  const Halves halves(input, ranking, half);
+  Rescheduler rescheduler(input, ranking, halves, load, run_of_layer, box_width);
   const Buckets by_run(count_of(runs), variables, [&](int v) { return rescheduler.run_of(v); });
   for_each_index(
       count_of(runs), [&](int r) { height[r] = rescheduler.reschedule(by_run[r], runs[r].limit); },
@@ -365,7 +428,9 @@ void narrow_wide_layers(const LayoutInput& input, const LayerGoal& goal, NodeId 
     ranking.layer[v] = r == kNone || height[r] == kNone ? moved[ranking.layer[v]]
                                                         : moved[runs[r].last] - rescheduler.rise(v);
   });
-  ranking.layer = ranking.schedule.earliest(std::move(ranking.layer));
+  for (const Precedence& rule : ranking.schedule.rules())
+    if (!halves.is_rung(rule))
+      ranking.layer[rule.to] = std::max(ranking.layer[rule.to], ranking.layer[rule.from] + rule.length);
 }
 
 }  // namespace opweave::layered

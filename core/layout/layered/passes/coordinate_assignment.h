@@ -37,11 +37,25 @@ OPWEAVE_HOST_DEVICE inline bool guards_title(const ProperView& graph, int vertex
 
 // The least distance from a guarding border to the first member with a link past the title. The border's
 // width includes a margin after the title, a little of which the link may use.
-OPWEAVE_HOST_DEVICE inline Length room_for_title(const Segment& border, const Segment& member,
+OPWEAVE_HOST_DEVICE inline Length room_for_title(const ProperView& graph, const Segment& border, int member,
                                                  bool has_ports) {
   constexpr Length kUsableMargin = 20, kHook = 100;
-  const Length reach =
-      has_ports && has_outline(member.kind) ? member.size.width / 2 + kHook : reach_of_terminals(member);
+  constexpr int kMostSearched = 256;
+  const Segment& segment = graph.segment_of(member);
+  if (!has_ports || !has_outline(segment.kind))
+    return border.size.width - kUsableMargin + reach_of_terminals(segment);
+  // A link's port is noted at its other end.
+  const int way = border.title_way;
+  Length reach = -segment.size.width / 2;
+  for (int t = graph.first_half_link[way][member]; t < graph.first_half_link[way][member + 1]; ++t) {
+    const int other = graph.half_links[way][t].other, first = graph.first_half_link[1 - way][other];
+    if (graph.degree(other, 1 - way) > kMostSearched)
+      return border.size.width + segment.size.width / 2 + kHook;
+    for (int s = first; s < first + graph.degree(other, 1 - way); ++s)
+      if (const HalfLink& back = graph.half_links[1 - way][s]; back.other == member)
+        reach = most(reach, back.order_rule == OrderRule::kPort ? kUsableMargin - port_offset(graph, back)
+                                                                : reach_of_terminals(segment));
+  }
   return border.size.width - kUsableMargin + reach;
 }
 
@@ -244,7 +258,7 @@ struct PlaceStrip {
       const int member = vertex_in_slot[slot];
       if (graph.degree(member, border.title_way) == 0) continue;
       return problem.require_distance(problem.variable_of[left_border], problem.variable_of[member],
-                                      room_for_title(border, graph.segment_of(member), has_ports));
+                                      room_for_title(graph, border, member, has_ports));
     }
   }
 

@@ -97,8 +97,7 @@ struct MakeRoomForTitle {
       const int member = layer.vertex(k);
       const bool is_end = graph.segment_of_vertex[member] == graph.segment_of_vertex[border] + 1;
       if (!is_end && !(guards && graph.degree(member, segment.title_way) > 0)) continue;
-      const Length wanted =
-          is_end ? segment.size.width : room_for_title(segment, graph.segment_of(member), has_ports);
+      const Length wanted = is_end ? segment.size.width : room_for_title(graph, segment, member, has_ports);
       lack = most(lack, wanted - (tight[k] - tight[i]));
       if (is_end) break;
     }
