@@ -43,7 +43,8 @@ class PieceDrawer {
     const double column = std::sqrt(kUsualLooseness * node_area() * aspect.height / aspect.width);
     double limit = wraps_ ? std::max(kLeastLimit, kFirstLimit * column) : HUGE_VAL;
     draw_within(limit, options_.effort);
-    if (!wraps_ || room_per_node(input_, drawings_[kWholeGraph], options_.aspect) < kSparse)
+    if (!wraps_ || tallest_piece() < kLowestLimit / kStep * column ||
+        room_per_node(input_, drawings_[kWholeGraph], options_.aspect) < kSparse)
       return std::move(drawings_);
 
     std::vector<Layout> best = drawings_;
@@ -71,7 +72,7 @@ class PieceDrawer {
 
  private:
   // The limits that are tried, as shares of a column's expected height.
-  static constexpr double kFirstLimit = 1.2, kLowestLimit = 0.25, kStep = 0.85;
+  static constexpr double kFirstLimit = 1.2, kLowestLimit = 0.35, kStep = 0.85;
   static constexpr int kTrials = 5;
   static constexpr double kSparse = 56;  // See room_per_node.
   static constexpr double kWorthwhileGain = 1.02, kHopeless = 0.88;

@@ -16,54 +16,95 @@ constexpr int kFewestNodesToWrap = 400;
 constexpr double kTooSparse = 64;
 constexpr int kMostNodesToRetry = 40'000;
 
-Layout draw_sections(const LayoutInput& input, const LayoutOptions& options,
-                     const std::vector<Section>& section, bool wraps, BackendChoice& backend,
-                     Stopwatch& stopwatch) {
-  const auto draw = [&](const Pieces& pieces, Packing packing) {
-    if (pieces.list.size() == 1 && pieces.is_cut.empty())
-      return draw_piece({.input = input,
-                         .bearings = bearings_of(input, section),
-                         .options = options,
-                         .packing = packing,
-                         .backend = &backend,
-                         .stopwatch = stopwatch});
-    PieceGraphs graphs = make_piece_graphs(input, section, pieces);
-    const std::vector<Layout> drawings =
-        draw_pieces(input, options, pieces, graphs, wraps, packing, backend, stopwatch);
-    stopwatch.begin("stamp", 0.9);
-    Layout layout = stamp_pieces(input, graphs, drawings);
-    for (const Layout& drawing : drawings)
-      std::ranges::copy(drawing.report.notices, std::back_inserter(layout.report.notices));
-    return layout;
-  };
-  stopwatch.begin("pieces", 0.03);
-  Pieces pieces = find_pieces(input, section, wraps, true);
-  // The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
-  const int nodes = count_of(input.size);
-  const double narrowest = (nodes <= kFewestNodesToWrap ? 48.0 : nodes <= 1500 ? 8.0 : 5.0) * kInch;
-  Layout layout = draw(pieces, {.narrowest = narrowest});
+// Draws the graph, and if its nodes come out too small to read, tries other ways.
+class Drafts {
+ public:
+  Drafts(const LayoutInput& input, const LayoutOptions& options, BackendChoice& backend, Stopwatch& stopwatch)
+      : input_(input),
+        options_(options),
+        backend_(backend),
+        stopwatch_(stopwatch),
+        nodes_(count_of(input.size)),
+        wraps_(options.wrap == Choice::kOn ||
+               (options.wrap == Choice::kAuto && nodes_ > kFewestNodesToWrap)) {}
 
-  // If the nodes come out too small to read, other ways are tried. Being legible even comes before looking
-  // alike, as a few large blocks cannot fill their columns.
-  const auto is_too_sparse = [&] {
-    return wraps && nodes <= kMostNodesToRetry && (pieces.list.size() > 1 || layout.columns.size() > 1) &&
-           room_per_node(input, layout, options.aspect) > kTooSparse;
+  Layout best() && {
+    // The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
+    const double narrowest = (nodes_ <= kFewestNodesToWrap ? 48.0 : nodes_ <= 1500 ? 8.0 : 5.0) * kInch;
+    draft_ = {.fold = options_.fold, .packing = {.narrowest = narrowest}};
+    best_ = draw(draft_);
+    // Being legible comes before all else. A few large blocks cannot fill their columns, and beside a long
+    // backward pass the forward pass's half is mostly empty.
+    draft_.packing.prefers_even = false;
+    if (has_blocks_) attempt([](Draft& draft) { draft.with_blocks = false; });
+    attempt([&](Draft& draft) { draft.packing.narrowest = 0.7 * narrowest; });
+    if (options_.fold == Choice::kAuto && !best_.returns.empty())
+      attempt([](Draft& draft) { draft.fold = Choice::kOff; });
+    attempt([&](Draft& draft) { draft.packing.narrowest = 1.4 * narrowest; });
+    return std::move(best_);
+  }
+
+ private:
+  struct Draft {
+    Choice fold = Choice::kAuto;
+    bool with_blocks = true;
+    Packing packing{};
   };
-  const auto offer = [&](Layout other) {
-    const bool is_better = scale_to_fit(other, options.aspect) > 1.02 * scale_to_fit(layout, options.aspect);
-    if (is_better) layout = std::move(other);
-    return is_better;
-  };
-  if (is_too_sparse() && std::any_of(pieces.list.begin() + 1, pieces.list.end(),
-                                     [](const Piece& piece) { return !piece.is_body; }))
-    if (Pieces bodies = find_pieces(input, section, wraps, false);
-        offer(draw(bodies, {.narrowest = narrowest})))
-      pieces = std::move(bodies);
-  for (const double factor : {1.0, 0.7, 1.4})
-    if (is_too_sparse() && options.effort != Effort::kFast)
-      offer(draw(pieces, {.narrowest = factor * narrowest, .prefers_even = false}));
-  return layout;
-}
+
+  template <class Change>
+  void attempt(Change change) {
+    if (!wraps_ || nodes_ > kMostNodesToRetry || options_.effort == Effort::kFast ||
+        (!has_pieces_ && best_.columns.size() == 1) ||
+        room_per_node(input_, best_, options_.aspect) <= kTooSparse)
+      return;
+    Draft draft = draft_;
+    change(draft);
+    Layout layout = draw(draft);
+    if (scale_to_fit(layout, options_.aspect) <= 1.01 * scale_to_fit(best_, options_.aspect)) return;
+    best_ = std::move(layout);
+    draft_ = draft;
+  }
+
+  Layout draw(const Draft& draft) {
+    stopwatch_.begin("fold", 0);
+    const std::vector<Section> section = find_sections(input_, draft.fold, wraps_);
+    stopwatch_.begin("pieces", 0.03);
+    const Pieces pieces = find_pieces(input_, section, wraps_, draft.with_blocks);
+    has_pieces_ |= pieces.list.size() > 1;
+    has_blocks_ |= std::any_of(pieces.list.begin() + 1, pieces.list.end(),
+                               [](const Piece& piece) { return !piece.is_body; });
+    Layout layout;
+    if (pieces.list.size() == 1 && pieces.is_cut.empty()) {
+      layout = draw_piece({.input = input_,
+                           .bearings = bearings_of(input_, section),
+                           .options = options_,
+                           .packing = draft.packing,
+                           .backend = &backend_,
+                           .stopwatch = stopwatch_});
+    } else {
+      PieceGraphs graphs = make_piece_graphs(input_, section, pieces);
+      const std::vector<Layout> drawings =
+          draw_pieces(input_, options_, pieces, graphs, wraps_, draft.packing, backend_, stopwatch_);
+      stopwatch_.begin("stamp", 0.9);
+      layout = stamp_pieces(input_, graphs, drawings);
+    }
+    if (std::ranges::find(section, Section::kReturn) != section.end()) {
+      layout.returns.resize(section.size());
+      std::ranges::transform(section, layout.returns.begin(),
+                             [](Section own) { return own == Section::kReturn; });
+    }
+    return layout;
+  }
+
+  const LayoutInput& input_;
+  const LayoutOptions& options_;
+  BackendChoice& backend_;
+  Stopwatch& stopwatch_;
+  int nodes_;
+  bool wraps_, has_pieces_ = false, has_blocks_ = false;
+  Draft draft_;
+  Layout best_;
+};
 
 }  // namespace
 }  // namespace opweave::layered
@@ -79,13 +120,7 @@ Layout layered_layout(const LayoutInput& input, const LayoutOptions& options) {
   layout.columns.emplace_back();
   if (!input.size.empty()) {
     Stopwatch stopwatch(report.passes, options.progress);
-    stopwatch.begin("fold", 0);
-    const bool wraps = options.wrap == Choice::kOn ||
-                       (options.wrap == Choice::kAuto && count_of(input.size) > kFewestNodesToWrap);
-    const std::vector<Section> section = find_sections(input, options.fold, wraps);
-    layout = draw_sections(input, options, section, wraps, backend, stopwatch);
-    if (std::ranges::count(section, Section::kReturn) > 0)
-      for (const Section own : section) layout.returns.push_back(own == Section::kReturn);
+    layout = Drafts(input, options, backend, stopwatch).best();
     layout.bundled = options.bundling > 0;
     stopwatch.end();
   }

@@ -223,13 +223,17 @@ class PieceFinder {
     for (NodeId v = 0; v < nodes_; ++v) {
       if (is_block(of_node_[v])) continue;
       int from = kNone;
+      bool has_rung = false;
       for (const EdgeId e : operands[v]) {
         const NodeId tail = input_.tail[e];
         if (is_supply[tail] || is_hub(tail)) continue;
+        // What only the other half feeds, as it does the loss's gradient, lies between two blocks.
+        has_rung |= section(tail) != section(v);
+        if (section(tail) != section(v)) continue;
         const int p = of_node_[tail] == of_node_[v] ? feeder[tail] : block_beside(v, tail);
         from = from == kNone || from == p ? p : kWholeGraph;
       }
-      is_supply[v] = from == kNone && operands[v].size() < 2;
+      is_supply[v] = from == kNone && !has_rung && operands[v].size() < 2;
       feeder[v] = std::max(from, kWholeGraph);
     }
     const auto fits = [&](NodeId v, int p) {

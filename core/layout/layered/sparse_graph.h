@@ -16,7 +16,7 @@
 namespace opweave::layered {
 
 inline constexpr Size kConnectorSize{520, 220};
-inline constexpr Length kGutter = kInch, kLabelGap = 50, kLoopStep = 250, kBoxMargin = 90;
+inline constexpr Length kGutter = 500, kLabelGap = 50, kLoopStep = 250, kBoxMargin = 90;
 
 // The part of a group that lies in one column and one half of the fold. Parents come first.
 struct LayeredBox {

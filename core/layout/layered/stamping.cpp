@@ -19,6 +19,8 @@ class Stamper {
   Layout stamp() && {
     layout_.extent = drawing(kWholeGraph).extent;
     layout_.columns = drawing(kWholeGraph).columns;
+    for (const Layout& drawing : drawings_)
+      std::ranges::copy(drawing.report.notices, std::back_inserter(layout_.report.notices));
     find_origins();
     place_nodes();
     concurrently(

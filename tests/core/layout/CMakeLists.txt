@@ -2,7 +2,7 @@ add_library(opweave_layout_checks STATIC checks.cpp samples.cpp)
 target_link_libraries(opweave_layout_checks PUBLIC opweave_layout GTest::gtest)
 
 opweave_add_test(opweave_layout_tests
-  SOURCES backend_choice_test.cpp contracts_test.cpp force_shape_test.cpp force_test.cpp layered_test.cpp passes_test.cpp
+  SOURCES backend_choice_test.cpp contracts_test.cpp force_shape_test.cpp force_test.cpp layered_test.cpp passes_test.cpp pieces_test.cpp
   LIBRARIES opweave_layout_checks TBB::tbb)
 target_sources(opweave_layout_tests PRIVATE reading_test.cpp wide_test.cpp)
 

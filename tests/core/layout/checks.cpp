@@ -119,7 +119,11 @@ void check_paths(const LayoutInput& input, const Layout& layout, const BoxSet& s
     }
     for (const Segment segment : segments_of(layout, e))
       solids.each_overlapping(grown(bounds(segment), -2, -2), [&](std::size_t i) {
-        require(i == static_cast<std::size_t>(input.tail[e]) || i == static_cast<std::size_t>(input.head[e]),
+        const std::size_t connector = i - input.size.size();
+        const bool is_bus =
+            connector < layout.connectors.size() && layout.connectors[connector].bus_count > 0;
+        require(is_bus || i == static_cast<std::size_t>(input.tail[e]) ||
+                    i == static_cast<std::size_t>(input.head[e]),
                 "an edge runs through something", e);
       });
   }
