@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks the layered layout on generated graphs of every shape, and exits 1 if a target is missed.
 
-The graphs come from ../shared/shapes.py. A "parse time" is what Graphviz's `gc -n` takes to read the same file.
+The graphs come from ../shared/shapes.py. A "parse time" is what Graphviz's `gc -n` takes on the same file.
 """
 
 import argparse
@@ -30,7 +30,9 @@ def generate(bench: Bench, kind: str, nodes: int, seed: int = 1) -> Path:
 
 def score(bench: Bench, graph: Path, *flags: str) -> dict[str, float]:
     drawing = bench.scratch / "drawing.plain"
-    subprocess.run([bench.program, graph, "-q", "-Tplain", "-o", drawing, "--backend", "cpu", *flags], check=True)
+    subprocess.run(
+        [bench.program, graph, "-q", "-Tplain", "-o", drawing, "--backend", "cpu", *flags], check=True
+    )
     figures: dict[str, float] = json.loads(output_of([bench.shared / "score/run", "--of", graph, drawing]))
     return figures
 

@@ -142,7 +142,8 @@ class StripCutter {
     constexpr int kLinksPerSegment = 4;
     for (int l = 0; l < sparse.layer_count; ++l) {
       const int spare_links = proper.first_link(l + 1) - proper.first_link(l) -
-                              2 * (proper.first_vertex[l + 1] - proper.first_vertex[l]);
+                              (proper.first_vertex[l + 1] - proper.first_vertex[l]) -
+                              kLinksPerSegment * proper.segments_begun[l];
       segments_above_[l + 1] =
           segments_above_[l] + proper.segments_begun[l] + std::max(spare_links, 0) / kLinksPerSegment;
     }
