@@ -15,8 +15,8 @@ namespace {
 // The weight of each kind of link. Heavier links are made upright first, so the main chain of a network is
 // straight, and its parameters and side branches give way.
 constexpr int kSegmentWeight = 240, kChainWeight = 48, kLaneWeight = 16, kLeafWeight = 8, kBranchWeight = 4;
-// Nobody reads an order into a hub's users, or into those many layers away. Ordering the latter as well would
-// make the drawing of llama's twin 38% wider.
+// Nobody reads an order into a hub's users, or into those many layers away. Ordering the latter as well adds
+// 2% to the ink and the area of the corpus's twins.
 constexpr int kMostOrderedChildren = 32, kFurthestOrderedChild = 3;
 
 class Batches {
