@@ -78,7 +78,7 @@ def show(graph: Path, keys: list[str], ours: Figures, peer: str, theirs: Figures
 
 def layered(judge: Judge) -> Iterator[Target]:
     ratios: dict[str, list[float]] = {key: [] for key in COMPARED}
-    faults, ambiguous, fill = 0.0, 0.0, math.inf
+    faults, ambiguous = 0.0, 0.0
     for twin in judge.twins():
         straight, folded = (
             judge.score(judge.ours(twin, "--fold", fold, "--wrap", "off"), "--of", twin)
@@ -88,8 +88,6 @@ def layered(judge: Judge) -> Iterator[Target]:
         for drawing in (straight, folded):
             faults += sum(drawing[key] for key in ("missing", "detached", "crowded", "pierced"))
             ambiguous = max(ambiguous, 100 * drawing["ambiguous"] / drawing["ink"])
-        if straight["nodes"] > 500:
-            fill = min(fill, judge.score(judge.ours(twin))["node_px_4k"] * math.sqrt(straight["nodes"]))
         peers = judge.recorded("peers_layered.tsv", twin, list(COMPARED))
         dot = judge.score(["dot", "-q", "-Tplain", twin], seconds=judge.peer_seconds) if peers else {}
         show(twin, [*COMPARED, "seconds"], straight, "dot", dot)
@@ -97,12 +95,31 @@ def layered(judge: Judge) -> Iterator[Target]:
             ratios[key].append((straight[key] + 10) / (min(peer[key] for peer in [*peers, dot] if peer) + 10))
     yield Target("missing, detached, crowded, upward or pierced", faults, 0, "")
     yield Target("ambiguous, worst graph", ambiguous, 1, "% of ink")
-    yield Target("node_px_4k x sqrt(nodes), worst graph", fill, 250, "", at_least=True)
     for key, limit in COMPARED.items():
         yield Target(
             f"{key}, geometric mean", statistics.geometric_mean(ratios[key]), limit, "of the best peer's"
         )
         yield Target(f"{key}, worst graph", max(ratios[key]), 1.3, "of the best peer's")
+
+
+def whole_map(judge: Judge) -> Iterator[Target]:
+    """How well the default drawing of each model and dump fills a 4K picture."""
+    folders = ("public/hlo", "models", "corpus/medium", "corpus/large", "corpus/topology")
+    fits, shapes, faults = [], [], 0.0
+    for graph in sorted(path for folder in folders for path in (judge.shared / folder).iterdir()):
+        if graph.is_dir() or {".json", ".md"} & set(graph.suffixes):
+            continue
+        drawing = judge.score(judge.ours(graph))
+        if drawing["nodes"] <= 500:
+            continue
+        fits.append(drawing["node_px_4k"] * math.sqrt(drawing["nodes"]))
+        shapes.append(drawing["width"] / drawing["height"])
+        faults += sum(drawing[key] for key in ("detached", "overlapping", "crowded"))
+        print(f"{graph.name:40} fit {fits[-1]:.0f}, {shapes[-1]:.2f} times as wide as tall", flush=True)
+    yield Target("detached, overlapping or crowded", faults, 0, "")
+    yield Target("node_px_4k x sqrt(nodes), worst graph", min(fits), 350, "", at_least=True)
+    yield Target("width, narrowest drawing", min(shapes), 1.3, "heights", at_least=True)
+    yield Target("width, widest drawing", max(shapes), 2.3, "heights")
 
 
 def force(judge: Judge) -> Iterator[Target]:
@@ -149,6 +166,7 @@ def bundling(judge: Judge) -> Iterator[Target]:
 
 SUITES: dict[str, Callable[[Judge], Iterator[Target]]] = {
     "layered": layered,
+    "map": whole_map,
     "force": force,
     "bundling": bundling,
 }
