@@ -16,7 +16,10 @@ void cut_near(Piece& piece, Vec tip, double distance) {
     return;
   }
   double t = 0.5;
-  for (int halving = 2; halving <= 11; ++halving) {
+  // A long curve needs more halvings to come as near.
+  int halvings = 11;
+  while (halvings < 30 && length(piece.control2 - piece.to) > distance * (1 << (halvings - 7))) ++halvings;
+  for (int halving = 2; halving <= halvings; ++halving) {
     const Vec away = piece.at(t) - tip;
     t += (dot(away, away) > distance * distance ? 1.0 : -1.0) / (1 << halving);
   }

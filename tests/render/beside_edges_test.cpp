@@ -74,6 +74,19 @@ TEST(Titles, LeaveTheirAlignmentOnlyForAnEdge) {
   EXPECT_EQ(count_struck_titles(drawn), 0);
 }
 
+TEST(Loops, EvenTheLongestEndsAnArrowsLengthFromItsNode) {
+  std::string dot = "digraph {";
+  for (int i = 0; i < 5000; ++i) dot += "a -> a;";
+  const Drawn drawn(dot + "}");
+  const EdgeLook& look = drawn.styled.edge_looks[drawn.styled.bands.back().edge_look[0]];
+  Path path;
+  for (EdgeId e = 0; e < drawn.graph.edge_count(); ++e) {
+    path.trace(drawn.layout, e, look);
+    ASSERT_NEAR(length(path.head.tip - path.head.base), look.arrow_length, 0.1 * look.arrow_length)
+        << "loop " << e;
+  }
+}
+
 std::string parallel_edges(int count, const std::string& attributes = "") {
   std::string dot;
   for (int i = 0; i < count; ++i) dot += "a -> b " + attributes + ";\n";
