@@ -16,8 +16,8 @@ namespace {
 
 // A layered drawing of a smaller graph is neither wrapped nor folded, so it has no use for blocks and phases.
 constexpr NodeId kFewestToWrap = 48;
-// A large model has a little less than Graphviz's half inch between its layers.
-constexpr Length kCompactGap = 420;
+// A large model is drawn a little more compactly than by Graphviz, whose gaps are 500 and 250.
+constexpr Length kCompactLayerGap = 410, kCompactNodeGap = 226;
 
 std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& repeats) {
   constexpr int kFewestOps = 12;
@@ -108,8 +108,9 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
     // In one column, DOT gets the drawing with the least ink, as from Graphviz. Pieces take a sixth more.
     input.in_pieces &= options.wrap != Choice::kOff && graph.node_count() > kFewestForColumns;
   } else if (input.in_pieces && graph.node_count() > kFewestForColumns &&
-             input.layer_gap == LayoutInput{}.layer_gap) {
-    input.layer_gap = kCompactGap;
+             input.layer_gap == LayoutInput{}.layer_gap && input.node_gap == LayoutInput{}.node_gap) {
+    input.layer_gap = kCompactLayerGap;
+    input.node_gap = kCompactNodeGap;
   }
   if (is_overview(graph)) keep_boxes_in_order(graph, input);
   if (adjust) adjust(input, options);

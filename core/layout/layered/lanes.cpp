@@ -17,7 +17,7 @@ constexpr int kSmallSegments = 8000;
 constexpr std::int64_t kSmallVertices = 400'000;
 // In a large one, a lane must fit into the strips that the ordering sees. A tree needs no such strips.
 constexpr int kLongestInnerLane = 160, kVerticesPerLeg = 4;
-constexpr Length kTightPitch = 45, kLoosePitch = 120, kRoomForLanes = 3 * kInch;
+constexpr Length kTightPitch = 45, kWrappedPitch = 70, kLoosePitch = 120, kRoomForLanes = 3 * kInch;
 
 // Long legs that have one end, the *anchor*, in common, and that run from there in one lane. "Near" is the
 // anchor's end.
@@ -185,12 +185,13 @@ Array<Length> run_outside(const Array<Trunk>& trunks, int longest_inside, Sparse
 }
 
 // The distance between lanes inside the drawing. It is greater if there are few of them.
-Length inner_pitch(const Array<Trunk>& trunks, int longest_inside, int layer_count) {
+Length inner_pitch(const Array<Trunk>& trunks, int longest_inside, int layer_count, bool is_wrapped) {
   Coverage<> lanes(layer_count);
   for_each_index(count_of(trunks), [&](int t) {
     if (trunks[t].length() <= longest_inside) lanes.add(trunks[t].first_layer, trunks[t].last_layer + 1);
   });
-  return std::clamp(kRoomForLanes / (std::ranges::max(lanes.totals()) + 1), kTightPitch, kLoosePitch);
+  return std::clamp(kRoomForLanes / (std::ranges::max(lanes.totals()) + 1), kTightPitch,
+                    is_wrapped ? kWrappedPitch : kLoosePitch);
 }
 
 // A tree's order is known without a search, if no box, half, column or port asks for another.
@@ -231,7 +232,7 @@ void add_lanes(const LayoutInput& input, double bundling, SparseGraph& sparse) {
   for (std::vector<Length>& reach : sparse.outside) reach.assign(sparse.column_count(), 0);
   const Array<Length> offset = run_outside(trunks, longest_inside, sparse);
 
-  const Length room = (inner_pitch(trunks, longest_inside, sparse.layer_count) + 1) / 2;
+  const Length room = (inner_pitch(trunks, longest_inside, sparse.layer_count, sparse.is_wrapped) + 1) / 2;
   const int first_lane = count_of(sparse.segments);
   const Offsets<int> places(count_of(trunks), first_lane, [&](int t) { return offset[t] == 0; });
   sparse.segments.resize(places.end());

@@ -37,10 +37,9 @@ class Drafts {
     // backward pass the forward pass's half is mostly empty.
     draft_.packing.prefers_even = false;
     if (has_blocks_) attempt([](Draft& draft) { draft.with_blocks = false; });
+    attempt([&](Draft& draft) { draft.packing.narrowest = 0.7 * narrowest; });
     if (options_.fold == Choice::kAuto && !best_.returns.empty())
       attempt([](Draft& draft) { draft.fold = Choice::kOff; });
-    for (const double factor : {0.7, 1.4})
-      attempt([&](Draft& draft) { draft.packing.narrowest = factor * narrowest; });
     return std::move(best_);
   }
 
@@ -60,10 +59,9 @@ class Drafts {
     Draft draft = draft_;
     change(draft);
     Layout layout = draw(draft);
-    const double gain = scale_to_fit(layout, options_.aspect) / scale_to_fit(best_, options_.aspect);
-    if (gain > 1.01) best_ = std::move(layout);
-    // A change that does about as well may do better together with the next.
-    if (gain > 0.96) draft_ = draft;
+    if (scale_to_fit(layout, options_.aspect) <= 1.01 * scale_to_fit(best_, options_.aspect)) return;
+    best_ = std::move(layout);
+    draft_ = draft;
   }
 
   Layout draw(const Draft& draft) {

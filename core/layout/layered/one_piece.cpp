@@ -53,8 +53,7 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
     return make_sparse_graph(input, degrees, layering, cuts, options.bundling);
   };
   const auto draw = [&](SparseGraph sparse, Effort effort, Size shape) {
-    sparse.is_tight =
-        (sparse.column_count() > 1 || layering.is_in_wrapped) && input.size.size() <= kMostNodesToTry;
+    sparse.is_tight = sparse.is_wrapped && input.size.size() <= kMostNodesToTry;
     sparse.share_of_effort = job.share;
     const Plan plan = make_plan(input, degrees, std::move(sparse), effort);
     const Job passes{

@@ -94,8 +94,8 @@ SparseGraph make_sparse_graph(const LayoutInput& input, const Degrees& degrees, 
   SparseGraph sparse = start_from_nodes(input, degrees, layering, column_firsts);
   add_boxes(input, sparse);
   sparse.first_connector = count_of(sparse.segments);
-  const bool has_connectors = column_firsts.size() > 1 || layering.is_in_wrapped;
-  add_legs(input, has_connectors ? add_connectors(input, degrees, sparse) : Array<Detour>{}, sparse);
+  sparse.is_wrapped = column_firsts.size() > 1 || layering.is_in_wrapped;
+  add_legs(input, sparse.is_wrapped ? add_connectors(input, degrees, sparse) : Array<Detour>{}, sparse);
   add_lanes(input, bundling, sparse);
   sparse.height.resize(sparse.layer_count);
   Coverage<std::int64_t> width(sparse.layer_count);

@@ -42,6 +42,7 @@ struct SparseGraph {
   std::vector<int> column_start;             // Per column, and one more: its first layer.
   std::vector<std::uint8_t> is_label_layer;  // Per layer: it was added to hold edge labels.
   bool folded = false;
+  bool is_wrapped = false;  // It has several columns, or is a piece of a drawing that has.
 
   // First the nodes, under their own numbers. Then the other segments of a single layer, and last the lanes,
   // walls and borders.
