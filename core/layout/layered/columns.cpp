@@ -217,7 +217,9 @@ Cuts ColumnPlanner::best_cuts(Choice choice, Size aspect) const {
     height = std::min(std::sqrt(extent.width * extent.height * aspect.height / aspect.width), depth_.back());
   }
   std::vector<double> heights;
-  for (int i = 0; i < 16; ++i) heights.push_back(height * (0.62 + 0.052 * i));
+  // Among many columns, one more or less makes little difference.
+  const int spread = depth_.back() > 40 * height ? 1 : 7;
+  for (int i = -spread; i <= spread + 1; ++i) heights.push_back(height * (0.984 + 0.052 * i));
   // No column can be shorter than the tallest piece, and the best may be just as tall as a few.
   double tallest = 0;
   for (int l = 0; l < layer_count(); ++l) tallest = std::max(tallest, depth_[l + 1] - depth_[l]);

@@ -47,9 +47,10 @@ std::vector<std::uint8_t> find_climbers(const Whole& whole) {
     pair[p] = list[p].section == Section::kBoth ? p : pair[list[p].parent];
   std::vector<std::array<NodeId, 2>> last(list.size());  // Per pair and half.
   const auto pair_of = [&](NodeId v) { return pair[whole.pieces.of_node[v]]; };
-  for (EdgeId e = 0; e < count_of(climbs); ++e)
+  for_each_index(count_of(climbs), [&](EdgeId e) {
     if (const NodeId v = input.head[e]; pair_of(v) != kNone && pair_of(input.tail[e]) == pair_of(v))
-      last[pair_of(v)][whole.section(v) == Section::kReturn] = v;
+      shared::raise(last[pair_of(v)][whole.section(v) == Section::kReturn], v);
+  });
   for_each_index(count_of(climbs), [&](EdgeId e) {
     const NodeId tail = input.tail[e], head = input.head[e];
     if (whole.section(tail) != Section::kFirst || whole.section(head) != Section::kReturn ||
@@ -165,6 +166,8 @@ class GraphMaker {
   void add_edges(std::span<const int> stages) {
     add_gates(stages);
     graph_.passages.reserve(stages.size());
+    input_.tail.reserve(stages.size());
+    input_.head.reserve(stages.size());
     for (const int s : stages) add_stage(s);
     if (!has_children_) return;
     add_junctions();
@@ -446,20 +449,27 @@ class GraphMaker {
   std::pair<GroupId, GroupId> last_group_{kNone, kNone};
   std::unordered_map<int, int> blocks_, classes_;
   std::map<std::pair<int, NodeId>, NodeId> tags_;
-  std::map<std::array<int, 4>, EdgeId> shared_;
+  struct HashEnds {
+    std::size_t operator()(const std::array<int, 4>& ends) const {
+      return scramble(scramble(ends[0], ends[1]), scramble(ends[2], ends[3]));
+    }
+  };
+  std::unordered_map<std::array<int, 4>, EdgeId, HashEnds> shared_;
 };
 
 // All that a piece's drawing depends on, but for the sizes.
 std::string shape_of(const PieceGraph& graph, const PieceGraphs& graphs) {
   const LayoutInput& input = graph.input;
   std::vector<int> words;
+  words.reserve(graph.stand_ins.size() + 2 * input.tail.size());
   for (const StandIn& stand_in : graph.stand_ins)
     words.push_back(stand_in.kind == StandIn::kPiece ? -graphs.of_piece[stand_in.number].prototype
                                                      : stand_in.kind);
   for (EdgeId e = 0; e < count_of(input.tail); ++e) {
     const Passage& passage = graph.passages[e];
-    words.insert(words.end(),
-                 {passage.gate[0], passage.gate[1], passage.via[0], passage.via[1], has_label(input, e)});
+    if (graph.height > 0)
+      words.insert(words.end(), {passage.gate[0], passage.gate[1], passage.via[0], passage.via[1]});
+    if (!input.label_size.empty()) words.push_back(has_label(input, e));
     if (!input.sequence.empty()) words.push_back(input.sequence[e] - input.sequence[0]);
     for (const std::vector<Port>* ports : {&input.tail_port, &input.head_port})
       if (const Port port = value_or(*ports, e, {}); port.present)
@@ -480,28 +490,38 @@ std::string shape_of(const PieceGraph& graph, const PieceGraphs& graphs) {
 }
 
 void widen(std::vector<Size>& sizes, const std::vector<Size>& to) {
-  for (std::size_t i = 0; i < sizes.size(); ++i)
-    sizes[i] = {std::max(sizes[i].width, to[i].width), std::max(sizes[i].height, to[i].height)};
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    shared::raise(sizes[i].width, to[i].width);
+    shared::raise(sizes[i].height, to[i].height);
+  }
 }
 
-// `pieces` are those of one height.
+// Finds the first of the equal pieces among `pieces`, which are those of one height.
 void find_prototypes(std::span<const int> pieces, PieceGraphs& graphs) {
-  std::vector<std::string> shapes(pieces.size());
-  if (pieces.size() > 1)
-    for_each_index(
-        count_of(pieces), [&](int i) { shapes[i] = shape_of(graphs.of_piece[pieces[i]], graphs); }, 16);
-  std::unordered_map<std::string_view, int> first_with;
-  for (int i = 0; i < count_of(pieces); ++i) {
-    PieceGraph& graph = graphs.of_piece[pieces[i]];
-    graph.prototype = first_with.try_emplace(shapes[i], pieces[i]).first->second;
-    if (graph.prototype == pieces[i]) continue;
-    LayoutInput& prototype = graphs.of_piece[graph.prototype].input;
-    widen(prototype.size, graph.input.size);
-    widen(prototype.label_size, graph.input.label_size);
-    widen(prototype.group_title, graph.input.group_title);
-    graph.input = {};
-    graph.bearings = {};
-  }
+  const int count = count_of(pieces);
+  const auto graph = [&](int i) -> PieceGraph& { return graphs.of_piece[pieces[i]]; };
+  std::vector<std::string> shape(count);
+  const Array<std::size_t> hashes = tabulate(
+      count,
+      [&](int i) { return count == 1 ? 0 : std::hash<std::string>{}(shape[i] = shape_of(graph(i), graphs)); },
+      16);
+  std::unordered_map<std::size_t, int> first_with;
+  std::vector<int> first(count);
+  for (int i = 0; i < count; ++i) first[i] = first_with.try_emplace(hashes[i], i).first->second;
+  for_each_index(
+      count,
+      [&](int i) {
+        const bool is_copy = first[i] != i && shape[i] == shape[first[i]];
+        graph(i).prototype = pieces[is_copy ? first[i] : i];
+        if (!is_copy) return;
+        LayoutInput& prototype = graph(first[i]).input;
+        widen(prototype.size, graph(i).input.size);
+        widen(prototype.label_size, graph(i).input.label_size);
+        widen(prototype.group_title, graph(i).input.group_title);
+        graph(i).input = {};
+        graph(i).bearings = {};
+      },
+      16);
 }
 
 }  // namespace

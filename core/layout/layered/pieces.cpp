@@ -73,10 +73,12 @@ class PieceFinder {
     // Per node outside the blocks: how often its users' block changes, which tells about how many blocks use
     // it.
     std::vector<int> last_block(at_hubs ? nodes_ : 0), blocks(last_block.size());
-    for (EdgeId e = 0; at_hubs && e < count_of(input_.tail); ++e)
-      if (const int p = of_node_[input_.head[e]], from = of_node_[input_.tail[e]];
-          from != p && is_block(p) && !is_block(from))
-        blocks[input_.tail[e]] += std::exchange(last_block[input_.tail[e]], p) != p;
+    const Array<EdgeId> entering = select(at_hubs ? count_of(input_.tail) : 0, [&](EdgeId e) {
+      return is_block(of_node_[input_.head[e]]) && !is_block(of_node_[input_.tail[e]]);
+    });
+    for (const EdgeId e : entering)
+      blocks[input_.tail[e]] +=
+          std::exchange(last_block[input_.tail[e]], of_node_[input_.head[e]]) != of_node_[input_.head[e]];
     pieces_.is_cut.resize(input_.tail.size());
     for_each_index(count_of(input_.tail), [&](EdgeId e) {
       const NodeId tail = input_.tail[e], head = input_.head[e];
@@ -189,10 +191,14 @@ class PieceFinder {
       return section(input_.tail[e]) == Section::kFirst && section(input_.head[e]) == Section::kReturn;
     });
     std::map<std::pair<int, int>, int> between;
-    for (const EdgeId e : rungs)
-      if (const int a = block_round(input_.tail[e]), b = block_round(input_.head[e]);
-          is_block(a) && is_block(b) && list_[a].parent == list_[b].parent)
-        ++between[{a, b}];
+    auto latest = between.end();
+    for (const EdgeId e : rungs) {
+      const int a = block_round(input_.tail[e]), b = block_round(input_.head[e]);
+      if (!is_block(a) || !is_block(b) || list_[a].parent != list_[b].parent) continue;
+      if (latest == between.end() || latest->first != std::pair{a, b})
+        latest = between.try_emplace({a, b}).first;
+      ++latest->second;
+    }
     std::vector<std::pair<int, int>> best(list_.size(), {0, kNone});  // Rungs, and the other block.
     for (const auto& [ends, count] : between) {
       best[ends.first] = std::max(best[ends.first], {count, ends.second});
@@ -260,7 +266,20 @@ class PieceFinder {
     }
   }
 
-  // A block is unfit if too many values cross its border, or if no other block has its size. In a
+  // Per piece: a hash of the edges between its own nodes, which are counted from its first.
+  [[nodiscard]] std::vector<std::uint32_t> hash_wiring() const {
+    std::vector<std::uint32_t> count(list_.size()), hash(list_.size());
+    Array<std::uint32_t> rank(nodes_);
+    for (NodeId v = 0; v < nodes_; ++v) rank[v] = count[of_node_[v]]++;
+    for_each_index(count_of(input_.tail), [&](EdgeId e) {
+      const NodeId tail = input_.tail[e], head = input_.head[e];
+      if (of_node_[tail] == of_node_[head] && is_block(of_node_[head]))
+        shared::add(hash[of_node_[head]], scramble(rank[tail], rank[head]));
+    });
+    return hash;
+  }
+
+  // A block is unfit if too many values cross its border, or if no other block has its size and wiring. In a
   // folded drawing so is one without a counterpart, since the other half would have to pause beside it.
   [[nodiscard]] std::vector<std::uint8_t> find_unfit_blocks(const Buckets& uses) const {
     const Nesting pieces = nesting();
@@ -281,17 +300,18 @@ class PieceFinder {
                       [&](int p) { shared::add(values[p], 1); });
       }
     });
-    std::map<std::pair<Section, int>, int> alike;
+    const std::vector<std::uint32_t> wiring = hash_wiring();
+    std::map<std::tuple<Section, int, std::uint32_t>, int> alike;
     for (int p = count_of(list_) - 1; p > kWholeGraph; --p) {
       size[list_[p].parent] += size[p];
-      ++alike[{list_[p].section, size[p]}];
+      ++alike[{list_[p].section, size[p], wiring[p]}];
     }
     const bool is_folded = std::ranges::find(section_, Section::kReturn) != section_.end();
     std::vector<std::uint8_t> is_unfit(list_.size());
     for (int p = 1; p < count_of(list_); ++p) {
       is_unfit[p] = is_block(p) &&
                     ((is_folded && list_[p].parent == kWholeGraph && list_[p].section != Section::kBoth) ||
-                     alike[{list_[p].section, size[p]}] < 2 || size[p] < kSmallestBlock ||
+                     alike[{list_[p].section, size[p], wiring[p]}] < 2 || size[p] < kSmallestBlock ||
                      values[p] > std::min(kMostValues, kFreeValues + size[p] / kNodesPerValue));
     }
     // A few stray blocks in a large graph are not worth taking it apart.

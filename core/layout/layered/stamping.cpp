@@ -137,8 +137,8 @@ class Stamper {
 
   void add_connectors() {
     int tags = graphs_.tag_count;
+    std::vector<std::vector<std::pair<NodeId, EdgeId>>> tags_in(origin_.size());
     for (int p = 0; p < count_of(origin_); ++p) {
-      const std::vector<StandIn>& stand_ins = graph(p).stand_ins;
       std::map<int, int> tag_of;
       for (const Connector& connector : drawing(p).connectors) {
         const EdgeId e = graph(p).passages[connector.edge].owner;
@@ -152,23 +152,34 @@ class Stamper {
       }
       tags += count_of(tag_of);
 
-      std::vector<std::uint8_t> is_added(stand_ins.size());
-      for (EdgeId local = 0; local < count_of(graph(p).passages); ++local) {
-        for (const NodeId end : {problem(p).tail[local], problem(p).head[local]}) {
-          const auto [kind, mixes, number] = stand_ins[end];
-          if ((kind != StandIn::kTagOut && kind != StandIn::kTagIn && kind != StandIn::kBus) ||
-              std::exchange(is_added[end], 1))
-            continue;
-          const EdgeId e = graph(p).passages[local].owner;
-          layout_.connectors.push_back({.box = box_around(centre(p, end), problem(p).size[end]),
-                                        .node = input_.tail[e],
-                                        .edge = e,
-                                        .tag = kind == StandIn::kBus ? 0 : number,
-                                        .outgoing = kind == StandIn::kTagOut,
-                                        .bus_count = kind == StandIn::kBus ? number : 0});
-        }
+      if (graph(p).prototype == p) tags_in[p] = find_tags(p);
+      for (const auto& [end, local] : tags_in[graph(p).prototype]) {
+        const StandIn& stand_in = graph(p).stand_ins[end];
+        const bool is_bus = stand_in.kind == StandIn::kBus;
+        const EdgeId e = graph(p).passages[local].owner;
+        layout_.connectors.push_back({.box = box_around(centre(p, end), problem(p).size[end]),
+                                      .node = input_.tail[e],
+                                      .edge = e,
+                                      .tag = is_bus ? 0 : stand_in.number,
+                                      .outgoing = stand_in.kind == StandIn::kTagOut,
+                                      .bus_count = is_bus ? stand_in.number : 0});
       }
     }
+  }
+
+  // The tags and buses of a prototype's graph, each with one of its edges.
+  [[nodiscard]] std::vector<std::pair<NodeId, EdgeId>> find_tags(int p) const {
+    std::vector<std::pair<NodeId, EdgeId>> tags;
+    std::vector<std::uint8_t> is_found(graph(p).stand_ins.size());
+    for (EdgeId local = 0; local < count_of(graph(p).passages); ++local) {
+      for (const NodeId end : {problem(p).tail[local], problem(p).head[local]}) {
+        const StandIn::Kind kind = graph(p).stand_ins[end].kind;
+        if ((kind == StandIn::kTagOut || kind == StandIn::kTagIn || kind == StandIn::kBus) &&
+            !std::exchange(is_found[end], 1))
+          tags.emplace_back(end, local);
+      }
+    }
+    return tags;
   }
 
   const LayoutInput& input_;
