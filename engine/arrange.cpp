@@ -14,8 +14,11 @@
 namespace opweave {
 namespace {
 
-// A layered drawing of a smaller graph is neither wrapped nor folded, so it has no use for blocks and phases.
+// A smaller graph is neither wrapped nor folded unless that is asked for, so it has no use for repeats and
+// phases.
 constexpr NodeId kFewestToWrap = 48;
+// A larger graph is sure to need several columns.
+constexpr NodeId kFewestForColumns = 400;
 // A large model is drawn a little more compactly than by Graphviz, whose gaps are 500 and 250.
 constexpr Length kCompactLayerGap = 410, kCompactNodeGap = 226;
 
@@ -31,6 +34,26 @@ std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& rep
       block[v] = block_at[position];
   });
   return block;
+}
+
+// A rolled-up repeat is a loop like any other. If it is too small to be a piece, it is one block. Either way,
+// wrapping does not cut its box.
+void keep_repeats_whole(const Graph& graph, LayoutInput& input) {
+  std::vector<GroupId> repeat(graph.group_count(), kNone);
+  for (GroupId g = 0; g < graph.group_count(); ++g) {
+    if (graph.group_parent[g] != kNone) repeat[g] = repeat[graph.group_parent[g]];
+    if (repeat[g] == kNone && !graph.attr(graph.group_attrs[g], "count").empty()) repeat[g] = g;
+  }
+  if (std::ranges::count(repeat, kNone) == graph.group_count()) return;
+  input.block.resize(graph.node_count());
+  input.is_body.resize(graph.group_count());
+  for (GroupId g = 0; g < graph.group_count(); ++g) input.is_body[g] |= repeat[g] == g;
+  std::vector<NodeId> first(graph.group_count(), kNone);
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    const GroupId g = graph.group[v] == kNone ? kNone : repeat[graph.group[v]];
+    if (g != kNone && first[g] == kNone) first[g] = v;
+    input.block[v] = g == kNone ? kNone : first[g];
+  }
 }
 
 void add_phases(const std::vector<Phase>& phase, LayoutInput& input) {
@@ -69,11 +92,14 @@ void keep_boxes_in_order(const Graph& graph, LayoutInput& input) {
 void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& input) {
   const Graph& graph = analyses.graph();
   if (method == Method::kForce) return read_force_attrs(graph, input);
-  if (method == Method::kHybrid ? lacks_groups(graph) : graph.node_count() >= kFewestToWrap)
+  // A small graph's groups tell its blocks better than its repeats do, which may begin anywhere in one.
+  const bool is_large = method == Method::kLayered && graph.node_count() > kFewestForColumns;
+  if (is_large || ((method == Method::kHybrid || graph.node_count() >= kFewestToWrap) && lacks_groups(graph)))
     input.block = repeated_blocks(graph, analyses.plain_repeats());
-  if (method != Method::kLayered || graph.node_count() < kFewestToWrap || is_overview(graph)) return;
+  if (method != Method::kLayered || is_overview(graph)) return;
   input.in_pieces = true;
   describe_bodies(graph, input);
+  if (graph.format != "dot") keep_repeats_whole(graph, input);
 }
 
 bool folds_by_phases(const Graph& graph, const Arrangement& arrangement) {
@@ -103,7 +129,7 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
   LayoutInput input = make_layout_input(graph, styled);
   if (arrangement.given_positions == 0) add_layout_hints(analyses, options.method, input);
   if (folds_by_phases(graph, arrangement)) add_phases(analyses.phases().phase, input);
-  constexpr NodeId kFewestForColumns = 400;
+
   if (graph.format == "dot") {
     // In one column, DOT gets the drawing with the least ink, as from Graphviz. Pieces take a sixth more.
     input.in_pieces &= options.wrap != Choice::kOff && graph.node_count() > kFewestForColumns;

@@ -26,7 +26,7 @@ class Drafts {
         stopwatch_(stopwatch),
         nodes_(count_of(input.size)),
         wraps_(options.wrap == Choice::kOn ||
-               (options.wrap == Choice::kAuto && nodes_ > kFewestNodesToWrap)) {}
+               (options.wrap == Choice::kAuto && (nodes_ > kFewestNodesToWrap || has_large_body(input)))) {}
 
   Layout best() && {
     // The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.

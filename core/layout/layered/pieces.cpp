@@ -12,7 +12,7 @@ namespace {
 
 // A body with this many nodes is a piece. In a large wrapped drawing smaller ones are too: boxes that share a
 // layer stand side by side, and pieces need not (AlphaFold 3's nodes show 8% larger).
-constexpr int kLargeBody = 60, kSmallBody = 16, kManyNodes = 4000;
+constexpr int kLargeBody = 50, kSmallBody = 16, kManyNodes = 4000;
 constexpr int kSmallestBlock = 16;
 // Every value that crosses a block's border takes a lane to its top or bottom. So a block must have this many
 // nodes for each, beyond the first few.
@@ -90,6 +90,10 @@ class PieceFinder {
 
   // Proposes the large bodies that lie in one section, and the groups that have a sibling of the same size.
   void propose_groups() {
+    // A body that is a good part of the graph would be cut by the columns, however small it is.
+    const int smallest_body = !wraps_               ? kLargeBody
+                              : nodes_ > kManyNodes ? kSmallBody
+                                                    : std::clamp(nodes_ / 10, kSmallBody, kLargeBody);
     using PerSection = std::array<int, 3>;
     std::vector<PerSection> size(groups_.size()), piece(groups_.size());
     for (NodeId v = 0; v < nodes_; ++v)
@@ -105,9 +109,8 @@ class PieceFinder {
       for (int s = 0; s < 3; ++s) {
         const int count = size[g][s],
                   outer = groups_.parent(g) == kNone ? kWholeGraph : piece[groups_.parent(g)][s];
-        const bool is_body = value_or(input_.is_body, g, 0) &&
-                             count >= (wraps_ && nodes_ > kManyNodes ? kSmallBody : kLargeBody) &&
-                             count < nodes_ && count == size[g][0] + size[g][1] + size[g][2];
+        const bool is_body = value_or(input_.is_body, g, 0) && count >= smallest_body && count < nodes_ &&
+                             count == size[g][0] + size[g][1] + size[g][2];
         const bool repeats = with_blocks_ && count >= kSmallestBlock &&
                              s != static_cast<int>(Section::kAfter) && !is_block(outer) &&
                              alike[{groups_.parent(g), s, count}] > 1;
@@ -390,6 +393,12 @@ class PieceFinder {
 };
 
 }  // namespace
+
+bool has_large_body(const LayoutInput& input) {
+  if (!input.in_pieces || input.is_body.empty()) return false;
+  const std::vector<int> size = count_members(input.group, input.group_parent);
+  return holds_for_any(count_of(size), [&](GroupId g) { return input.is_body[g] && size[g] >= kLargeBody; });
+}
 
 Pieces find_pieces(const LayoutInput& input, const std::vector<Section>& section, bool wraps,
                    bool with_blocks) {

@@ -27,6 +27,9 @@ struct Pieces {
   std::vector<std::uint8_t> is_cut{};
 };
 
+// Whether a body is large enough to be a piece in any drawing.
+bool has_large_body(const LayoutInput& input);
+
 // `section` may be empty. Without blocks, only bodies are pieces.
 //
 // Ensures:  no path leaves a piece and comes back to the same half of it.
