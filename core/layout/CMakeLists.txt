@@ -5,11 +5,12 @@ add_library(opweave_layout STATIC
   force/compaction.cpp force/cpu.cpp force/force.cpp force/groups.cpp force/hybrid.cpp force/lengths.cpp
   force/nested.cpp force/network.cpp force/overlaps.cpp force/shaping.cpp
   layered/boxes.cpp layered/columns.cpp layered/connectors.cpp layered/contracts.cpp layered/cpu.cpp
-  layered/equal_strips.cpp layered/fold.cpp layered/frame.cpp layered/initial_order.cpp layered/lanes.cpp
-  layered/layer_assignment.cpp layered/layered.cpp layered/legs.cpp layered/plan.cpp layered/precedence.cpp
-  layered/proper_graph.cpp layered/shelves.cpp layered/sparse_graph.cpp layered/tiers.cpp
-  layered/loops.cpp layered/titles.cpp layered/tree_order.cpp layered/tree_tiers.cpp
-  layered/draw_pieces.cpp layered/one_piece.cpp layered/piece_graphs.cpp layered/pieces.cpp layered/sections.cpp layered/stamping.cpp layered/visits.cpp)
+  layered/draw_pieces.cpp layered/equal_strips.cpp layered/fold.cpp layered/frame.cpp
+  layered/initial_order.cpp layered/lanes.cpp layered/layer_assignment.cpp layered/layered.cpp
+  layered/legs.cpp layered/loops.cpp layered/one_piece.cpp layered/piece_graphs.cpp layered/pieces.cpp
+  layered/plan.cpp layered/precedence.cpp layered/proper_graph.cpp layered/prototypes.cpp layered/sections.cpp
+  layered/shelves.cpp layered/sparse_graph.cpp layered/stamping.cpp layered/tiers.cpp layered/titles.cpp
+  layered/tree_order.cpp layered/tree_tiers.cpp layered/visits.cpp)
 target_link_libraries(opweave_layout PUBLIC opweave_core PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 # Unfused arithmetic gives the same bits on every back end.
 target_compile_options(opweave_layout PRIVATE

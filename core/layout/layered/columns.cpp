@@ -22,7 +22,8 @@ constexpr int kLocalSpan = 64;
 
 // Cutting through a repeated block counts as much as severing this many trunks.
 constexpr int kBlockWorth = 16;
-constexpr int kMostNodesInSmall = 400, kSmallWorth = 40;
+// Where clean cuts are preferred, all that a cut severs beyond a clean one counts this many times more.
+constexpr int kCleanWorth = 16;
 constexpr int kCleanCut = 3;  // One trunk and one box.
 
 // Placement leaves gaps, so a column is wider than its fullest layer.
@@ -53,9 +54,9 @@ void add_blocks(const LayoutInput& input, const Degrees& degrees, const Layering
 }  // namespace
 
 ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
-                             bool prefers_even)
+                             CutPreferences preferences)
     : input_(input),
-      short_column_cost_(prefers_even ? 1.5 : 0),
+      short_column_cost_(preferences.even_columns ? 1.5 : 0),
       depth_(layering.layer_count + 1),
       width_(layering.layer_count),
       widest_node_(layering.layer_count),
@@ -101,12 +102,11 @@ ColumnPlanner::ColumnPlanner(const LayoutInput& input, const Degrees& degrees, c
       group_bottom[parent] = std::max(group_bottom[parent], group_bottom[g]);
     }
   }
-  const bool is_small = nodes <= kMostNodesInSmall && !layering.is_in_wrapped && input.tail_port.empty();
   add_blocks(input, degrees, layering, severed);
   severed_ = severed.totals();
-  // In a small drawing every label can be read, so clean cuts count for more than the nodes' size.
-  if (is_small)
-    for (int& worth : severed_) worth += kSmallWorth * std::max(worth - kCleanCut, 0);
+
+  if (preferences.clean_cuts)
+    for (int& worth : severed_) worth += kCleanWorth * std::max(worth - kCleanCut, 0);
   const std::vector<std::int64_t> lanes = passing.totals();
   for (int l = 0; l < layering.layer_count; ++l) {
     width_[l] = loosened(static_cast<double>(width[l] + lanes[l]), widest_node_[l]);

@@ -11,12 +11,17 @@ namespace opweave::layered {
 // The first layer of each column.
 using Cuts = std::vector<int>;
 
+// What is worth giving up some of the nodes' size for.
+struct CutPreferences {
+  bool even_columns = true;
+  bool clean_cuts = false;
+};
+
 // Predicts a wrapped drawing's size from its layers alone, and chooses its cuts by that.
 class ColumnPlanner {
  public:
-  // If it `prefers_even` columns, it gives up some of the nodes' size for them.
   ColumnPlanner(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
-                bool prefers_even);
+                CutPreferences preferences);
 
   // Columns that are about equally tall and no taller than `height`, unless a single layer is. They end where
   // few edges, boxes and blocks are severed, and where wide layers then share a column.

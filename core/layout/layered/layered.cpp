@@ -32,10 +32,12 @@ class Drafts {
     // The larger a drawing is, the more it gains from narrow columns, and the less a few more layers matter.
     const double narrowest = (nodes_ <= kFewestNodesToWrap ? 48.0 : nodes_ <= 1500 ? 8.0 : 5.0) * kInch;
     draft_ = {.fold = options_.fold, .packing = {.narrowest = narrowest}};
+    // In a small drawing every label can be read anyway.
+    draft_.packing.cuts.clean_cuts = nodes_ <= kFewestNodesToWrap;
     best_ = draw(draft_);
     // Being legible comes before all else. A few large blocks cannot fill their columns, and beside a long
     // backward pass the forward pass's half is mostly empty.
-    draft_.packing.prefers_even = false;
+    draft_.packing.cuts = {.even_columns = false};
     if (has_blocks_) attempt([](Draft& draft) { draft.with_blocks = false; });
     attempt([&](Draft& draft) { draft.packing.narrowest = 0.7 * narrowest; });
     if (options_.fold == Choice::kAuto && !best_.returns.empty())

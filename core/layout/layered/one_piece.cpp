@@ -44,7 +44,7 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
   Stopwatch& stopwatch = job.stopwatch;
   const Size aspect = upright(options.aspect, input.direction);
   stopwatch.begin("wrap", 0.1);
-  ColumnPlanner planner(input, degrees, layering, job.packing.prefers_even);
+  ColumnPlanner planner(input, degrees, layering, job.packing.cuts);
   const auto choose_cuts = [&] {
     return most_height > 0 ? planner.tightest_cuts(most_height) : planner.best_cuts(options.wrap, aspect);
   };

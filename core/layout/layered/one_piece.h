@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/layout/backend_choice.h"
+#include "core/layout/layered/columns.h"
 #include "core/layout/layered/sections.h"
 #include "core/layout/stopwatch.h"
 
@@ -10,7 +11,7 @@ namespace opweave::layered {
 // What may be varied to make a sparse drawing denser.
 struct Packing {
   double narrowest = 0;  // As in LayerGoal.
-  bool prefers_even = true;
+  CutPreferences cuts{};
 };
 
 struct PieceJob {

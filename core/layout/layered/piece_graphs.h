@@ -71,6 +71,9 @@ struct PieceGraphs {
 PieceGraphs make_piece_graphs(const LayoutInput& input, const std::vector<Section>& section,
                               const Pieces& pieces);
 
+// Gives each of `pieces`, which are those of one height, the first equal one as its prototype.
+void find_prototypes(std::span<const int> pieces, PieceGraphs& graphs);
+
 // Draws each prototype. The result has an entry for each piece.
 std::vector<Layout> draw_pieces(const LayoutInput& input, const LayoutOptions& options, const Pieces& pieces,
                                 PieceGraphs& graphs, bool wraps, Packing packing, BackendChoice& backend,

@@ -14,6 +14,8 @@ namespace {
 // layer stand side by side, and pieces need not (AlphaFold 3's nodes show 8% larger).
 constexpr int kLargeBody = 50, kSmallBody = 16, kManyNodes = 4000;
 constexpr int kSmallestBlock = 16;
+// An edge's path grows with each border that it crosses, so groups within this many pieces stay plain boxes.
+constexpr int kDeepest = 10;
 // Every value that crosses a block's border takes a lane to its top or bottom. So a block must have this many
 // nodes for each, beyond the first few.
 constexpr int kNodesPerValue = 3, kFreeValues = 4, kMostValues = 80;
@@ -62,6 +64,11 @@ class PieceFinder {
     std::vector<int> parent(list_.size());
     std::ranges::transform(list_, parent.begin(), &Piece::parent);
     return Nesting(std::move(parent));
+  }
+  [[nodiscard]] int depth_of(int p) const {
+    int depth = 0;
+    for (; p != kWholeGraph; p = list_[p].parent) ++depth;
+    return depth;
   }
   int add(int parent, Section section, bool is_body) {
     list_.push_back({.parent = parent, .section = section, .is_body = is_body});
@@ -114,7 +121,9 @@ class PieceFinder {
         const bool repeats = with_blocks_ && count >= kSmallestBlock &&
                              s != static_cast<int>(Section::kAfter) && !is_block(outer) &&
                              alike[{groups_.parent(g), s, count}] > 1;
-        piece[g][s] = is_body || repeats ? add(outer, static_cast<Section>(s), is_body) : outer;
+        piece[g][s] = (is_body || repeats) && depth_of(outer) < kDeepest
+                          ? add(outer, static_cast<Section>(s), is_body)
+                          : outer;
       }
     }
     for_each_index(nodes_, [&](NodeId v) {
