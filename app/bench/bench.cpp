@@ -66,14 +66,14 @@ std::vector<Flag> flags_for(BenchOptions& options) {
        [&](auto text) {
          for (const std::string& item : split_list(text)) options.sizes.push_back(op_count(item));
        }},
-      {"--networks", "NAME,...", "recurrent, transformer, residual (default: all)",
+      {"--networks", "NAME,...", "recurrent, transformer, residual, irregular, wide (default: all)",
        [&](auto text) {
          options.networks = split_list(text);
          for (const std::string& name : options.networks)
            if (std::ranges::count(kNetworkNames, name) == 0)
-             throw UsageError("expected recurrent, transformer or residual");
+             throw UsageError("expected recurrent, transformer, residual, irregular or wide");
        },
-       "recurrent transformer residual"},
+       "recurrent transformer residual irregular wide"},
       {"--runs", "N", "timed runs, after a cold one (default: 3)",
        [&](auto text) { options.runs = static_cast<int>(whole_number(text, 1, 1000)); }},
       {"--json", "FILE", "write the results as JSON too; - prints it in place of the table",

@@ -1,6 +1,7 @@
 #include "app/bench/networks.h"
 
 #include <algorithm>
+#include <random>
 #include <string>
 
 #include "core/error.h"
@@ -99,10 +100,40 @@ void add_residual(Network& net, std::int64_t blocks) {
     x = net.op("relu", {net.op("add", {x, convolve(net.op("relu", {convolve(x)}))})});
 }
 
+// Cells of 8 to 40 ops, each op on one or two earlier values of its cell.
+void add_irregular(Network& net, std::int64_t ops) {
+  constexpr std::array<std::string_view, 5> kOps{"conv", "relu", "max_pool", "batch_norm", "tanh"};
+  std::minstd_rand random(1);
+  std::vector<NodeId> values{net.source(NodeKind::kInput)};
+  for (std::int64_t left_in_cell = 0; ops > 0; --ops, --left_in_cell) {
+    if (left_in_cell == 0) {
+      values = {values.back()};
+      left_in_cell = 8 + static_cast<std::int64_t>(random() % 33);
+    }
+    const auto any_value = [&] { return values[random() % values.size()]; };
+    // Every value is used, because each op takes the latest one.
+    const std::size_t kind = random() % (kOps.size() + 3);
+    values.push_back(kind >= kOps.size() ? net.op(kind % 2 == 0 ? "add" : "mul", {any_value(), values.back()})
+                     : kind == 0         ? net.op("conv", {values.back(), net.source(NodeKind::kParameter)})
+                                         : net.op(kOps[kind], {values.back()}));
+  }
+}
+
+// Eight layers, in which each op takes its own branch and one from anywhere in the layer before.
+void add_wide(Network& net, std::int64_t branches) {
+  constexpr int kLayers = 8;
+  std::minstd_rand random(1);
+  std::vector<NodeId> layer(branches), next(branches);
+  for (NodeId& v : layer) v = net.source(NodeKind::kInput);
+  for (int l = 0; l < kLayers; ++l, layer.swap(next))
+    for (std::size_t b = 0; b < layer.size(); ++b)
+      next[b] = net.op("add", {layer[b], layer[random() % layer.size()]});
+}
+
 }  // namespace
 
 Graph generate_network(std::string_view name, std::int64_t ops) {
-  constexpr std::array kRecipes{add_recurrent, add_transformer, add_residual};
+  constexpr std::array kRecipes{add_recurrent, add_transformer, add_residual, add_irregular, add_wide};
   const std::size_t index = std::ranges::find(kNetworkNames, name) - kNetworkNames.begin();
   if (index == kRecipes.size()) throw UsageError("no network is called '" + std::string(name) + "'");
   const auto generate = [&](std::int64_t blocks) {

@@ -13,7 +13,10 @@ namespace opweave {
 //              make nested long edges.
 // transformer: blocks with several heads and weights of their own, and their gradient.
 // residual:    the forward pass of a deep residual network.
-inline constexpr std::array<std::string_view, 3> kNetworkNames{"recurrent", "transformer", "residual"};
+// irregular:   randomly wired cells, so that nothing repeats and nothing can be stamped.
+// wide:        a few layers that grow with the size, and whose edges run far sideways.
+inline constexpr std::array<std::string_view, 5> kNetworkNames{"recurrent", "transformer", "residual",
+                                                               "irregular", "wide"};
 
 // Has as many whole blocks as give about `ops` ops. Throws UsageError for another name.
 Graph generate_network(std::string_view name, std::int64_t ops);

@@ -118,6 +118,12 @@ TEST(Program, BenchReportsEachNetworkAndFile) {
               AllOf(ContainsRegex(R"("ops_per_second": [1-9])"), HasSubstr("pass_seconds")));
 }
 
+TEST(Program, BenchGeneratesNetworksThatNeverRepeatAndWideOnes) {
+  EXPECT_THAT(
+      output_of("opweave bench --sizes 400 --networks irregular,wide --runs 1 --effort fast --backend cpu"),
+      AllOf(ContainsRegex("irregular +400 "), ContainsRegex("wide +400 +800 ")));
+}
+
 TEST(Program, BenchesAPeerBesideTheForceLayout) {
   const std::string bench =
       "PATH=$PWD/peer:$PATH opweave bench examples/pipeline.dot --layout force --bundle --runs 1 --backend "
