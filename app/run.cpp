@@ -67,7 +67,11 @@ class Job {
   }
 
   void write(const Recipe& recipe, std::size_t index) {
-    const Document document = make_document(recipe, context_, {.draws = command_.needs_layout()});
+    const Document document = make_document(
+        recipe, context_,
+        {.draws = command_.needs_layout(),
+         .for_picture = std::ranges::any_of(command_.outputs,
+                                            [](const Output& output) { return output.format->is_picture; })});
     console_.clear_progress();
     if (command_.info) write_info(document, context_, files_.open("-"));
     for (const Output& output : command_.outputs) {

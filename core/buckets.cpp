@@ -7,7 +7,7 @@
 namespace opweave {
 namespace {
 
-constexpr int kMostBins = 1024, kMostChunks = 64, kFewestInBin = 2048;
+constexpr int kMostBins = 1024, kMostChunks = 64, kFewestInBin = 2048, kFewestInBucket = 64;
 
 // Sorts `numbers` into buckets low .. high, the end excluded, from `start` on.
 template <class NumberAt>
@@ -19,6 +19,40 @@ void sort_bin(int count, const NumberAt& number_at, const int* bucket_of, int lo
   for (int bucket = low; bucket < high; ++bucket) first[bucket] = start += first[bucket];
   for (int i = count - 1; i >= 0; --i)
     if (const int bucket = bucket_of[number_at(i)]; bucket != kNone) members[--first[bucket]] = number_at(i);
+}
+
+// Sorts in one pass if the buckets never fall, as those of edges by their heads do not. Returns false if they
+// do.
+bool sort_ascending(int bucket_count, const Array<int>& bucket_of, Array<int>& first, Array<int>& members) {
+  struct Stretch {
+    int members = 0, low = INT_MAX, high = kNone;
+    bool falls = false;
+  };
+  const Chunks chunks{static_cast<int>(bucket_of.size()), 2 * kGrain};
+  std::vector<Stretch> stretches(chunks.count());
+  chunks.for_each([&](int chunk, int begin, int end) {
+    Stretch own;
+    for (int i = begin; i < end && !own.falls; ++i) {
+      if (bucket_of[i] == kNone) continue;
+      own = {own.members + 1, std::min(own.low, bucket_of[i]), bucket_of[i], bucket_of[i] < own.high};
+    }
+    stretches[chunk] = own;
+  });
+  // Each entry now takes in all that comes before its chunk.
+  Stretch all;
+  for (Stretch& stretch : stretches) {
+    if (stretch.falls || stretch.low < all.high) return false;
+    stretch = std::exchange(all, {all.members + stretch.members, 0, std::max(all.high, stretch.high)});
+  }
+  members.resize(all.members);
+  chunks.for_each([&](int chunk, int begin, int end) {
+    for (int i = begin, place = stretches[chunk].members, bucket = stretches[chunk].high; i < end; ++i) {
+      while (bucket < bucket_of[i]) first[++bucket] = place;
+      if (bucket_of[i] != kNone) members[place++] = i;
+    }
+  });
+  std::fill(first.begin() + all.high + 1, first.begin() + bucket_count + 1, all.members);
+  return true;
 }
 
 }  // namespace
@@ -33,9 +67,11 @@ void Buckets::sort(int bucket_count, const Array<int>& bucket_of) {
     return sort_bin(
         count, [](int i) { return i; }, bucket_of.data(), 0, bucket_count, 0, first_.data(), members_.data());
   }
+  if (sort_ascending(bucket_count, bucket_of, first_, members_)) return;
   const int most_bins = std::min(kMostBins, (count + bucket_count) / kFewestInBin);
   int shift = 0;
-  while (bucket_count > kMostBins && bucket_count >> shift >= most_bins) ++shift;
+  const bool are_few = bucket_count <= std::clamp(count / kFewestInBucket, kMostBins, 4 * kMostBins);
+  while (!are_few && bucket_count >> shift >= most_bins) ++shift;
   const int bins = (bucket_count + (1 << shift) - 1) >> shift;
 
   // Per chunk and bin. Bucket kNone shifts to bin -1.

@@ -29,7 +29,8 @@ void run_tasks(int count, const void* task, void (*call)(const void* task, int i
     call(task, index);
     shared::raise(longest, clock.seconds());
   };
-  tbb::parallel_for(0, count, run, tbb::simple_partitioner{});
+  // A thread that waits for its loop must not take up other work, which might want a lock that it holds.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, run, tbb::simple_partitioner{}); });
   divisible_seconds += serial_now() - start - longest;
 }
 

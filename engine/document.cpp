@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/dot/layout_attrs.h"
+#include "core/head_start.h"
 #include "core/parallel.h"
 #include "core/style/layout_input.h"
 #include "engine/arrange.h"
@@ -209,9 +210,25 @@ class DocumentMaker {
     return layout;
   }
 
+  // What the layout and a picture's key will ask for. Much of it is serial, so it runs beside the other
+  // steps.
+  void analyse() const {
+    const Analyses& analyses = *made_.shown->analyses;
+    if (folds_by_phases(made_.graph(), made_.arrangement)) {
+      concurrently(
+          kGrain, [&] { std::ignore = analyses.phases(); }, [&] { std::ignore = analyses.plain_repeats(); });
+    } else if (made_.arrangement.options.method == Method::kLayered &&
+               made_.arrangement.given_positions == 0) {
+      std::ignore = analyses.plain_repeats();
+    }
+    if (making_.for_picture && KeyedMap::suits(made_, recipe_.picture)) std::ignore = analyses.architecture();
+  }
+
   void draw() {
-    Styled styled = style();
     const std::optional<EarlierLayout> earlier = earlier_layout();
+    std::optional<HeadStart> analysing;
+    if (!earlier && made_.graph().node_count() >= kGrain) analysing.emplace([this] { analyse(); });
+    Styled styled = style();
     if (earlier && keeps(*earlier, styled)) {
       styled.size = earlier->size;
       made_.layout = earlier->layout;

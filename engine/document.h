@@ -44,6 +44,7 @@ struct Making {
   Redo redo = Redo::kFile;
   // Told every node's centre now and then while a force layout settles. May be empty.
   std::function<void(const Graph&, const Styled&, const std::vector<Point>&)> watch{};
+  bool for_picture = false;  // The recipe's picture will be drawn, so its key is prepared beside the layout.
 };
 
 // The user's choice of method comes first. An .opw file's options come next, and the user's others amend

@@ -16,7 +16,7 @@ struct Motifs;
 struct Phases;
 struct Roles;
 
-// Threads may share one, but tasks of a parallel loop must not ask it: an analysis runs such loops itself.
+// Threads may share one. A thread that asks for an analysis which another is running waits for it.
 class Analyses {
  public:
   explicit Analyses(std::shared_ptr<const Graph> graph) : graph_(std::move(graph)) {}

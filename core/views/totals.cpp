@@ -10,14 +10,18 @@ namespace opweave {
 namespace {
 
 // Attributes may hold anything, so counts stop at a bound that no sum of two can overflow.
-std::int32_t bounded(double count) { return static_cast<std::int32_t>(std::fmin(std::fmax(count, 0), 1e9)); }
+constexpr std::int32_t kMostCounted = 1'000'000'000;
+
+std::int32_t bounded(double count) {
+  return static_cast<std::int32_t>(std::fmin(std::fmax(count, 0), kMostCounted));
+}
 
 }  // namespace
 
 Totals& Totals::operator+=(const Totals& more) {
   is_plain = covers == 0 && more.is_plain;
-  covers = bounded(covers + more.covers);
-  ops = bounded(ops + more.ops);
+  covers = std::min(covers + more.covers, kMostCounted);
+  ops = std::min(ops + more.ops, kMostCounted);
   parameters += more.parameters;
   return *this;
 }

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "core/buckets.h"
+#include "core/head_start.h"
 
 namespace opweave {
 namespace {
@@ -76,19 +77,49 @@ TEST(Buckets, KeysSortStablyByTheirHighHalf) {
   }
 }
 
+void expect_sorted_into(int bucket_count, const std::vector<int>& bucket_of) {
+  const auto count = static_cast<int>(bucket_of.size());
+  SCOPED_TRACE(testing::Message() << count << " into " << bucket_count);
+  std::vector<std::vector<int>> expected(bucket_count);
+  for (int i = 0; i < count; ++i)
+    if (bucket_of[i] != kNone) expected[bucket_of[i]].push_back(i);
+  const Buckets buckets(bucket_count, count, [&](int i) { return bucket_of[i]; });
+  for (int bucket = 0; bucket < bucket_count; ++bucket)
+    ASSERT_TRUE(std::ranges::equal(buckets[bucket], expected[bucket])) << bucket;
+}
+
 TEST(Buckets, SortStablyAndLeaveOutWhatHasNone) {
-  for (const int count : kCounts) {
-    for (const int bucket_count : {1, 700, 1024, 1025, 300'000}) {
-      SCOPED_TRACE(testing::Message() << count << " into " << bucket_count);
-      const std::vector<int> bucket_of = random_values(count, kNone, bucket_count - 1);
-      std::vector<std::vector<int>> expected(bucket_count);
-      for (int i = 0; i < count; ++i)
-        if (bucket_of[i] != kNone) expected[bucket_of[i]].push_back(i);
-      const Buckets buckets(bucket_count, count, [&](int i) { return bucket_of[i]; });
-      for (int bucket = 0; bucket < bucket_count; ++bucket)
-        ASSERT_TRUE(std::ranges::equal(buckets[bucket], expected[bucket])) << bucket;
-    }
+  for (const int count : kCounts)
+    for (const int bucket_count : {1, 700, 1024, 1025, 300'000})
+      expect_sorted_into(bucket_count, random_values(count, kNone, bucket_count - 1));
+}
+
+TEST(Buckets, TakeNumbersThatAreSortedOrNearlySo) {
+  constexpr int kBuckets = 30'000;
+  std::vector<int> bucket_of = random_values(50'000, 5, kBuckets - 5);
+  std::ranges::sort(bucket_of);
+  for (std::size_t i = 0; i < bucket_of.size(); i += 7) bucket_of[i] = kNone;
+  std::fill_n(bucket_of.begin() + 4 * kGrain, 4 * kGrain, kNone);
+  expect_sorted_into(kBuckets, bucket_of);
+  // They now fall just where a chunk begins.
+  bucket_of[2 * kGrain] = 0;
+  expect_sorted_into(kBuckets, bucket_of);
+}
+
+TEST(HeadStart, DropsErrorsAndOutlivesNoTask) {
+  if (worker_count() < 2) GTEST_SKIP() << "there is no spare thread";
+  std::atomic<bool> has_begun = false;
+  int sum = 0;
+  {
+    const HeadStart adding([&] {
+      has_begun = true;
+      has_begun.notify_one();
+      sum = sum_of(100 * kGrain, [](int) { return 1; });
+      throw std::runtime_error("dropped");
+    });
+    has_begun.wait(false);
   }
+  EXPECT_EQ(sum, 100 * kGrain);
 }
 
 }  // namespace
