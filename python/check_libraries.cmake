@@ -12,7 +12,7 @@ set(needs
   harfbuzz=libharfbuzz-dev libdeflate=libdeflate-dev libzip=libzip-dev libzstd=libzstd-dev re2=libre2-dev
   tbb=libtbb-dev tomlplusplus=libtomlplusplus-dev zlib=zlib1g-dev
   csv.h=libcsv-dev utf8cpp/utf8.h=libutfcpp-dev
-  protozero/pbf_reader.hpp=libprotozero-dev rapidjson/document.h=rapidjson-dev stb/stb_image_write.h=libstb-dev)
+  protozero/pbf_reader.hpp=libprotozero-dev rapidjson/document.h=rapidjson-dev)
 if(NOT DEFINED OPWEAVE_VIEWER OR OPWEAVE_VIEWER)
   list(APPEND needs glfw3=libglfw3-dev imgui=libimgui-dev)
 endif()

@@ -1,5 +1,6 @@
 pkg_check_modules(FONTS REQUIRED IMPORTED_TARGET fontconfig freetype2 harfbuzz harfbuzz-subset)
 pkg_check_modules(PIXELS REQUIRED IMPORTED_TARGET epoxy libdeflate libzstd)
+find_package(ZLIB REQUIRED)
 
 add_library(opweave_render STATIC
   gl/cards.cpp gl/headless.cpp gl/map_renderer.cpp gl/renderer.cpp
@@ -10,4 +11,4 @@ add_library(opweave_render STATIC
   scene/overlays.cpp scene/painter.cpp scene/path.cpp scene/scene.cpp
   text/fonts.cpp text/glyph_atlas.cpp)
 target_compile_options(opweave_render PRIVATE -fno-math-errno)
-target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE opweave_layout ${CMAKE_DL_LIBS} PkgConfig::FONTS PkgConfig::PIXELS)
+target_link_libraries(opweave_render PUBLIC opweave_style PRIVATE opweave_layout ${CMAKE_DL_LIBS} PkgConfig::FONTS PkgConfig::PIXELS ZLIB::ZLIB)

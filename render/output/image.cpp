@@ -37,7 +37,12 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
   if (std::string warning = software_fallback_warning(image.renderer); !warning.empty())
     image.notices.push_back(std::move(warning));
   const int side = std::clamp(options.tile_px, 16, context.largest_side());
-  context.resize(std::min(side, image.width), std::min(side, image.height));
+  // A tile's pixels are held three times over, so a large image is drawn in bands. Their height suits the
+  // squares in which a backdrop is painted.
+  constexpr int kBandPixels = 900'000, kSquare = 128;
+  const int rows =
+      std::min(side, (kBandPixels / std::min(side, image.width) + kSquare - 1) / kSquare * kSquare);
+  context.resize(std::min(side, image.width), std::min(rows, image.height));
   image.rgb.resize(std::size_t{3} * image.width * image.height);
 
   Renderer renderer;
@@ -46,11 +51,11 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
   Backdrop backdrop;
   Texture texture;
   const Selection* lit = options.emphasis == nullptr ? nullptr : options.emphasis->lit.get();
-  for (int top = 0; top < image.height; top += side) {
+  for (int top = 0; top < image.height; top += rows) {
     for (int left = 0; left < image.width; left += side) {
       if (options.progress) options.progress("draw", 1.0 * top / image.height);
       const Rect tile =
-          to_rect({{left, top}, {std::min(left + side, image.width), std::min(top + side, image.height)}});
+          to_rect({{left, top}, {std::min(left + side, image.width), std::min(top + rows, image.height)}});
       const Ground ground =
           select_frame(scene, page.camera, {options.emphasis, tile, true, page.text_px}, list);
       page.paint_key(scene, fonts, list);

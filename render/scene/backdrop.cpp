@@ -216,15 +216,19 @@ class TilePainter {
     const auto point = [&](std::uint32_t at) {
       return (to_vec(scene_.layout.points[at]) - origin) * camera_.scale;
     };
-    // Whether the curve from there keeps within a pixel of its start.
-    const auto is_speck = [&, pixel = 1 / camera_.scale](std::uint32_t at) {
-      const Point* const p = &scene_.layout.points[at];
-      const Box hull = joined(joined(joined(Box{p[0], p[0]}, p[1]), p[2]), p[3]);
-      return std::max(hull.high.x - hull.low.x, hull.high.y - hull.low.y) < pixel;
+    const Point* const points = scene_.layout.points.data();
+    const auto is_near = [&, pixel = static_cast<Length>(std::min(1 / camera_.scale, 1e9))](std::uint32_t a,
+                                                                                            std::uint32_t b) {
+      return std::max(std::abs(points[a].x - points[b].x), std::abs(points[a].y - points[b].y)) < pixel;
     };
     Vec from = point(strand.first);
-    for (std::uint32_t at = strand.first + 1; at <= strand.last; ++at) {
-      if ((scene_.layout.step[at] & kStepMask) == kControl && is_speck(at - 1)) at += 2;
+    for (std::uint32_t at = strand.first + 1, drawn = strand.first; at <= strand.last; ++at) {
+      // From afar most steps end within a pixel of the last point that was drawn, and join the next one.
+      if ((scene_.layout.step[at] & kStepMask) == kControl && is_near(at - 1, at) &&
+          is_near(at - 1, at + 1) && is_near(at - 1, at + 2))
+        at += 2;
+      if ((scene_.layout.step[at] & kStepMask) != kControl && at < strand.last && is_near(drawn, at))
+        continue;
       if ((scene_.layout.step[at] & kStepMask) == kControl) {
         const Piece curve{from, point(at), point(at + 1), point(at + 2), kCurve};
         const int parts = curve.parts(0.4);
@@ -238,6 +242,7 @@ class TilePainter {
       const Vec to = point(at);
       tile.line(from, to, width, paint);
       from = to;
+      drawn = at;
     }
   }
 

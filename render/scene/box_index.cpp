@@ -10,7 +10,7 @@
 namespace opweave {
 namespace {
 
-constexpr int kPlaceBits = 9, kDigitBits = 11;
+constexpr int kPlaceBits = 8, kDigitBits = 10;
 
 // Puts a zero above each of the low 16 bits.
 std::uint32_t spread(std::uint32_t bits) {
@@ -20,7 +20,7 @@ std::uint32_t spread(std::uint32_t bits) {
   return (bits | bits << 1) & 0x55555555;
 }
 
-// Per box: 22 bits, its size class and then its Morton code.
+// Per box: 20 bits, its size class and then its Morton code.
 Array<std::uint32_t> keys_of(const std::vector<Box>& boxes) {
   const auto count = static_cast<int>(boxes.size());
   const Rect all = to_rect(reduce(
@@ -43,14 +43,16 @@ Array<std::uint32_t> keys_of(const std::vector<Box>& boxes) {
 BoxIndex::BoxIndex(const std::vector<Box>& boxes) {
   if (boxes.empty()) return;
   const auto count = static_cast<int>(boxes.size());
-  const Array<std::uint32_t> keys = keys_of(boxes);
   constexpr int kDigits = 1 << kDigitBits;
-  const Buckets by_low(kDigits, count, [&](int id) { return keys[id] % kDigits; });
-  const Buckets by_high(kDigits, count, [&](int at) { return keys[by_low.members()[at]] / kDigits; });
   resize_on_all_threads(ids_, count);
+  {
+    const Array<std::uint32_t> keys = keys_of(boxes);
+    const Buckets by_low(kDigits, count, [&](int id) { return keys[id] % kDigits; });
+    const Buckets by_high(kDigits, count, [&](int at) { return keys[by_low.members()[at]] / kDigits; });
+    for_each_index(count, [&](int at) { ids_[at] = by_low.members()[by_high.members()[at]]; });
+  }
   resize_on_all_threads(levels_.emplace_back(), count);
-  for_each_index(count,
-                 [&](int at) { levels_[0][at] = boxes[ids_[at] = by_low.members()[by_high.members()[at]]]; });
+  for_each_index(count, [&](int at) { levels_[0][at] = boxes[ids_[at]]; });
   while (levels_.back().size() > kFanOut) {
     const std::vector<Box>& below = levels_.back();
     std::vector<Box> above((below.size() + kFanOut - 1) / kFanOut);

@@ -14,8 +14,10 @@ constexpr double kMargin = 0.11 * kInch, kPickPx = 5, kBundledOpacity = 0.5;
 // A longer step is a strand of its own, so that the box round a strand is mostly ink.
 constexpr Length kLongStep = 4 * kInch;
 
-void add_strands(const Layout& layout, EdgeId e, std::vector<Strand>& strands) {
+template <class Visit>
+void for_each_strand(const Layout& layout, EdgeId e, const Visit& visit) {
   bool open = false;
+  Strand strand;
   for (std::uint32_t from = layout.first_point[e], to = 0; from + 1 < layout.first_point[e + 1]; from = to) {
     to = from + ((layout.step[from + 1] & kStepMask) == kControl ? 3 : 1);
     if ((layout.step[to] & kShared) != 0 || (layout.step[to] & kStepMask) == kJump) {
@@ -25,25 +27,35 @@ void add_strands(const Layout& layout, EdgeId e, std::vector<Strand>& strands) {
     const Point a = layout.points[from], b = layout.points[to];
     const bool is_long = std::abs(a.x - b.x) > kLongStep || std::abs(a.y - b.y) > kLongStep;
     const bool is_last = to + 1 == layout.first_point[e + 1];
-    if (!open || (is_long && !is_last)) strands.push_back({e, from, to});
-    strands.back().last = to;
+    if (!open || (is_long && !is_last)) {
+      if (strand.edge != kNone) visit(strand);
+      strand = {e, from, to};
+    }
+    strand.last = to;
     // The last step stays with the one before it, since an arrowhead may reach into that.
     open = !is_long || to + 2 == layout.first_point[e + 1];
   }
+  if (strand.edge != kNone) visit(strand);
 }
 
 void index_strands(Scene& scene) {
   const Layout& layout = scene.layout;
-  const Array<Strand> strands = collect<Strand>(
-      scene.graph.edge_count(), [&](EdgeId e, std::vector<Strand>& part) { add_strands(layout, e, part); });
-  scene.strands.assign(strands.begin(), strands.end());
+  const Offsets<int> places(scene.graph.edge_count(), 0, [&](EdgeId e) {
+    int strands = 0;
+    for_each_strand(layout, e, [&](const Strand& /*strand*/) { ++strands; });
+    return strands;
+  });
   std::vector<Box> boxes;
-  resize_on_all_threads(boxes, strands.size());
-  for_each_index(static_cast<int>(strands.size()), [&](int id) {
-    Box hull{layout.points[strands[id].first], layout.points[strands[id].first]};
-    for (std::uint32_t at = strands[id].first + 1; at <= strands[id].last; ++at)
-      hull = joined(hull, layout.points[at]);
-    boxes[id] = hull;
+  resize_on_all_threads(scene.strands, places.end());
+  resize_on_all_threads(boxes, places.end());
+  places.for_each([&](EdgeId e, int& id) {
+    for_each_strand(layout, e, [&](const Strand& strand) {
+      Box hull{layout.points[strand.first], layout.points[strand.first]};
+      for (std::uint32_t at = strand.first + 1; at <= strand.last; ++at)
+        hull = joined(hull, layout.points[at]);
+      scene.strands[id] = strand;
+      boxes[id++] = hull;
+    });
   });
   scene.strand_index = BoxIndex(boxes);
 }

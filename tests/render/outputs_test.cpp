@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <zlib.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -95,6 +96,31 @@ TEST(Image, AnEmptyGraphIsABlankPng) {
   EXPECT_EQ(count_of(image, rgb(0xffff00)), 600);
   EXPECT_EQ(written([&](const Sink& sink) { write_png(image, sink); }).substr(1, 23),
             std::string("PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\x2c\0\0\0\x02", 23));
+}
+
+TEST(PngFile, ItsBandsInflateAsOneStreamToThePixels) {
+  Image image{.width = 701, .height = 600, .rgb = {}, .renderer = {}, .notices = {}};
+  std::string rows;
+  for (std::uint32_t i = 0; i < 3 * 701 * 600; ++i) {
+    if (i % (3 * 701) == 0) rows += '\0';
+    rows += static_cast<char>(image.rgb.emplace_back(i * i >> 14U));
+  }
+  const std::string png = written([&](const Sink& sink) { write_png(image, sink); });
+  const auto bytes = reinterpret_cast<const Bytef*>(png.data());
+  const auto number_at = [&](std::size_t at) {
+    return uLong{bytes[at]} << 24U | bytes[at + 1] << 16U | bytes[at + 2] << 8U | bytes[at + 3];
+  };
+  std::string packed;
+  for (std::size_t at = 8; at < png.size(); at += 12 + number_at(at)) {
+    EXPECT_EQ(crc32(0, bytes + at + 4, 4 + number_at(at)), number_at(at + 8 + number_at(at)));
+    if (png.substr(at + 4, 4) == "IDAT") packed += png.substr(at + 8, number_at(at));
+  }
+  std::string unpacked(rows.size(), '?');
+  uLongf size = unpacked.size();
+  EXPECT_EQ(uncompress(reinterpret_cast<Bytef*>(unpacked.data()), &size,
+                       reinterpret_cast<const Bytef*>(packed.data()), packed.size()),
+            Z_OK);
+  EXPECT_TRUE(unpacked == rows);
 }
 
 TEST(Image, DotsSizeAndDpiSetItsSize) {
