@@ -77,6 +77,11 @@ class CudaMachine {
   void for_each_task(int count, const Task& task) {
     launch_tasks(run_alone<Task>, 1, count, task);
   }
+  // All lanes of a warp call the task together.
+  template <class Task>
+  void for_each_warp(int count, const Task& task) {
+    launch_tasks(run_alone<Task>, kWarpSize, count, task);
+  }
   template <class Task>
   void for_each_workgroup(int count, const Task& task) {
     // All but one warp of a workgroup wait during a sweep, so workgroups grow only while the device has room

@@ -39,6 +39,23 @@ struct Warp {
     return mine;
   }
 
+  __device__ int sum_before(int mine, int& running) const {
+    return join_before(mine, running, [](int a, int b) { return a + b; });
+  }
+  __device__ int greatest_before(int mine, int& running) const {
+    return join_before(mine, running, [](int a, int b) { return most(a, b); });
+  }
+  template <class Join>
+  __device__ int join_before(int mine, int& running, Join join) const {
+    for (int distance = 1; distance < kSize; distance *= 2)
+      if (const int earlier = __shfl_up_sync(kAll, mine, distance); member() >= distance)
+        mine = join(mine, earlier);
+    const int earlier = __shfl_up_sync(kAll, mine, 1),
+              before = member() == 0 ? running : join(running, earlier);
+    running = join(running, __shfl_sync(kAll, mine, kSize - 1));
+    return before;
+  }
+
   __device__ SweepScratch nearest(const SweepScratch& scratch, int width) const {
     if (width > kSharedWidth) return scratch;
     return {.keys = {layer->keys, kSharedWidth},

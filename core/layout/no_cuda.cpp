@@ -16,6 +16,10 @@ void device::select(int /*device*/) { throw MachineError(cuda_status().problem);
 
 Layout layered::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
 
+void layered::stamp_edges_on_cuda(const Stamps& /*stamps*/, Layout& /*layout*/) {
+  throw MachineError(cuda_status().problem);
+}
+
 std::vector<Vector> force::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
 
 std::vector<Vector> bundling::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }

@@ -1,4 +1,6 @@
 // The device's layered layout against the CPU's. Needs a GPU or a CUDA simulator.
+#include <gmock/gmock.h>
+
 #include "tests/core/layout/checks.h"
 #include "tests/core/layout/samples.h"
 
@@ -72,6 +74,37 @@ TEST_F(LayeredOnCuda, WideStripsOnTheWholeDevice) {
 
 TEST_F(LayeredOnCuda, ATree) {
   EXPECT_TRUE(matches_cpu(random_tree(12'000, 1), Choice::kOff, Effort::kFast));
+}
+
+TEST_F(LayeredOnCuda, StampedBlocks) {
+  LayoutInput input = residual_network(120);
+  const auto period =
+      static_cast<int>(3 * (residual_network(2).size.size() - residual_network(1).size.size()));
+  input.in_pieces = true;
+  for (NodeId v = 0; v < std::ssize(input.size); ++v) {
+    input.block.push_back((v + period - 1) / period);
+    input.size[v].width += v % 7 * 40;
+    input.outline.push_back(v % period == 3 ? Outline::kEllipse : Outline::kBox);
+  }
+  LayoutOptions options;
+  options.backend = Backend::kCpu;
+  EXPECT_THAT(layered_layout(input, options).report.passes,
+              ::testing::Contains(::testing::Field(&PassTime::name, "stamp")));
+  EXPECT_TRUE(matches_cpu(input, Choice::kAuto, Effort::kFast));
+}
+
+// Its arcs do not fit into shared memory.
+TEST_F(LayeredOnCuda, ADenseStrip) {
+  LayoutInput input = graph_of(40, {});
+  for (NodeId v = 40; v < 120; ++v) {
+    add_node(input);
+    for (NodeId operand = (v / 40 - 1) * 40; operand < v / 40 * 40; ++operand) {
+      if ((operand * 7 + v * 3) % 5 == 0) continue;
+      input.tail.push_back(operand);
+      input.head.push_back(v);
+    }
+  }
+  EXPECT_TRUE(matches_cpu(input, Choice::kOff, Effort::kFast));
 }
 
 // The CPU orders one of each kind, and the device all.

@@ -19,6 +19,9 @@ struct Job {
 Layout run_on_cpu(const Job& job);
 Layout run_on_cuda(const Job& job);
 
+struct Stamps;
+void stamp_edges_on_cuda(const Stamps& stamps, Layout& layout);
+
 // Places all strips on the host's threads, and returns each vertex's x. The device hands this step over if
 // the plan needs fast threads.
 std::vector<Length> place_on_cpu(const Plan& plan, const std::vector<int>& vertex_in_slot);

@@ -5,6 +5,7 @@
 
 #include "core/layout/cpu_machine.h"
 #include "core/layout/layered/equal_strips.h"
+#include "core/layout/layered/gap_routing.h"
 #include "core/layout/layered/passes/run.h"
 
 namespace opweave::layered {
@@ -25,13 +26,16 @@ struct PlaceStripOnce {
   void carve(Scratch& scratch) const { placing.carve(scratch); }
 
   void operator()(int task, Scratch scratch) const {
-    placing.place(task, scratch, [&](const NetworkSimplex& system) {
+    placing.place(SingleThread{}, task, placing.carve(scratch), [&](const NetworkSimplex& system) {
       std::string key(reinterpret_cast<const char*>(system.arcs.data()), system.arc_count * sizeof(Arc));
       if (Solutions::const_accessor known; solutions.find(known, key)) {
         for (int k = 0; k < system.variable_count; ++k) system.variables[k].x = known->second[k];
         return;
       }
-      placing.solve(system);
+      for (int k = 0; k < system.variable_count; ++k) system.variables[k].tree_arc = kNone;
+      choose_first_tree(system.arcs.data(), system.arc_count,
+                        [&](int k) -> int& { return system.variables[k].tree_arc; });
+      if (!system.solve(placing.work_limit(system))) system.approximate();
       if (solutions.size() >= kMostKept) return;
       std::vector<int> x(system.variable_count);
       for (int k = 0; k < system.variable_count; ++k) x[k] = system.variables[k].x;
@@ -100,6 +104,26 @@ void order_strips(CpuMachine& /*machine*/, OrderStrip ordering) {
 void place_strips(CpuMachine& /*machine*/, int count, const PlaceStrip& placing) {
   PlaceStripOnce::Solutions solutions;
   CpuMachine::for_each_task(count, PlaceStripOnce{.placing = placing, .solutions = solutions});
+}
+
+// A gap's links fit into a core's cache, so each thread routes whole gaps.
+std::vector<int> route_gaps(CpuMachine& /*machine*/, const BusRules& rules,
+                            const std::vector<int>& first_link) {
+  constexpr int kMostLinksForThread = 32'768;
+  const DeviceWork work;
+  const int gaps = count_of(first_link) - 1;
+  const auto is_huge = [&](int gap) { return first_link[gap + 1] - first_link[gap] > kMostLinksForThread; };
+  std::vector<int> tracks(gaps);
+  Chunks{gaps, gaps / (first_link.back() / kGrain + 1) + 1}.for_each([&](int /*chunk*/, int first, int end) {
+    GapRouter router(rules);
+    for (int gap = first; gap < end; ++gap)
+      if (!is_huge(gap)) tracks[gap] = router.route(first_link[gap], first_link[gap + 1]);
+  });
+  for (const int gap : select(gaps, is_huge)) {
+    CpuMachine machine;
+    tracks[gap] = route_at_once(machine, rules, {first_link[gap], first_link[gap + 1]}).front();
+  }
+  return tracks;
 }
 
 // The device goes over every edge twice, first to count its points. On the CPU it is quicker to draw a batch

@@ -10,6 +10,8 @@ namespace {
 
 // A smaller piece is not worth a device's launches.
 constexpr std::size_t kFewestNodesOnDevice = 4000;
+// The exact methods take a smaller piece in a few milliseconds, however large the graph is.
+constexpr std::size_t kMajorPiece = 1000;
 
 class PieceDrawer {
  public:
@@ -124,16 +126,19 @@ class PieceDrawer {
           static_cast<double>(nodes_[p]) /
           static_cast<double>(std::max(
               all_stand_ins_, all_stand_ins_ * std::min<std::int64_t>(all_stand_ins_, 40'000) / 5000));
-      drawings_[p] = draw_piece({.input = graphs_[p].input,
-                                 .bearings = graphs_[p].bearings,
-                                 .options = options,
-                                 .packing = packing_,
-                                 .most_height = limit(p),
-                                 .has_pieces = wraps_ && graphs_[p].height > 0,
-                                 .is_block = p != kWholeGraph && !pieces_.list[p].is_body,
-                                 .share = share,
-                                 .backend = backend,
-                                 .stopwatch = stopwatch});
+      drawings_[p] = draw_piece(
+          {.input = graphs_[p].input,
+           .bearings = graphs_[p].bearings,
+           .options = options,
+           .packing = packing_,
+           .most_height = limit(p),
+           .has_pieces = wraps_ && graphs_[p].height > 0,
+           .is_block = p != kWholeGraph && !pieces_.list[p].is_body,
+           .is_in_large = count_of(input_.size) >= kNodesForFixedBudget && effort != Effort::kBest &&
+                          (p == kWholeGraph || graphs_[p].stand_ins.size() >= kMajorPiece),
+           .share = share,
+           .backend = backend,
+           .stopwatch = stopwatch});
     };
     const auto is_small = [&](int p) {
       return p != kWholeGraph && graphs_[p].stand_ins.size() < kFewestNodesOnDevice;

@@ -26,19 +26,22 @@ constexpr int kHubUsers = 8;
 
 // The first and the last layer that each node could have, by the edges alone.
 struct Depths {
-  explicit Depths(const LayoutInput& input) {
+  explicit Depths(const LayoutInput& input) : from(input.tail), to(input.head) {
     const int nodes = count_of(input.size);
-    const Array<EdgeId> edges = select(count_of(input.tail), [&](EdgeId e) {
-      return input.tail[e] != input.head[e] && value_or(input.constraint, e, 1);
-    });
-    Array<Precedence> rules = tabulate(count_of(edges), [&](int i) {
-      return Precedence{.from = input.tail[edges[i]], .to = input.head[edges[i]], .length = 1, .weight = 1};
-    });
-    break_cycles(nodes, rules);
-    schedule = Schedule(nodes, rules);
+    if (holds_for_any(edges(), [&](EdgeId e) {
+          return from[e] >= to[e] || to[e] < to[std::max(e - 1, 0)] || !value_or(input.constraint, e, 1);
+        }))
+      sort_edges(input);
+    first = filled(nodes, 0);
+    last = filled(nodes, 0);
     concurrently(
-        nodes, [&] { first = schedule.earliest(filled(nodes, 0)); },
-        [&] { last = schedule.latest(filled(nodes, 0)); });
+        nodes,
+        [&] {
+          for (int i = 0; i < edges(); ++i) first[to[i]] = std::max(first[to[i]], first[from[i]] + 1);
+        },
+        [&] {
+          for (int i = edges() - 1; i >= 0; --i) last[from[i]] = std::min(last[from[i]], last[to[i]] - 1);
+        });
     layers = greatest_of(nodes, [&](NodeId v) { return first[v]; }) + 1;
     for_each_index(nodes, [&](NodeId v) { last[v] += layers - 1; });
   }
@@ -46,9 +49,27 @@ struct Depths {
   // The *spine* is the nodes of the longest paths. A mask, a table or a weight is not on it.
   [[nodiscard]] bool on_spine(NodeId v) const { return first[v] == last[v]; }
 
-  Schedule schedule;
+  [[nodiscard]] int edges() const { return count_of(from); }
+
+  // The ends of the edges that decide the layers, without cycles. All edges into a node come before those out
+  // of it, as they do in most inputs.
+  std::span<const NodeId> from, to;
   Array<int> first, last;
   int layers = 0;
+
+ private:
+  void sort_edges(const LayoutInput& input) {
+    Array<Precedence> rules = collect<Precedence>(edges(), [&](EdgeId e, std::vector<Precedence>& found) {
+      if (from[e] != to[e] && value_or(input.constraint, e, 1))
+        found.push_back({.from = from[e], .to = to[e], .length = 1, .weight = 1});
+    });
+    break_cycles(count_of(input.size), rules);
+    const Schedule schedule(count_of(input.size), rules);
+    from = sorted_[0] = tabulate(count_of(rules), [&](int r) { return schedule.rules()[r].from; });
+    to = sorted_[1] = tabulate(count_of(rules), [&](int r) { return schedule.rules()[r].to; });
+  }
+
+  Array<NodeId> sorted_[2];
 };
 
 // A long edge from the spine back to it, given by the layers of its ends. After the fold it runs across
@@ -60,19 +81,20 @@ struct Rung {
 
 // Sorted by their upper ends. A rung may pass through one node on its way, such as a lateral convolution.
 Array<Rung> find_rungs(const Depths& depths) {
-  const Schedule& schedule = depths.schedule;
-  const Array<Rung> rungs = collect<Rung>(schedule.size(), [&](NodeId v, std::vector<Rung>& found) {
-    if (!depths.on_spine(v) || depths.first[v] == 0 || schedule.rules_from(v).size() > kHubUsers) return;
+  const int nodes = count_of(depths.first);
+  const Buckets uses(nodes, depths.edges(), [&](int i) { return depths.from[i]; });
+  const Array<Rung> rungs = collect<Rung>(nodes, [&](NodeId v, std::vector<Rung>& found) {
+    if (!depths.on_spine(v) || depths.first[v] == 0 || uses[v].size() > kHubUsers) return;
     const auto reach = [&](NodeId user) {
       if (depths.on_spine(user) && depths.first[user] > depths.first[v] + 2)
         found.push_back({depths.first[v], depths.first[user]});
     };
-    for (const Precedence& rule : schedule.rules_from(v)) {
-      reach(rule.to);
-      if (depths.on_spine(rule.to) || depths.first[rule.to] > depths.first[v] + 1 ||
-          schedule.rules_from(rule.to).size() > kHubUsers)
+    for (const int use : uses[v]) {
+      const NodeId user = depths.to[use];
+      reach(user);
+      if (depths.on_spine(user) || depths.first[user] > depths.first[v] + 1 || uses[user].size() > kHubUsers)
         continue;
-      for (const Precedence& onward : schedule.rules_from(rule.to)) reach(onward.to);
+      for (const int onward : uses[user]) reach(depths.to[onward]);
     }
   });
   const Buckets by_upper(depths.layers, count_of(rungs), [&](int r) { return rungs[r].upper; });
@@ -143,9 +165,13 @@ bool runs_back(const std::vector<Rung>& ladder, const Array<Rung>& rungs, int la
 int choose_turn(const LayoutInput& input, const Depths& depths, Rung rung) {
   constexpr int kLocalSpan = 16, kGroupWorth = 2;
   Coverage<> severed(depths.layers);
-  for (const Precedence& rule : depths.schedule.rules())
-    if (depths.on_spine(rule.from) && depths.first[rule.to] - depths.first[rule.from] <= kLocalSpan)
-      severed.add(depths.first[rule.from], depths.first[rule.to]);
+  for_each_index(depths.edges(), [&](int i) {
+    const int upper = depths.first[depths.from[i]], lower = depths.first[depths.to[i]];
+    // Only the gaps within the rung are candidates.
+    if (lower > rung.upper && upper < rung.lower && lower - upper <= kLocalSpan &&
+        depths.on_spine(depths.from[i]))
+      severed.add(upper, lower);
+  });
   std::vector<Rung> span(input.group_parent.size(), {INT_MAX, 0});
   const auto extend = [&](GroupId g, Rung by) {
     if (g != kNone) span[g] = {std::min(span[g].upper, by.upper), std::max(span[g].lower, by.lower)};
@@ -166,23 +192,20 @@ int choose_turn(const LayoutInput& input, const Depths& depths, Rung rung) {
   return best;
 }
 
-void follow_operands(const Schedule& schedule, std::vector<Section>& section) {
-  for (const Precedence& rule : schedule.rules())
-    section[rule.to] = std::max(section[rule.to], section[rule.from]);
-}
-
-// A node that does not descend from the spine, as a weight or a constant does not, joins its earliest user.
-void follow_users(const Depths& depths, std::vector<Section>& section) {
-  const Schedule& schedule = depths.schedule;
+// No node lies in an earlier section than its operands. One that does not descend from the spine, as a weight
+// or a constant does not, joins its earliest user.
+void follow_edges(const Depths& depths, std::vector<Section>& section) {
   Array<std::uint8_t> descends =
-      tabulate(schedule.size(), [&](NodeId v) -> std::uint8_t { return depths.on_spine(v); });
-  for (const Precedence& rule : schedule.rules()) descends[rule.to] |= descends[rule.from];
-  for (auto v = schedule.order().rbegin(); v != schedule.order().rend(); ++v) {
-    if (descends[*v] || schedule.rules_from(*v).empty()) continue;
-    section[*v] = Section::kAfter;
-    for (const Precedence& rule : schedule.rules_from(*v))
-      section[*v] = std::min(section[*v], section[rule.to]);
+      tabulate(count_of(section), [&](NodeId v) -> std::uint8_t { return depths.on_spine(v); });
+  for (int i = 0; i < depths.edges(); ++i) {
+    const NodeId from = depths.from[i], to = depths.to[i];
+    section[to] = std::max(section[to], section[from]);
+    descends[to] |= descends[from];
   }
+  const Array<int> loose = select(depths.edges(), [&](int i) { return descends[depths.from[i]] == 0; });
+  for (const int i : loose) section[depths.from[i]] = Section::kAfter;
+  for (auto i = loose.rbegin(); i != loose.rend(); ++i)
+    section[depths.from[*i]] = std::min(section[depths.from[*i]], section[depths.to[*i]]);
 }
 
 // Puts what lies below layer `last` into the section `next`. At the turn, a node that could lie on either
@@ -194,8 +217,7 @@ void cut_below(const Depths& depths, int last, Section next, std::vector<Section
     if (depths.first[v] > last || (next == Section::kReturn && v > last_above && depths.last[v] > last))
       section[v] = next;
   });
-  follow_operands(depths.schedule, section);
-  follow_users(depths, section);
+  follow_edges(depths, section);
 }
 
 std::vector<Section> sections_by_edges(const LayoutInput& input, const Depths& depths, bool must_fold) {
@@ -266,8 +288,7 @@ std::vector<Section> sections_by_phases(const LayoutInput& input, const Depths& 
   // A body stays in one section, as far as its operands allow.
   for (NodeId v = 0; v < count_of(section); ++v)
     if (body[v] != kNone) section[v] = of_body[body[v] + 1];
-  follow_operands(depths.schedule, section);
-  follow_users(depths, section);
+  follow_edges(depths, section);
   if (std::ranges::count(section, section[0]) == std::ssize(section)) return {};
   return section;
 }

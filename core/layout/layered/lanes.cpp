@@ -222,8 +222,8 @@ void add_lanes(const LayoutInput& input, double bundling, SparseGraph& sparse) {
   const Array<Trunk>& trunks = found.list;
 
   const Array<int> lengths = tabulate(count_of(trunks), [&](int t) { return trunks[t].length(); });
-  sparse.is_small =
-      count_of(sparse.segments) <= kSmallSegments && longest_within(lengths, kSmallVertices) == INT_MAX;
+  sparse.is_small = !sparse.is_in_large && count_of(sparse.segments) <= kSmallSegments &&
+                    longest_within(lengths, kSmallVertices) == INT_MAX;
   const std::int64_t vertex_budget = kSmallVertices + std::int64_t{kVerticesPerLeg} * count_of(sparse.legs);
   const int root_way = find_root_way(sparse);
   const int longest_inside = std::min(sparse.is_small || root_way != kNone ? INT_MAX : kLongestInnerLane,

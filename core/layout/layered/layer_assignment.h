@@ -29,8 +29,9 @@ struct Layering {
   // Per node: the lowest-numbered node of its connected component. Edges, groups and rank sets all connect.
   Array<NodeId> component;
   int layer_count = 0;
-  bool is_in_wrapped =
-      false;  // It is part of a wrapped drawing, and so may have connectors even in one column.
+  // It is part of a wrapped drawing, and so may have connectors even in one column.
+  bool is_in_wrapped = false;
+  bool is_in_large = false;  // As in PieceJob.
 
   // Moves the top layer to 0 and renews `layer_count`.
   void normalise();

@@ -87,7 +87,7 @@ class Drafts {
       const std::vector<Layout> drawings =
           draw_pieces(input_, options_, pieces, graphs, wraps_, draft.packing, backend_, stopwatch_);
       stopwatch_.begin("stamp", 0.9);
-      layout = stamp_pieces(input_, graphs, drawings);
+      layout = stamp_pieces(input_, graphs, drawings, backend_);
     }
     if (std::ranges::find(section, Section::kReturn) != section.end()) {
       layout.returns.resize(section.size());

@@ -4,7 +4,7 @@
 //
 // It is solved as its dual, a minimum-cost circulation, by the primal network simplex method. A distance that
 // costs in both directions is then one arc with bounds, where the paper needs an extra variable and two
-// edges.
+// edges. cuda/placing.cuh has a twin of solve() for a warp, which must make the same pivots.
 #pragma once
 
 #include <cstdint>
@@ -44,6 +44,8 @@ struct NetworkSimplex {
   Span<Arc> arcs;
   int arc_count = 0;
 
+  static constexpr int kRun = 16;
+
   // Requires: each variable's `tree_arc` leads to a variable with a lower number, and all flows are 0. The
   //           nearer that tree is to the answer, the less work is left.
   // Ensures:  if it returns true, the variables' x have the least cost. It returns false, and leaves them
@@ -60,17 +62,11 @@ struct NetworkSimplex {
     for (int v = variable_count - 1; v > 0; --v) variables[variables[v].parent].size += variables[v].size;
     // The search for an entering arc takes one run of arcs at a time, and stays with it until no arc there
     // violates optimality. The solver is done when it has passed all arcs without a pivot.
-    constexpr int kRun = 16;
     for (int first = 0, quiet = 0; quiet < arc_count;) {
       const int end = least(first + kRun, arc_count);
       int entering = -1;
-      for (int a = first, greatest = 0; a < end; ++a) {
-        const int excess = stretch(arcs[a]);
-        const int strain = arcs[a].flow == (excess < 0 ? arcs[a].squeeze_cost : -arcs[a].stretch_cost)
-                               ? 0
-                               : magnitude(excess);
-        if (strain > greatest) greatest = strain, entering = a;
-      }
+      for (int a = first, greatest = 0; a < end; ++a)
+        if (const int own = strain(arcs[a], stretch(arcs[a])); own > greatest) greatest = own, entering = a;
       work_limit -= end - first;
       if (entering < 0) {
         quiet += end - first;
@@ -171,6 +167,26 @@ struct NetworkSimplex {
     return true;
   }
 
+  // While the solver works, the origin moves too. All variables may drift together without limit, so
+  // differences are taken modulo 2^32.
+  OPWEAVE_HOST_DEVICE static int minus(int a, int b) {
+    return static_cast<int>(static_cast<unsigned>(a) - static_cast<unsigned>(b));
+  }
+
+  // How far an arc that is `excess` too long is from optimal.
+  OPWEAVE_HOST_DEVICE static int strain(const Arc& arc, int excess) {
+    return arc.flow == (excess < 0 ? arc.squeeze_cost : -arc.stretch_cost) ? 0 : magnitude(excess);
+  }
+
+  // How much more flow `arc` can carry away from its end `variable`.
+  OPWEAVE_HOST_DEVICE static int spare_capacity(const Arc& arc, int variable) {
+    return arc.from == variable ? arc.squeeze_cost - arc.flow : arc.flow + arc.stretch_cost;
+  }
+
+  OPWEAVE_HOST_DEVICE static void send(Arc& arc, int variable, int amount) {
+    arc.flow += arc.from == variable ? amount : -amount;
+  }
+
  private:
   // Meets the minimum distances twice, in the topological order that separate() has found: once by raising
   // the field `rightwards`, and once by lowering the field `leftwards`.
@@ -189,23 +205,8 @@ struct NetworkSimplex {
     }
   }
 
-  // While the solver works, the origin moves too. All variables may drift together without limit, so
-  // differences are taken modulo 2^32.
-  OPWEAVE_HOST_DEVICE static int minus(int a, int b) {
-    return static_cast<int>(static_cast<unsigned>(a) - static_cast<unsigned>(b));
-  }
-
   [[nodiscard]] OPWEAVE_HOST_DEVICE int stretch(const Arc& arc) const {
     return minus(variables[arc.to].x, variables[arc.from].x) - arc.length;
-  }
-
-  // How much more flow `arc` can carry away from its end `variable`.
-  OPWEAVE_HOST_DEVICE static int spare_capacity(const Arc& arc, int variable) {
-    return arc.from == variable ? arc.squeeze_cost - arc.flow : arc.flow + arc.stretch_cost;
-  }
-
-  OPWEAVE_HOST_DEVICE static void send(Arc& arc, int variable, int amount) {
-    arc.flow += arc.from == variable ? amount : -amount;
   }
 
   OPWEAVE_HOST_DEVICE void attach(int v, int parent, int tree_arc) const {

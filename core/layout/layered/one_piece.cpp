@@ -76,7 +76,7 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
     return draw(graph_in({0}), options.effort, {});
 
   const Size shape = most_height > 0 ? Size{} : aspect;
-  const bool may_retry = input.size.size() <= kMostNodesToTry;
+  const bool may_retry = input.size.size() <= kMostNodesToTry && !job.is_in_large;
   const auto is_clearly_better = [&](const Cuts& other) {
     return planner.predict(other).scale_to_fit(aspect) >
            kWorthAnotherTry * planner.predict(cuts).scale_to_fit(aspect);
@@ -119,12 +119,13 @@ Layout draw_piece(const PieceJob& job) {
   Layering layering = layer_sections(
       job.input, degrees, job.bearings,
       {.aspect = upright(job.options.aspect, job.input.direction),
-       .effort = job.options.effort,
+       .effort = job.is_in_large ? Effort::kFast : job.options.effort,
        .narrowest = may_wrap ? std::max(job.packing.narrowest, job.is_block ? 10.0 * kInch : 0) : 0,
        .column_height = job.most_height,
        .has_pieces = job.has_pieces,
        .must_fill = !job.is_block});
   layering.is_in_wrapped = job.most_height > 0 && job.most_height < HUGE_VAL;
+  layering.is_in_large = job.is_in_large;
   const std::optional<Visits> visits = may_wrap && job.input.stack_groups && job.input.in_pieces
                                            ? split_into_visits(job.input, layering)
                                            : std::nullopt;

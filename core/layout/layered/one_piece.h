@@ -23,7 +23,9 @@ struct PieceJob {
   double most_height = 0;
   bool has_pieces = false;
   bool is_block = false;  // Many like it fill their columns, so it need not be narrow to fill one itself.
-  double share = 1;       // Of the effort.
+  // It is a major piece of a large graph, and so gets a fixed amount of work for each node.
+  bool is_in_large = false;
+  double share = 1;                  // Of the effort.
   BackendChoice* backend = nullptr;  // Without one, the CPU draws.
   Stopwatch& stopwatch;
 };

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <memory_resource>
 #include <tuple>
 #include <unordered_map>
 
+#include "core/layout/layered/piece_copies.h"
 #include "core/layout/layered/sparse_graph.h"
 
 namespace opweave::layered {
@@ -19,22 +21,6 @@ constexpr int kMostPortEdges = 3;
 // operands.
 constexpr int kMostTags = 8;
 constexpr Size kBusSize{1100, 260};
-
-// What all pieces read while their graphs are made.
-struct Whole {
-  const LayoutInput& input;
-  const std::vector<Section>& section_of_node;
-  const Pieces& pieces;
-  std::vector<std::uint8_t> climbs{};      // Per edge, if there are sections.
-  std::vector<int> tag{};                  // Per edge, if any is cut: from 1, or 0.
-  std::vector<std::uint8_t> shares_tag{};  // Per tag: its users share one node.
-  Array<EdgeId> edge_of_stage{};
-  Array<int> local_node{};         // Per node: its number in its piece's graph.
-  std::vector<int> local_piece{};  // Per piece: its number in its parent's graph.
-
-  [[nodiscard]] Section section(NodeId v) const { return value_or(section_of_node, v, Section::kFirst); }
-  [[nodiscard]] int edge_class(EdgeId e) const { return value_or(input.trunk_class, e, 0); }
-};
 
 // A rung that leaves or enters a pair of blocks climbs if its other end belongs above that pair.
 std::vector<std::uint8_t> find_climbers(const Whole& whole) {
@@ -102,6 +88,7 @@ void list_stages(Whole& whole, PieceGraphs& graphs) {
   const Offsets<int> places(count_of(input.tail), 0, count);
   graphs.stages.resize(places.end());
   whole.edge_of_stage.resize(places.end());
+  whole.gate_of_stage = filled(places.end(), kNone);
   graphs.first_stage.resize(input.tail.size() + 1);
   graphs.first_stage[0] = 0;
   places.for_each([&](EdgeId e, int& place) {
@@ -167,6 +154,7 @@ class GraphMaker {
     graph_.passages.reserve(stages.size());
     input_.tail.reserve(stages.size());
     input_.head.reserve(stages.size());
+    shared_.reserve(stages.size() / 2);
     for (const int s : stages) add_stage(s);
     if (!has_children_) return;
     add_junctions();
@@ -223,8 +211,8 @@ class GraphMaker {
   }
 
   // `own_end` has bit 0 set if the tail is the edge's own, and bit 1 if the head is.
-  EdgeId add_edge(Passage passage, NodeId tail, NodeId head, bool climbs, unsigned own_ends) {
-    const EdgeId e = passage.owner;
+  EdgeId add_edge(EdgeId e, Passage passage, NodeId tail, NodeId head, bool climbs, unsigned own_ends) {
+    graph_.owners.push_back(e);
     graph_.passages.push_back(passage);
     input_.tail.push_back(tail);
     input_.head.push_back(head);
@@ -246,6 +234,7 @@ class GraphMaker {
   // Each value that crosses the border has a gate of its own, unless it is one of many that leave for the
   // same op, or one of many that cross a body's border.
   void add_gates(std::span<const int> stages) {
+    if (piece_ == kWholeGraph) return;
     struct Crossing {
       bool enters, climbs;
       NodeId tail;
@@ -311,7 +300,7 @@ class GraphMaker {
                                                                                 : piece().section);
         graph_.bearings.gates[crossing.enters == crossing.climbs ? kBelow : kAbove].push_back(gate->node);
       }
-      graphs_.stages[crossing.stage].gate = gate->node;
+      whole_.gate_of_stage[crossing.stage] = gate->node;
     }
   }
 
@@ -334,12 +323,12 @@ class GraphMaker {
                  other = source_.tail[e] + source_.head[e] - own;
     if (s == graphs_.first_stage[e + end] - end) return {.node = whole_.local_node[own]};
     if (const int tag = value_or(whole_.tag, e, 0); tag != 0) return tag_beside(other, tag, end == 1);
-    const Stage& next = graphs_.stages[s + 2 * end - 1];
-    if (next.piece == piece().parent)
-      return {.node = graphs_.stages[s].gate, .mixes = graph_.stand_ins[graphs_.stages[s].gate].mixes};
-    return {.node = whole_.local_piece[next.piece],
-            .gate = next.gate,
-            .mixes = graphs_.of_piece[next.piece].stand_ins[next.gate].mixes};
+    const int next = s + 2 * end - 1, beyond = graphs_.stages[next].piece;
+    if (beyond == piece().parent)
+      return {.node = whole_.gate_of_stage[s], .mixes = graph_.stand_ins[whole_.gate_of_stage[s]].mixes};
+    return {.node = whole_.local_piece[beyond],
+            .gate = whole_.gate_of_stage[next],
+            .mixes = graphs_.of_piece[beyond].stand_ins[whole_.gate_of_stage[next]].mixes};
   }
 
   // Edges with the same two ends share one edge here, unless one of them has to be told from the others.
@@ -358,7 +347,7 @@ class GraphMaker {
     }
     const bool is_cut = value_or(whole_.tag, e, 0) != 0;
     graphs_.stages[s].edge = add_edge(
-        {.owner = e, .gate = {from.gate, to.gate}}, from.node, to.node,
+        e, {.gate = {from.gate, to.gate}}, from.node, to.node,
         is_cut ? whole_.section(is_first ? source_.tail[e] : source_.head[e]) == Section::kReturn : climbs(e),
         is_first | is_last << 1U);
   }
@@ -370,14 +359,24 @@ class GraphMaker {
       NodeId node = kNone;
       EdgeId edge = kNone;
     };
-    std::map<std::pair<NodeId, int>, Junction> at_gate;
+    // A child's gates have consecutive numbers, so each child gets a stretch of `at_gate`.
+    const auto is_gate = [](const StandIn& stand_in) { return stand_in.kind == StandIn::kGate; };
+    std::vector<Junction> at_gate;
+    std::vector<int> offset(graph_.stand_ins.size());
+    for (NodeId v = 0; v < count_of(offset); ++v) {
+      if (graph_.stand_ins[v].kind != StandIn::kPiece) continue;
+      const std::vector<StandIn>& inner = graphs_.of_piece[graph_.stand_ins[v].number].stand_ins;
+      const auto first = std::ranges::find_if(inner, is_gate);
+      offset[v] = count_of(at_gate) - static_cast<int>(first - inner.begin());
+      at_gate.resize(at_gate.size() + (std::find_if_not(first, inner.end(), is_gate) - first));
+    }
     const auto end_node = [&](EdgeId e, int end) -> NodeId& {
       return (end == 0 ? input_.tail : input_.head)[e];
     };
     for (EdgeId e = 0; e < edges; ++e)
       for (const int end : {0, 1})
         if (graph_.passages[e].gate[end] != kNone)
-          ++at_gate[{end_node(e, end), graph_.passages[e].gate[end]}].users;
+          ++at_gate[offset[end_node(e, end)] + graph_.passages[e].gate[end]].users;
     for (EdgeId e = 0; e < edges; ++e) {
       for (const int end : {0, 1}) {
         const int gate = graph_.passages[e].gate[end];
@@ -385,19 +384,19 @@ class GraphMaker {
         const NodeId child = end_node(e, end);
         const int p = graph_.stand_ins[child].number, values = graphs_.of_piece[p].stand_ins[gate].number;
         const bool is_bus = whole_.pieces.list[p].is_body && values > kMostGates;
-        Junction& junction = at_gate[{child, gate}];
+        Junction& junction = at_gate[offset[child] + gate];
         if (!is_bus && junction.users <= kMostPortEdges) continue;
         if (junction.node == kNone) {
-          const EdgeId owner = graph_.passages[e].owner;
+          const EdgeId owner = graph_.owners[e];
           const Piece& piece = whole_.pieces.list[p];
           junction.node =
               add_node({.kind = is_bus ? StandIn::kBus : StandIn::kJunction, .number = values},
                        is_bus ? kBusSize : Size{},
                        piece.group == this->piece().group ? piece.group : source_.group_parent[piece.group],
                        piece.section == Section::kBoth ? whole_.section(source_.tail[owner]) : piece.section);
-          Passage passage{.owner = owner};
+          Passage passage;
           passage.gate[end] = gate;
-          junction.edge = add_edge(passage, end == 0 ? child : junction.node,
+          junction.edge = add_edge(owner, passage, end == 0 ? child : junction.node,
                                    end == 0 ? junction.node : child, climbs(owner), 0);
         }
         end_node(e, end) = junction.node;
@@ -426,7 +425,7 @@ class GraphMaker {
       if (below[upper] == kNone && above[lower] == kNone) {
         below[upper] = lower;
         above[lower] = upper;
-        add_edge({}, tail, head, climbs, 0);
+        add_edge(kNone, {}, tail, head, climbs, 0);
       }
       if (below[upper] == lower) guided.push_back(e);
     }
@@ -449,11 +448,12 @@ class GraphMaker {
   std::unordered_map<int, int> blocks_, classes_;
   std::map<std::pair<int, NodeId>, NodeId> tags_;
   struct HashEnds {
-    std::size_t operator()(const std::array<int, 4>& ends) const {
-      return scramble(scramble(ends[0], ends[1]), scramble(ends[2], ends[3]));
+    std::size_t operator()(const std::array<int, 4>& ends) const noexcept {
+      return scramble(scramble(ends[0], ends[1]) + ends[2], ends[3]);
     }
   };
-  std::unordered_map<std::array<int, 4>, EdgeId, HashEnds> shared_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::array<int, 4>, EdgeId, HashEnds> shared_{&memory_};
 };
 
 }  // namespace
@@ -485,14 +485,25 @@ PieceGraphs make_piece_graphs(const LayoutInput& input, const std::vector<Sectio
   const int heights = graphs.of_piece[kWholeGraph].height + 1;
   const Buckets by_height(heights, count, [&](int p) { return graphs.of_piece[p].height; });
   for (int height = 0; height < heights; ++height) {
-    for_each_task(count_of(by_height[height]), [&](int i) {
-      const int p = by_height[height][i];
-      std::ranges::sort(children[p], {}, [&](int child) { return last_node[child]; });
-      GraphMaker maker(whole, graphs, p);
-      maker.add_members(members[p], children[p], last_node);
-      maker.add_edges(stages[p]);
-    });
-    find_prototypes(by_height[height], graphs);
+    const std::span<const int> level = by_height[height];
+    constexpr int kRuns = 24;
+    Chunks{count_of(level), height == 0 ? count_of(level) / kRuns + 1 : 1}.for_each(
+        [&](int /*chunk*/, int first, int end) {
+          PieceCopier copier(whole, graphs);
+          for (const int p : level.subspan(first, end - first)) {
+            if (end - first > 1 && copier.copy({p, members[p], stages[p]})) continue;
+            std::ranges::sort(children[p], {}, [&](int child) { return last_node[child]; });
+            GraphMaker maker(whole, graphs, p);
+            maker.add_members(members[p], children[p], last_node);
+            maker.add_edges(stages[p]);
+          }
+        });
+    std::vector<int> made;
+    std::ranges::copy_if(level, std::back_inserter(made),
+                         [&](int p) { return graphs.of_piece[p].prototype == kNone; });
+    find_prototypes(made, graphs);
+    for (const int p : level)
+      graphs.of_piece[p].prototype = graphs.of_piece[graphs.of_piece[p].prototype].prototype;
   }
   return graphs;
 }

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/layout/layered/one_piece.h"
+#include "core/layout/layered/passes/stamp_edges.h"
 #include "core/layout/layered/pieces.h"
 
 namespace opweave::layered {
@@ -31,30 +32,23 @@ struct StandIn {
 
 // What an edge of a piece's graph stands for. The fields with two entries are for its tail and its head.
 struct Passage {
-  // The first of the edges that take it, which is the one that inks it. A *guide* has none: it only keeps two
-  // equal pieces in line.
-  EdgeId owner = kNone;
   int gate[2] = {kNone, kNone};  // If that end is a piece: the gate, as a node of that piece's graph.
   int via[2] = {kNone, kNone};   // If that end is a junction: the edge between it and the piece.
 };
 
 struct PieceGraph {
-  // Of several equal pieces, only the prototype keeps these two. Its sizes are the largest of all.
+  // Of several equal pieces, only the prototype keeps these three. Its sizes are the largest of all.
   LayoutInput input;
   Bearings bearings;
+  std::vector<Passage> passages;  // Per edge.
 
   int prototype = kNone;
   int height = 0;                     // In the tree of pieces.
   std::vector<StandIn> stand_ins;     // Per node.
-  std::vector<Passage> passages;      // Per edge.
   std::vector<GroupId> source_group;  // Per group.
-};
-
-// One piece's part of an edge.
-struct Stage {
-  int piece = kNone;
-  EdgeId edge = kNone;  // In that piece's graph.
-  int gate = kNone;     // The piece's own gate, if the edge crosses its border.
+  // Per edge: the first of the input's edges that take it, which is the one that inks it. A *guide* has none:
+  // it only keeps two equal pieces in line.
+  std::vector<EdgeId> owners;
 };
 
 struct PieceGraphs {
@@ -80,6 +74,7 @@ std::vector<Layout> draw_pieces(const LayoutInput& input, const LayoutOptions& o
                                 Stopwatch& stopwatch);
 
 // Puts a copy of its prototype's drawing in the place of each piece, and joins the stages of each edge.
-Layout stamp_pieces(const LayoutInput& input, const PieceGraphs& graphs, const std::vector<Layout>& drawings);
+Layout stamp_pieces(const LayoutInput& input, const PieceGraphs& graphs, const std::vector<Layout>& drawings,
+                    BackendChoice& backend);
 
 }  // namespace opweave::layered

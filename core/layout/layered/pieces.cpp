@@ -80,18 +80,21 @@ class PieceFinder {
     // Per node outside the blocks: how often its users' block changes, which tells about how many blocks use
     // it.
     std::vector<int> last_block(at_hubs ? nodes_ : 0), blocks(last_block.size());
-    const Array<EdgeId> entering = select(at_hubs ? count_of(input_.tail) : 0, [&](EdgeId e) {
-      return is_block(of_node_[input_.head[e]]) && !is_block(of_node_[input_.tail[e]]);
+    enum Mark : std::uint8_t { kAfter = 1, kInBlock = 2 };
+    const Array<std::uint8_t> marks = tabulate(nodes_, [&](NodeId v) -> std::uint8_t {
+      return (section(v) == Section::kAfter ? kAfter : 0) | (is_block(of_node_[v]) ? kInBlock : 0);
     });
+    const NodeId *const tails = input_.tail.data(), *const heads = input_.head.data();
+    const Array<EdgeId> entering = select(
+        at_hubs ? count_of(input_.tail) : 0,
+        [=, mark = marks.data()](EdgeId e) { return (mark[heads[e]] & ~mark[tails[e]] & kInBlock) != 0; });
     for (const EdgeId e : entering)
-      blocks[input_.tail[e]] +=
-          std::exchange(last_block[input_.tail[e]], of_node_[input_.head[e]]) != of_node_[input_.head[e]];
+      blocks[tails[e]] += std::exchange(last_block[tails[e]], of_node_[heads[e]]) != of_node_[heads[e]];
     pieces_.is_cut.resize(input_.tail.size());
-    for_each_index(count_of(input_.tail), [&](EdgeId e) {
-      const NodeId tail = input_.tail[e], head = input_.head[e];
-      pieces_.is_cut[e] = (section(head) == Section::kAfter && section(tail) != Section::kAfter) ||
-                          (at_hubs && blocks[tail] > kHubUsers && is_block(of_node_[head]));
+    for_each_index(count_of(input_.tail), [=, mark = marks.data(), is_cut = pieces_.is_cut.data()](EdgeId e) {
+      is_cut[e] = (mark[heads[e]] & ~mark[tails[e]] & kAfter) != 0;
     });
+    for (const EdgeId e : entering) pieces_.is_cut[e] |= blocks[tails[e]] > kHubUsers;
     if (std::ranges::find(pieces_.is_cut, 1) == pieces_.is_cut.end()) pieces_.is_cut.clear();
   }
 

@@ -9,7 +9,9 @@
 namespace opweave::layered {
 namespace {
 
-constexpr int kOrderingStrip = 192;
+// The layers of a strip. Under a fixed budget, strips of 96 would take a GPU less time, for 4% more
+// crossings.
+constexpr int kOrderingStrip = 192, kBudgetedOrderingStrip = 128;
 // One task orders layers of up to this many vertices, and gaps of as many links.
 constexpr int kWidestForTask = 1024;
 // The exact solver takes layers of up to this many vertices. Wider ones would each be a strip, and half of
@@ -21,13 +23,14 @@ constexpr int kWidestForSolver = 256;
 // 4K. A tree's lanes do not cross, so they need few tracks, and may bend in every gap.
 constexpr int kStraightLayers = 16;
 
-// From this many nodes up, the usual effort gives each node a fixed amount of work. Several times as much
-// work changes crossings, ink and area by a few per cent, and as often for the worse as for the better.
-constexpr int kNodesForFixedBudget = 20'000, kLargestBudgetedStrip = 400;
+// The segments of a strip that is placed under a fixed budget. Four times as many give no smaller drawings.
+constexpr int kBudgetedStrip = 96;
+// One warp takes too long over more than this.
+constexpr int kLargestStripForWarp = 400;
 constexpr std::int64_t kVisitsPerNode = 33;
 
 bool has_fixed_budget(const SparseGraph& sparse, Effort effort) {
-  return effort != Effort::kBest && sparse.first_connector >= kNodesForFixedBudget;
+  return effort != Effort::kBest && (sparse.is_in_large || sparse.first_connector >= kNodesForFixedBudget);
 }
 
 // Whether the borders of boxes have many times as many vertices as there are nodes. They leave little to
@@ -134,7 +137,7 @@ std::vector<Strip> ordering_strips(const std::vector<Strip>& stretches, int leng
 // therefore cut alike, and then placed alike.
 class StripCutter {
  public:
-  StripCutter(const SparseGraph& sparse, const ProperGraph& proper, int target)
+  StripCutter(const SparseGraph& sparse, const ProperGraph& proper, int target, bool counts_bends)
       : target_(target), segments_above_(sparse.layer_count + 1), cost_(sparse.layer_count) {
     Coverage<> borders(sparse.layer_count);
     for (const LayeredBox& box : sparse.boxes) borders.add(box.first_layer, box.last_layer, 8);
@@ -144,8 +147,11 @@ class StripCutter {
       const int spare_links = proper.first_link(l + 1) - proper.first_link(l) -
                               (proper.first_vertex[l + 1] - proper.first_vertex[l]) -
                               kLinksPerSegment * proper.segments_begun[l];
-      segments_above_[l + 1] =
-          segments_above_[l] + proper.segments_begun[l] + std::max(spare_links, 0) / kLinksPerSegment;
+      // Each place where a lane may bend is as much work as a segment.
+      const int passing = proper.first_vertex[l + 1] - proper.first_vertex[l] - proper.segments_begun[l];
+      segments_above_[l + 1] = segments_above_[l] + proper.segments_begun[l] +
+                               std::max(spare_links, 0) / kLinksPerSegment +
+                               (counts_bends ? passing / (sparse.is_tight ? 2 : 8) : 0);
     }
     const std::vector<int> crossed = borders.totals();
     for_each_index(sparse.layer_count, [&](int l) {
@@ -274,8 +280,9 @@ OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& prope
     work.wide_strips = find_wide_strips(sparse, proper, kWidestForTask, kWidestForTask);
     work.widest_layer = widest_layer(proper, work.wide_strips);
     const std::vector<Strip> stretches = split_at_wide_strips(sparse, work.wide_strips);
+    const int length = has_fixed_budget(sparse, effort) ? kBudgetedOrderingStrip : kOrderingStrip;
     for (int r = 0; r < rounds; ++r)
-      work.rounds.push_back(ordering_strips(stretches, kOrderingStrip, 0.5 * (r % 2) + 0.15 * (r >> 1)));
+      work.rounds.push_back(ordering_strips(stretches, length, 0.5 * (r % 2) + 0.15 * (r >> 1)));
   }
   for (const std::vector<Strip>& strips : work.rounds) measure(proper, strips, work.largest);
   return work;
@@ -285,14 +292,16 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
   // The solver's work on a strip grows with the square of its segments.
   const auto budget = static_cast<int>(std::max(sparse.share_of_effort, 0.1) *
                                        by_effort(effort, 4'000'000, 40'000'000, 800'000'000));
-  const int target = std::clamp(budget / count_of(sparse.segments), by_effort(effort, 64, 96, 512),
-                                has_fixed_budget(sparse, effort) ? kLargestBudgetedStrip : 8000);
+  const bool is_fixed = has_fixed_budget(sparse, effort);
+  const int target =
+      is_fixed ? kBudgetedStrip
+               : std::clamp(budget / count_of(sparse.segments), by_effort(effort, 64, 96, 512), 8000);
   PlacementWork work;
   const std::vector<Strip> stretches = split_at_wide_strips(
       sparse, find_wide_strips(sparse, proper,
                                is_mostly_borders(sparse, effort) ? kWidestForSolver / 8 : kWidestForSolver,
                                kWidestForTask));
-  const StripCutter cutter(sparse, proper, target);
+  const StripCutter cutter(sparse, proper, target, is_fixed);
   const int grain = count_of(sparse.segments) < kGrain ? kGrain : 1;
   work.strips = collect<Strip>(
       count_of(stretches),
@@ -305,7 +314,7 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
   for (const Strip& strip : work.strips)
     if (!strip.is_wide) measure(proper, {&strip, 1}, work.largest);
 
-  work.needs_fast_threads = target > kLargestBudgetedStrip && work.largest.segments > kWidestForTask;
+  work.needs_fast_threads = target > kLargestStripForWarp && work.largest.segments > kWidestForTask;
 
   const std::vector<std::int64_t> packed = packed_widths(sparse);
   const std::vector<int> column = sparse.column_of_layer();

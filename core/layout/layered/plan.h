@@ -9,6 +9,10 @@
 
 namespace opweave::layered {
 
+// From this many nodes up, the usual effort gives each node a fixed amount of work. Several times as much
+// work changes crossings, ink and area by a few per cent, and as often for the worse as for the better.
+inline constexpr int kNodesForFixedBudget = 20'000;
+
 // The tasks of crossing reduction.
 struct OrderingWork {
   Array<int> known;  // The vertex in each slot, if the order needs no search. There are then no rounds.

@@ -71,6 +71,7 @@ void find_prototypes(std::span<const int> pieces, PieceGraphs& graphs) {
         widen(prototype.group_title, graph(i).input.group_title);
         graph(i).input = {};
         graph(i).bearings = {};
+        graph(i).passages = std::vector<Passage>{};
       },
       16);
 }

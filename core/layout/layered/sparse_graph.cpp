@@ -92,6 +92,7 @@ Nesting SparseGraph::nesting() const {
 SparseGraph make_sparse_graph(const LayoutInput& input, const Degrees& degrees, const Layering& layering,
                               const std::vector<int>& column_firsts, double bundling) {
   SparseGraph sparse = start_from_nodes(input, degrees, layering, column_firsts);
+  sparse.is_in_large = layering.is_in_large;
   add_boxes(input, sparse);
   sparse.first_connector = count_of(sparse.segments);
   sparse.is_wrapped = column_firsts.size() > 1 || layering.is_in_wrapped;

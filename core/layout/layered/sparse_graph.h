@@ -69,6 +69,7 @@ struct SparseGraph {
   // Per layer: its tallest segment, and the room that all of its segments take.
   std::vector<Length> height;
   std::vector<std::int64_t> width;
+  bool is_in_large = false;  // As in PieceJob.
   // Whether the graph is small enough for its passes to see it whole, rather than in strips.
   bool is_small = false;
   // Width counts for more than straight lanes, as it does where many columns stand side by side.

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "core/layout/boxes.h"
+#include "core/layout/cpu_machine.h"
+#include "core/layout/layered/backends.h"
 #include "core/layout/layered/piece_graphs.h"
 
 namespace opweave::layered {
@@ -16,15 +18,15 @@ class Stamper {
   Stamper(const LayoutInput& input, const PieceGraphs& graphs, const std::vector<Layout>& drawings)
       : input_(input), graphs_(graphs), drawings_(drawings), origin_(drawings.size()) {}
 
-  Layout stamp() && {
+  Layout stamp(BackendChoice& backend) && {
     layout_.extent = drawing(kWholeGraph).extent;
     layout_.columns = drawing(kWholeGraph).columns;
     for (const Layout& drawing : drawings_)
       std::ranges::copy(drawing.report.notices, std::back_inserter(layout_.report.notices));
     find_origins();
-    place_nodes();
     concurrently(
-        input_.size.size(), [&] { draw_edges(); }, [&] { add_boxes(), add_connectors(); });
+        input_.size.size(), [&] { place_nodes(), add_boxes(); }, [&] { add_connectors(); });
+    draw_edges(backend);
     return std::move(layout_);
   }
 
@@ -58,75 +60,55 @@ class Stamper {
         16);
   }
 
-  // Calls visit(piece, edge) for each edge of a piece's graph that edge e takes, from its tail to its head.
-  template <class Visit>
-  void for_each_passage(EdgeId e, Visit visit) const {
-    for (int s = graphs_.first_stage[e]; s < graphs_.first_stage[e + 1]; ++s) {
-      const Stage& stage = graphs_.stages[s];
-      const Passage& passage = graph(graph(stage.piece).prototype).passages[stage.edge];
-      for (const EdgeId local : {passage.via[0], stage.edge, passage.via[1]})
-        if (local != kNone) visit(stage.piece, local);
+  [[nodiscard]] Stamps gather_stamps() const {
+    Stamps stamps{.input = input_, .first_stage = graphs_.first_stage, .stages = graphs_.stages};
+    const int count = count_of(origin_);
+    stamps.pieces.resize(count);
+    std::vector<std::uint32_t> first_point(count + 1);
+    int edges = 0, owners = 0;
+    for (int p = 0; p < count; ++p) {
+      stamps.pieces[p] = {.origin = origin_[p], .first_edge = edges, .first_owner = owners};
+      edges += count_of(graph(p).passages);
+      owners += count_of(graph(p).owners);
+      first_point[p + 1] = first_point[p] + drawings_[p].points.size();
     }
-  }
-
-  // A node that is smaller than its counterparts was drawn at their size, so its edges must reach further.
-  void reach_node(Point& end, NodeId v, Size drawn) const {
-    const Size size = input_.size[v];
-    if (size == drawn) return;
-    const Point centre = layout_.centre[v];
-    const auto fit = [&](Length offset, Length own, Length theirs) {
-      return value_or(input_.outline, v, Outline::kBox) == Outline::kBox
-                 ? std::clamp(offset, -own / 2, own / 2)
-                 : static_cast<Length>(std::int64_t{offset} * own / std::max(theirs, 1));
-    };
-    end = {centre.x + fit(end.x - centre.x, size.width, drawn.width),
-           centre.y + fit(end.y - centre.y, size.height, drawn.height)};
-  }
-
-  void draw_edge(EdgeId e, std::uint32_t& at) {
-    const std::uint32_t first = at;
-    bool owns_last = true;
-    for_each_passage(e, [&](int p, EdgeId local) {
-      const Layout& from = drawing(p);
-      const bool owns = graph(p).passages[local].owner == e;
-      const std::uint32_t start = at;
-      const Point origin = origin_[p];
-      for (std::uint32_t i = from.first_point[local]; i < from.first_point[local + 1]; ++i, ++at) {
-        layout_.points[at] = moved(from.points[i], origin);
-        layout_.step[at] = owns ? from.step[i] : from.step[i] | kShared;
-      }
-      const bool jumps = graph(p).stand_ins[problem(p).tail[local]].kind == StandIn::kTagIn;
-      layout_.step[start] = start == first      ? kStart
-                            : jumps             ? kJump
-                            : owns || owns_last ? kLine
-                                                : kLine | kShared;
-      owns_last = owns;
-    });
-    layout_.first_point[e + 1] = at;
-
-    const Stage &start = graphs_.stages[graphs_.first_stage[e]],
-                &end = graphs_.stages[graphs_.first_stage[e + 1] - 1];
-    reach_node(layout_.points[first], input_.tail[e],
-               problem(start.piece).size[problem(start.piece).tail[start.edge]]);
-    reach_node(layout_.points[at - 1], input_.head[e],
-               problem(end.piece).size[problem(end.piece).head[end.edge]]);
-    if (!input_.label_size.empty())
-      layout_.label_centre[e] = moved(drawing(end.piece).label_centre[end.edge], origin_[end.piece]);
-  }
-
-  void draw_edges() {
-    const Offsets<std::uint32_t> places(count_of(input_.tail), 0, [&](EdgeId e) {
-      std::uint32_t points = 0;
-      for_each_passage(e, [&](int p, EdgeId local) {
-        points += drawing(p).first_point[local + 1] - drawing(p).first_point[local];
+    for (int p = 0; p < count; ++p)
+      stamps.pieces[p].first_edge = stamps.pieces[graph(p).prototype].first_edge;
+    stamps.owners.resize(owners);
+    stamps.edges.resize(edges);
+    stamps.ends.resize(edges);
+    stamps.points.resize(first_point.back());
+    stamps.steps.resize(first_point.back());
+    const auto gather = [&](int p) {
+      const Layout& own = drawings_[p];
+      std::ranges::copy(graph(p).owners, stamps.owners.begin() + stamps.pieces[p].first_owner);
+      std::ranges::copy(own.points, stamps.points.begin() + first_point[p]);
+      std::ranges::copy(own.step, stamps.steps.begin() + first_point[p]);
+      for_each_index(count_of(graph(p).passages), [&](EdgeId e) {
+        const NodeId tail = problem(p).tail[e], head = problem(p).head[e];
+        const int at = stamps.pieces[p].first_edge + e;
+        stamps.edges[at] = {.first_point = first_point[p] + own.first_point[e],
+                            .points = own.first_point[e + 1] - own.first_point[e],
+                            .via = {graph(p).passages[e].via[0], graph(p).passages[e].via[1]},
+                            .jumps = graph(p).stand_ins[tail].kind == StandIn::kTagIn};
+        stamps.ends[at] = {.centre = {own.centre[tail], own.centre[head]},
+                           .size = {problem(p).size[tail], problem(p).size[head]},
+                           .label = value_or(own.label_centre, e, {})};
       });
-      return points;
-    });
-    resize_on_all_threads(layout_.first_point, input_.tail.size() + 1);
-    resize_on_all_threads(layout_.points, places.end());
-    resize_on_all_threads(layout_.step, places.end());
-    layout_.label_centre.resize(input_.label_size.size());
-    places.for_each([&](EdgeId e, std::uint32_t& at) { draw_edge(e, at); });
+    };
+    for_each_index(count, gather, 64);
+    return stamps;
+  }
+
+  void draw_edges(BackendChoice& backend) {
+    const Stamps stamps = gather_stamps();
+    const auto on_cpu = [&] {
+      CpuMachine machine;
+      stamp_edges(machine, stamps, layout_);
+    };
+    // Unless most paths are copies, sending the drawings to a device would be most of the work.
+    if (stamps.owners.size() < 4 * stamps.edges.size()) return on_cpu();
+    backend.run(on_cpu, [&] { stamp_edges_on_cuda(stamps, layout_); });
   }
 
   void add_boxes() {
@@ -138,10 +120,16 @@ class Stamper {
   void add_connectors() {
     int tags = graphs_.tag_count;
     std::vector<std::vector<std::pair<NodeId, EdgeId>>> tags_in(origin_.size());
+    std::size_t connectors = 0;
+    for (int p = 0; p < count_of(origin_); ++p) {
+      if (graph(p).prototype == p) tags_in[p] = find_tags(p);
+      connectors += drawing(p).connectors.size() + tags_in[graph(p).prototype].size();
+    }
+    layout_.connectors.reserve(connectors);
     for (int p = 0; p < count_of(origin_); ++p) {
       std::map<int, int> tag_of;
       for (const Connector& connector : drawing(p).connectors) {
-        const EdgeId e = graph(p).passages[connector.edge].owner;
+        const EdgeId e = graph(p).owners[connector.edge];
         if (e == kNone) continue;
         layout_.connectors.push_back(
             {.box = moved(connector.box, origin_[p]),
@@ -152,11 +140,10 @@ class Stamper {
       }
       tags += count_of(tag_of);
 
-      if (graph(p).prototype == p) tags_in[p] = find_tags(p);
       for (const auto& [end, local] : tags_in[graph(p).prototype]) {
         const StandIn& stand_in = graph(p).stand_ins[end];
         const bool is_bus = stand_in.kind == StandIn::kBus;
-        const EdgeId e = graph(p).passages[local].owner;
+        const EdgeId e = graph(p).owners[local];
         layout_.connectors.push_back({.box = box_around(centre(p, end), problem(p).size[end]),
                                       .node = input_.tail[e],
                                       .edge = e,
@@ -191,9 +178,9 @@ class Stamper {
 
 }  // namespace
 
-Layout stamp_pieces(const LayoutInput& input, const PieceGraphs& graphs,
-                    const std::vector<Layout>& drawings) {
-  return Stamper(input, graphs, drawings).stamp();
+Layout stamp_pieces(const LayoutInput& input, const PieceGraphs& graphs, const std::vector<Layout>& drawings,
+                    BackendChoice& backend) {
+  return Stamper(input, graphs, drawings).stamp(backend);
 }
 
 }  // namespace opweave::layered

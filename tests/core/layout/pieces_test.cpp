@@ -130,6 +130,27 @@ TEST(Pieces, EqualBlocksLookIdenticalWhateverTheirLabelsAndTheDirection) {
   }
 }
 
+TEST(Pieces, ACopiedGraphIsTheOneThatWouldHaveBeenMade) {
+  for (std::uint32_t seed = 0; seed < 4; ++seed) {
+    std::mt19937 random(seed);
+    LayoutInput input = network(60, seed % 2 == 0).input;
+    for (Size& size : input.size) size.width += static_cast<Length>(random() % 300);
+    for (Size& title : input.group_title) title.width += static_cast<Length>(random() % 3000);
+    // A few blocks differ from the others in one edge.
+    for (std::size_t e = 0; e < input.tail.size(); ++e) {
+      input.trunk_class.push_back(random() % 400 == 0);
+      input.weight.push_back(1 + (random() % 400 == 0));
+      const bool has_label = input.group[input.head[e]] != kNone && input.head[e] == input.tail[e] + 2;
+      input.label_size.push_back(has_label ? Size{200 + static_cast<Length>(random() % 200), 150} : Size{});
+    }
+    const LayoutOptions options = options_of(seed < 2 ? Choice::kOn : Choice::kOff);
+    const Layout copied = checked(input, options);
+    // Nothing is copied in a graph that could have ports.
+    input.tail_port.resize(input.tail.size());
+    EXPECT_TRUE(same_geometry(copied, layered_layout(input, options))) << "seed " << seed;
+  }
+}
+
 TEST(Pieces, EveryPieceOfInkIsDrawnByOneEdge) {
   const LayoutInput input = network(12, true).input;
   const Layout layout = checked(input, options_of(Choice::kOff));

@@ -8,6 +8,7 @@
 
 #include "core/layout/cpu_machine.h"
 #include "core/layout/layered/contracts.h"
+#include "core/layout/layered/gap_routing.h"
 #include "core/layout/layered/passes/wide_placement.h"
 #include "core/layout/layered/passes/wide_routing.h"
 #include "core/layout/layered/passes/wide_sweep.h"
@@ -180,16 +181,17 @@ TEST(WidePlacement, BendsLanesRatherThanOutgrowTheCoordinates) {
             centres.end());
 }
 
-TEST(WideRouting, KeepsBusesApartOnAboutAsFewTracksAsOneThread) {
-  constexpr int kLinks = 9000;
+TEST(WideRouting, KeepsBusesApartAndAgreesWithOneThread) {
+  const std::vector<int> first_link{0, 9000, 9000, 9004, 9040, 12'000};
   ProperGraph proper;
-  proper.first_vertex = {0, 1, 2};
-  proper.first_half_link[kBelow] = {0, kLinks, kLinks};
-  for (const int reach : {300, 40'000, 2'000'000}) {
+  proper.first_vertex = {0, 1, 2, 3, 4, 5, 6};
+  proper.first_half_link[kBelow].assign(first_link.begin(), first_link.end());
+  proper.first_half_link[kBelow].push_back(first_link.back());
+  for (const int reach : {100, 300, 2000, 40'000, 2'000'000}) {
     std::mt19937 random(reach);
-    std::vector<LinkRoute> routes(kLinks);
-    for (int i = 0; i < kLinks; ++i) {
-      const Length from = i / 3 * 1000 - 1'000'000;
+    std::vector<LinkRoute> routes(first_link.back());
+    for (int i = 0; i < count_of(routes); ++i) {
+      const Length from = i % 9000 / 3 * 1000 - 1'000'000;
       routes[i] = {.x = {from, from + static_cast<Length>(random() % (2 * reach)) - reach},
                    .track = 0,
                    .sharers = {3, 1},
@@ -197,23 +199,21 @@ TEST(WideRouting, KeepsBusesApartOnAboutAsFewTracksAsOneThread) {
                    .hangs = false};
     }
     std::vector<LinkRoute> alone = routes;
-    std::vector<int> list(kLinks), floors(kLinks);
-    RouteGap gap{.graph = {},
-                 .layer_gap = 500,
-                 .shape = EdgeShape::kOrthogonal,
-                 .lists = list,
-                 .floors = floors,
-                 .routes = routes,
-                 .tracks = {}};
+    BusRules rules{.layer_gap = 500, .shape = EdgeShape::kCurved, .routes = routes};
     CpuMachine machine;
-    const int tracks = WideRouting(machine, gap, kLinks).route(0, kLinks);
+    const std::vector<int> tracks = route_at_once(machine, rules, first_link);
     EXPECT_TRUE(buses_keep_apart(proper, routes)) << "reach " << reach;
-    for (int link = 0; link < kLinks; ++link)
-      ASSERT_EQ(routes[link].course != Course::kDirect, gap.moves(link));
+    EXPECT_EQ(tracks[0] > 0, reach > rules.layer_gap) << "reach " << reach;
 
-    gap.routes = alone;
-    std::iota(list.begin(), list.end(), 0);
-    EXPECT_LE(tracks, gap.route_set(list, floors) * 11 / 10) << "reach " << reach;
+    rules.routes = alone;
+    GapRouter router(rules);
+    for (int gap = 0; gap < count_of(tracks); ++gap)
+      EXPECT_EQ(tracks[gap], router.route(first_link[gap], first_link[gap + 1])) << "reach " << reach;
+    for (int link = 0; link < count_of(routes); ++link) {
+      ASSERT_EQ(routes[link].course, alone[link].course) << "link " << link;
+      if (routes[link].course == Course::kDirect) continue;
+      ASSERT_EQ(routes[link].track, alone[link].track) << "link " << link;
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // Gives each vertex of a strip its x, so that the weighted sideways length of the links is least. The strip
 // becomes a problem for network_simplex.h, in which the vertices of a straight stretch of a segment share one
-// variable.
+// variable. A Subgroup builds the problem, a layer at a time: one thread on the CPU, and a warp on the
+// device.
 //
 // Ensures:  neighbours in a layer keep their room. A border is straight, and lies at its fixed x if it has
 //           one.
@@ -9,7 +10,8 @@
 #include <cstdint>
 
 #include "core/layout/layered/network_simplex.h"
-#include "core/layout/layered/records.h"
+#include "core/layout/layered/passes/crossing_reduction.h"
+#include "core/layout/layered/passes/machine_arrays.h"
 
 namespace opweave::layered {
 
@@ -59,6 +61,19 @@ OPWEAVE_HOST_DEVICE inline Length room_for_title(const ProperView& graph, const 
   return border.size.width - kUsableMargin + reach;
 }
 
+// The solver's first tree joins each variable to an earlier one by its heaviest arc. `tree_arc(v)` is where
+// that goes, and must hold kNone.
+template <class TreeArc>
+OPWEAVE_HOST_DEVICE void choose_first_tree(const Arc* arcs, int arc_count, const TreeArc& tree_arc) {
+  for (int a = 0; a < arc_count; ++a) {
+    const Arc& arc = arcs[a];
+    int& chosen = tree_arc(most(arc.from, arc.to));
+    if (chosen == kNone ||
+        (arc.stretch_cost == arc.squeeze_cost && arc.stretch_cost > arcs[chosen].stretch_cost))
+      chosen = a;
+  }
+}
+
 // Task t places strip first_strip + t * stride.
 struct PlaceStrip {
   ProperView graph;
@@ -93,18 +108,16 @@ struct PlaceStrip {
             .arcs = take<Arc>(scratch, 4 * vertices + largest.layers + largest.links)};
   }
 
-  OPWEAVE_HOST_DEVICE void operator()(int task, Scratch scratch) const {
-    place(task, scratch, [this](const NetworkSimplex& system) { solve(system); });
+  [[nodiscard]] OPWEAVE_HOST_DEVICE std::int64_t work_limit(const NetworkSimplex& system) const {
+    return std::int64_t{steps_per_arc} * least(system.arc_count, 100'000);
   }
 
-  OPWEAVE_HOST_DEVICE void solve(const NetworkSimplex& system) const {
-    if (!system.solve(std::int64_t{steps_per_arc} * least(system.arc_count, 100'000))) system.approximate();
-  }
-
-  // Builds the problem, has `solver` solve it, and writes `x`. The solver must give the same result as
-  // solve().
-  template <class Solver>
-  OPWEAVE_HOST_DEVICE void place(int task, Scratch scratch, Solver solver) const {
+  // Builds the problem, has `solver` solve it, and writes `x`. The solver starts from choose_first_tree(),
+  // and approximates if it cannot finish within work_limit().
+  OPWEAVE_CALLS_HOST
+  template <class Subgroup, class Solver>
+  OPWEAVE_HOST_DEVICE void place(const Subgroup& subgroup, int task, const Memory& memory,
+                                 Solver solver) const {
     const int index = first_strip + task * stride;
     if (!first_shared.empty() && first_shared[index] == first_shared[index + 1]) return;
     Strip strip = strips[index];
@@ -114,32 +127,36 @@ struct PlaceStrip {
     strip.first_fixed = neighbours_placed || (!is_trial && index > 0 && strips[index - 1].is_wide);
     strip.last_fixed =
         neighbours_placed || (!is_trial && index + 1 < strips.size() && strips[index + 1].is_wide);
-    const Memory memory = carve(scratch);
     const int first = graph.first_vertex[strip.first], end = graph.first_vertex[strip.last + 1];
-    Problem problem{.system = {.variables = memory.variables, .variable_count = 1, .arcs = memory.arcs},
+    Problem problem{.system = {.variables = memory.variables,
+                               .variable_count = kFirstVertexVariable,
+                               .arcs = memory.arcs},
                     .variable_of = {memory.variable_of, first},
                     .right_of = memory.right_of};
     const int pressure = kPressurePerLayer * least(strip.last - strip.first + 4, 100'000);
     const int overflow = (is_tight ? 5 : 1) * kOverflowPressure * pressure;
     const Length reach = room[index] / 2;
-    for (const int strip_limit : {kLeftLimit, kRightLimit}) {
-      problem.add_variable();
-      problem.attract(kOrigin, strip_limit, 0, pressure);
-      problem.add(strip_limit == kLeftLimit
-                      ? Arc{.from = kOrigin, .to = strip_limit, .length = -reach, .squeeze_cost = overflow}
-                      : Arc{.from = kOrigin, .to = strip_limit, .length = reach, .stretch_cost = overflow});
-    }
+    add_in_turn(subgroup, problem, subgroup.member() == 0, [&](ArcWriter& arcs) {
+      problem.right_of[kLeftLimit] = kNone;
+      arcs.attract(kOrigin, kLeftLimit, 0, pressure);
+      arcs.add({.from = kOrigin, .to = kLeftLimit, .length = -reach, .squeeze_cost = overflow});
+      arcs.attract(kOrigin, kRightLimit, 0, pressure);
+      arcs.add({.from = kOrigin, .to = kRightLimit, .length = reach, .stretch_cost = overflow});
+    });
     for (int l = strip.first; l <= strip.last; ++l) {
-      make_variables(l, l - strip.first, problem);
-      add_arcs(strip, l, problem);
+      make_variables(subgroup, l, l - strip.first, problem);
+      subgroup.wait();
+      add_arcs(subgroup, strip, l, problem);
+      subgroup.wait();
     }
     const NetworkSimplex& system = problem.system;
     solver(system);
-    const bool is_held = strip.first_fixed || strip.last_fixed || problem.has_fixed_borders;
+    const bool is_held = subgroup.any(problem.has_fixed_borders) || strip.first_fixed || strip.last_fixed;
     const Length middle =
         is_held ? 0 : system.variables[kLeftLimit].x / 2 + system.variables[kRightLimit].x / 2;
-    for (int vertex = first; vertex < end; ++vertex)
+    for (int vertex = first + subgroup.member(); vertex < end; vertex += Subgroup::kSize)
       x[vertex] = system.variables[problem.variable_of[vertex]].x - middle;
+    subgroup.wait();
   }
 
  private:
@@ -149,23 +166,22 @@ struct PlaceStrip {
   static constexpr int kPressurePerLayer = 1, kOverflowPressure = 40, kBoxWeight = 6, kBundleWeight = 8,
                        kDoglegWeight = 40;
 
+  // Each member of the subgroup has its own, with the same counts.
   struct Problem {
     NetworkSimplex system;
     OffsetSpan<int> variable_of;
     Span<int> right_of;  // Per variable: its latest neighbour on the right.
     bool has_fixed_borders = false;
+  };
 
-    OPWEAVE_HOST_DEVICE int add_variable() {
-      system.variables[system.variable_count].tree_arc = right_of[system.variable_count] = kNone;
-      return system.variable_count++;
-    }
-    // The solver's first tree joins each variable to an earlier one by its heaviest arc.
+  struct ArcWriter {
+    Span<Arc> arcs;
+    int next;
+    bool only_counts;
+
     OPWEAVE_HOST_DEVICE void add(const Arc& arc) {
-      int& tree_arc = system.variables[most(arc.from, arc.to)].tree_arc;
-      if (tree_arc == kNone ||
-          (arc.stretch_cost == arc.squeeze_cost && arc.stretch_cost > system.arcs[tree_arc].stretch_cost))
-        tree_arc = system.arc_count;
-      system.arcs[system.arc_count++] = arc;
+      if (!only_counts) arcs[next] = arc;
+      ++next;
     }
     // Any other distance costs `weight` a unit.
     OPWEAVE_HOST_DEVICE void attract(int from, int to, Length distance, int weight) {
@@ -175,13 +191,24 @@ struct PlaceStrip {
     OPWEAVE_HOST_DEVICE void require_distance(int left, int right, Length distance, int weight = 0) {
       add({.from = left, .to = right, .length = distance, .stretch_cost = weight, .squeeze_cost = kInfinite});
     }
-    // The same for neighbours in a layer. A pair that is still side by side in the next layer needs no second
-    // arc.
-    OPWEAVE_HOST_DEVICE void keep_apart(int left, int right, Length distance, int weight = 0) {
-      if (right_of[left] != right) require_distance(left, right, distance, weight);
-      right_of[left] = right;
-    }
   };
+
+  // Appends the arcs that `write` gives for each member that `takes_part`, in the order of the members. A
+  // subgroup of several first counts them.
+  template <class Subgroup, class Write>
+  OPWEAVE_HOST_DEVICE static void add_in_turn(const Subgroup& subgroup, Problem& problem, bool takes_part,
+                                              Write write) {
+    int& count = problem.system.arc_count;
+    constexpr bool kIsAlone = Subgroup::kSize == 1;
+    ArcWriter arcs{.arcs = problem.system.arcs, .next = kIsAlone ? count : 0, .only_counts = !kIsAlone};
+    if (takes_part) write(arcs);
+    if constexpr (kIsAlone) {
+      count = arcs.next;
+    } else {
+      arcs = {.arcs = arcs.arcs, .next = subgroup.sum_before(arcs.next, count), .only_counts = false};
+      if (takes_part) write(arcs);
+    }
+  }
 
   [[nodiscard]] OPWEAVE_HOST_DEVICE int slot_above(int slot) const {
     return slot_of_vertex[graph.first_half_link_of(vertex_in_slot[slot], kAbove).other];
@@ -198,121 +225,162 @@ struct PlaceStrip {
     return (depth & -depth) * std::int64_t{kMostBends} > lane.last_layer - lane.first_layer;
   }
 
+  // Gives each vertex of the layer a variable. A vertex shares the variable of its segment's vertex above,
+  // which keeps the segment straight. A lane gets a new one where it may bend, and where it crosses another
+  // lane or a border, since two straight things cannot cross.
+  //
   // Lanes may also bend wherever a box begins or ends. A straight lane would force boxes of different layers
   // into a staircase. Besides, fixed borders are only known to leave enough room within a run of layers that
   // have the same borders.
-  [[nodiscard]] OPWEAVE_HOST_DEVICE bool boxes_change_above(int layer) const {
-    for (int vertex = graph.first_vertex[layer - 1]; vertex < graph.first_vertex[layer + 1]; ++vertex) {
+  template <class Subgroup>
+  OPWEAVE_HOST_DEVICE void make_variables(const Subgroup& subgroup, int layer, int depth,
+                                          Problem& problem) const {
+    const int first = graph.first_vertex[layer], end = graph.first_vertex[layer + 1];
+    bool boxes_change = false, has_borders = false;
+    for (int vertex = graph.first_vertex[layer - (depth > 0)] + subgroup.member(); vertex < end;
+         vertex += Subgroup::kSize) {
       const Trait trait = graph.trait[vertex];
-      if (trait.is_border() && !trait.continues(vertex < graph.first_vertex[layer] ? kBelow : kAbove))
-        return true;
+      has_borders |= trait.is_border();
+      boxes_change |= trait.is_border() && !trait.continues(vertex < first ? kBelow : kAbove);
     }
+    boxes_change = subgroup.any(boxes_change);
+    // The next slot that holds a continuing border, and the slot above of the last segment that stayed
+    // straight.
+    int border = subgroup.any(has_borders) ? first : end, kept = kNone;
+    for (int base = first; base < end; base += Subgroup::kSize) {
+      const int slot = base + subgroup.member(), vertex = vertex_in_slot[least(slot, end - 1)];
+      const Trait trait = graph.trait[vertex];
+      int above = kNone;
+      if (slot < end && depth > 0 && trait.continues(kAbove) &&
+          (trait.is_border() || (!boxes_change && !may_bend_above(vertex, depth)))) {
+        above = slot_above(slot);
+        if (!trait.is_border() && crosses_next(slot, above, end, border)) above = kNone;
+      }
+      const bool is_straight =
+          above > subgroup.greatest_before(above, kept) || (above != kNone && trait.is_border());
+      const bool is_new = slot < end && !is_straight && trait.kind() != SegmentKind::kWall;
+      const int variable = subgroup.sum_before(is_new, problem.system.variable_count);
+      if (is_new) problem.right_of[variable] = kNone;
+      if (slot < end)
+        problem.variable_of[vertex] = is_new        ? variable
+                                      : is_straight ? problem.variable_of[vertex_in_slot[above]]
+                                                    : kOrigin;
+      if (fixed_x.empty()) continue;
+      const Length fixed = is_new && trait.is_border() ? fixed_x[graph.segment_of_vertex[vertex]] : kNotFixed;
+      problem.has_fixed_borders |= fixed != kNotFixed;
+      add_in_turn(subgroup, problem, fixed != kNotFixed,
+                  [&](ArcWriter& arcs) { arcs.attract(kOrigin, variable, fixed, kInfinite); });
+    }
+  }
+
+  // Whether a lane crosses the next segment on its right that comes from above, or the next such border.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool crosses_next(int slot, int above, int end, int& border) const {
+    int next = slot + 1;
+    while (next < end && !graph.trait[vertex_in_slot[next]].continues(kAbove)) ++next;
+    if (next < end && above > slot_above(next)) return true;
+    for (border = most(border, next); border < end; ++border)
+      if (const Trait trait = graph.trait[vertex_in_slot[border]];
+          trait.is_border() && trait.continues(kAbove))
+        return above > slot_above(border);
     return false;
   }
 
-  // Gives each vertex of the layer a variable. A vertex shares the variable of its segment's vertex above,
-  // which keeps the segment straight. A lane gets a new one where it may bend, and where it crosses another
-  // lane or a border, since two straight things cannot cross. `next` and `border` are the next slots that
-  // hold a continuing segment and a continuing border, and `kept` is the slot above of the last segment that
-  // stayed straight.
-  OPWEAVE_HOST_DEVICE void make_variables(int layer, int depth, Problem& problem) const {
-    const int end = graph.first_vertex[layer + 1];
-    const bool lanes_bend = depth > 0 && boxes_change_above(layer);
-    int next = graph.first_vertex[layer], border = next, kept = -1;
-    for (int slot = next; slot < end; ++slot) {
-      const int vertex = vertex_in_slot[slot];
-      if (graph.trait[vertex].kind() == SegmentKind::kWall) {
-        problem.variable_of[vertex] = kOrigin;
-        continue;
-      }
-      if (depth > 0 && graph.trait[vertex].continues(kAbove)) {
-        for (next = slot + 1; next < end && !graph.trait[vertex_in_slot[next]].continues(kAbove);) ++next;
-        for (border = most(border, slot); border < end; ++border)
-          if (const Trait trait = graph.trait[vertex_in_slot[border]];
-              trait.is_border() && trait.continues(kAbove))
-            break;
-        const int above = slot_above(slot);
-        if (border == slot || (above > kept && (next == end || above < slot_above(next)) &&
-                               (border == end || above < slot_above(border)) && !lanes_bend &&
-                               !may_bend_above(vertex, depth))) {
-          kept = above;
-          problem.variable_of[vertex] = problem.variable_of[vertex_in_slot[above]];
-          continue;
-        }
-      }
-      problem.variable_of[vertex] = problem.add_variable();
-      if (!fixed_x.empty() && fixed_x[graph.segment_of_vertex[vertex]] != kNotFixed) {
-        problem.attract(kOrigin, problem.variable_of[vertex], fixed_x[graph.segment_of_vertex[vertex]],
-                        kInfinite);
-        problem.has_fixed_borders = true;
-      }
-    }
-  }
-
   // Moves the first member with a link through the title's side of the box to the right of the title.
-  OPWEAVE_HOST_DEVICE void guard_title(int border_slot, Problem& problem) const {
+  OPWEAVE_HOST_DEVICE void guard_title(int border_slot, const Problem& problem, ArcWriter& arcs) const {
     const int left_border = vertex_in_slot[border_slot];
     const Segment& border = graph.segment_of(left_border);
     for (int slot = border_slot + 1;
          graph.segment_of_vertex[vertex_in_slot[slot]] != graph.segment_of_vertex[left_border] + 1; ++slot) {
       const int member = vertex_in_slot[slot];
       if (graph.degree(member, border.title_way) == 0) continue;
-      return problem.require_distance(problem.variable_of[left_border], problem.variable_of[member],
-                                      room_for_title(graph, border, member, has_ports));
+      return arcs.require_distance(problem.variable_of[left_border], problem.variable_of[member],
+                                   room_for_title(graph, border, member, has_ports));
     }
   }
 
   // Adds the arcs of a layer: one for each link, one for each pair of neighbours, and one for the width of
   // each box.
-  OPWEAVE_HOST_DEVICE void add_arcs(Strip strip, int layer, Problem& problem) const {
-    int left = kLeftLimit;
-    Length clearance = 0;
-    const Segment* lane_before = nullptr;
-    for (int slot = graph.first_vertex[layer]; slot < graph.first_vertex[layer + 1]; ++slot) {
-      const int vertex = vertex_in_slot[slot], variable = problem.variable_of[vertex];
-      const Trait trait = graph.trait[vertex];
-      if (trait.kind() == SegmentKind::kWall) continue;
-      for (int way = kAbove; way <= kBelow; ++way) {
-        const bool beyond = layer == (way == kAbove ? strip.first : strip.last);
-        if (beyond ? !(way == kAbove ? strip.first_fixed : strip.last_fixed) : way == kBelow) continue;
-        for (int t = graph.first_half_link[way][vertex]; t < graph.first_half_link[way][vertex + 1]; ++t) {
-          const HalfLink& half_link = graph.half_links[way][t];
-          if (graph.trait[half_link.other].kind() == SegmentKind::kWall) continue;
-          const int weight = trait.continues(way) && t == graph.first_half_link[way][vertex]
-                                 ? kDoglegWeight
-                                 : half_link.weight;
-          if (beyond) {
-            problem.attract(kOrigin, variable, x[half_link.other], weight);
-          } else if (problem.variable_of[half_link.other] != variable) {
-            const Length distance =
-                !has_ports ? 0
-                           : port_offset(graph, half_link) -
-                                 port_offset(graph, graph.half_links[kBelow][link_of_half_link_above[t]]);
-            problem.attract(problem.variable_of[half_link.other], variable, distance, weight);
-          }
+  template <class Subgroup>
+  OPWEAVE_HOST_DEVICE void add_arcs(const Subgroup& subgroup, Strip strip, int layer,
+                                    Problem& problem) const {
+    int first = graph.first_vertex[layer], end = graph.first_vertex[layer + 1];
+    if (first < end && graph.trait[first].kind() == SegmentKind::kWall) ++first, --end;
+    // The slot after the last stands for the right limit.
+    for (int base = first; base <= end; base += Subgroup::kSize) {
+      const int slot = base + subgroup.member();
+      add_in_turn(subgroup, problem, slot <= end, [&](ArcWriter& arcs) {
+        const int vertex = slot < end ? vertex_in_slot[slot] : kNone;
+        if (vertex != kNone) add_links(strip, layer, vertex, problem, arcs);
+        keep_apart(slot > first ? vertex_in_slot[slot - 1] : kNone, vertex, problem, arcs);
+        if (vertex != kNone && graph.trait[vertex].is_border())
+          add_box(slot, layer == strip.first, problem, arcs);
+      });
+    }
+  }
+
+  OPWEAVE_HOST_DEVICE void add_links(Strip strip, int layer, int vertex, const Problem& problem,
+                                     ArcWriter& arcs) const {
+    constexpr int kSample = 4;
+    const int variable = problem.variable_of[vertex];
+    const Trait trait = graph.trait[vertex];
+    for (int way = kAbove; way <= kBelow; ++way) {
+      const bool beyond = layer == (way == kAbove ? strip.first : strip.last);
+      if (beyond ? !(way == kAbove ? strip.first_fixed : strip.last_fixed) : way == kBelow) continue;
+      const int first = graph.first_half_link[way][vertex], end = graph.first_half_link[way][vertex + 1];
+      for (int t = first; t < end; ++t) {
+        const HalfLink half_link = graph.half_links[way][t];
+        if (graph.trait[half_link.other].kind() == SegmentKind::kWall) continue;
+        // A fourth of the lightest parallel links, as between two pieces that a guide keeps in line, stand
+        // for all.
+        const bool is_sampled =
+            half_link.weight == 1 && t > first && graph.half_links[way][t - 1].other == half_link.other;
+        if (is_sampled && (t - first) % kSample != 0) continue;
+        const int weight = is_sampled                           ? kSample
+                           : trait.continues(way) && t == first ? kDoglegWeight
+                                                                : half_link.weight;
+        if (beyond) {
+          arcs.attract(kOrigin, variable, x[half_link.other], weight);
+        } else if (problem.variable_of[half_link.other] != variable) {
+          const Length distance =
+              !has_ports ? 0
+                         : port_offset(graph, half_link) -
+                               port_offset(graph, graph.half_links[kBelow][link_of_half_link_above[t]]);
+          arcs.attract(problem.variable_of[half_link.other], variable, distance, weight);
         }
       }
-      const Segment& segment = graph.segment_of(vertex);
-      const bool is_lane = trait.kind() == SegmentKind::kLane;
-      if (bundled_pitch != kNone && is_lane && lane_before != nullptr &&
-          lane_before->climbs == segment.climbs) {
-        problem.keep_apart(left, variable, bundled_pitch, kBundleWeight);
-      } else {
-        problem.keep_apart(left, variable, clearance + segment.left);
-      }
-      lane_before = is_lane ? &segment : nullptr;
-      left = variable;
-      clearance = segment.right;
-      if (guards_title(graph, vertex)) guard_title(slot, problem);
-      if (trait.kind() == SegmentKind::kRightBorder && (layer == strip.first || !trait.continues(kAbove))) {
-        int left_border = slot - 1;
-        while (graph.segment_of_vertex[vertex_in_slot[left_border]] != graph.segment_of_vertex[vertex] - 1)
-          --left_border;
-        problem.require_distance(problem.variable_of[vertex_in_slot[left_border]], variable,
-                                 graph.segments[graph.segment_of_vertex[vertex] - 1].size.width, kBoxWeight);
-      }
     }
-    problem.keep_apart(left, kRightLimit, clearance);
+  }
+
+  // For two neighbours in a layer, of which kNone is a limit. A pair that is still side by side in the next
+  // layer needs no second arc.
+  OPWEAVE_HOST_DEVICE void keep_apart(int left, int right, const Problem& problem, ArcWriter& arcs) const {
+    const int from = left == kNone ? kLeftLimit : problem.variable_of[left],
+              to = right == kNone ? kRightLimit : problem.variable_of[right];
+    if (problem.right_of[from] == to) return;
+    if (arcs.only_counts) return arcs.add({});
+    problem.right_of[from] = to;
+    const auto is_lane = [&](int vertex) {
+      return vertex != kNone && graph.trait[vertex].kind() == SegmentKind::kLane;
+    };
+    if (bundled_pitch != kNone && is_lane(left) && is_lane(right) &&
+        graph.segment_of(left).climbs == graph.segment_of(right).climbs)
+      return arcs.require_distance(from, to, bundled_pitch, kBundleWeight);
+    arcs.require_distance(from, to,
+                          (left == kNone ? 0 : graph.segment_of(left).right) +
+                              (right == kNone ? 0 : graph.segment_of(right).left));
+  }
+
+  OPWEAVE_HOST_DEVICE void add_box(int slot, bool is_top, const Problem& problem, ArcWriter& arcs) const {
+    const int border = vertex_in_slot[slot];
+    if (guards_title(graph, border)) guard_title(slot, problem, arcs);
+    if (graph.trait[border].kind() != SegmentKind::kRightBorder ||
+        (!is_top && graph.trait[border].continues(kAbove)))
+      return;
+    if (arcs.only_counts) return arcs.add({});
+    const int segment = graph.segment_of_vertex[border] - 1;
+    while (graph.segment_of_vertex[vertex_in_slot[slot]] != segment) --slot;
+    arcs.require_distance(problem.variable_of[vertex_in_slot[slot]], problem.variable_of[border],
+                          graph.segments[segment].size.width, kBoxWeight);
   }
 };
 

@@ -27,6 +27,14 @@ struct SingleThread {
   OPWEAVE_HOST_DEVICE void wait() const {}
   [[nodiscard]] OPWEAVE_HOST_DEVICE bool any(bool mine) const { return mine; }
   [[nodiscard]] OPWEAVE_HOST_DEVICE std::int64_t greatest(std::int64_t mine) const { return mine; }
+  // Each joins `running` with the values of the members before this one, and leaves it joined with those of
+  // all.
+  OPWEAVE_HOST_DEVICE int sum_before(int mine, int& running) const { return (running += mine) - mine; }
+  OPWEAVE_HOST_DEVICE int greatest_before(int mine, int& running) const {
+    const int before = running;
+    running = most(running, mine);
+    return before;
+  }
   // The quickest memory that holds a layer of this width.
   [[nodiscard]] OPWEAVE_HOST_DEVICE SweepScratch nearest(const SweepScratch& scratch, int /*width*/) const {
     return scratch;

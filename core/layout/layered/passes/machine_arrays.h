@@ -29,6 +29,10 @@ struct MachineArrays {
   [[nodiscard]] Span<const T> share(const std::vector<T, Allocator>& values) const {
     return Span<const T>(machine.share(values), values.size());
   }
+  template <class T>
+  [[nodiscard]] Span<T> lend(std::vector<T>& values) const {
+    return Span<T>(machine.lend(values), values.size());
+  }
   [[nodiscard]] ProperView share_graph(const Plan& plan) const {
     return view_of(plan.sparse, plan.proper, [this](const auto& values) { return this->share(values); });
   }
@@ -88,15 +92,6 @@ struct WorkgroupLoops {
     for (int i = first; i < end && member > 0; ++i) values[i] = join(before, values[i]);
     workgroup.wait();
   }
-};
-
-// Runs a functor whose every call is long as a task, so that the machine spreads even a few over its threads.
-template <class Functor>
-struct AsTask {
-  Functor functor;
-
-  OPWEAVE_HOST_DEVICE static void carve(Scratch& /*scratch*/) {}
-  OPWEAVE_HOST_DEVICE void operator()(int task, Scratch /*scratch*/) const { functor(task); }
 };
 
 // Room for Machine::sort, which orders entries by their keys and keeps equal ones in order.

@@ -19,7 +19,8 @@
 
 namespace opweave::layered {
 
-// The next three functions suit a device. cpu.cpp has overloads of them for the CPU.
+// The next three functions suit a device. cpu.cpp has overloads of them for the CPU. It also has the CPU's
+// place_strips(), and cuda/placing.cuh the device's.
 
 template <class Machine>
 void order_strips(Machine& machine, const OrderStrip& ordering) {
@@ -27,8 +28,8 @@ void order_strips(Machine& machine, const OrderStrip& ordering) {
 }
 
 template <class Machine>
-void place_strips(Machine& machine, int count, const PlaceStrip& placing) {
-  machine.for_each_task(count, placing);
+std::vector<int> route_gaps(Machine& machine, const BusRules& rules, const std::vector<int>& first_link) {
+  return route_at_once(machine, rules, first_link);
 }
 
 // Counts each edge's points, sums the counts, and then draws every edge in its place.
@@ -209,22 +210,6 @@ class Passes {
                         PlaceWalls{.graph = graph_, .column_extent = arrays_.share(column_extent_), .x = x_});
   }
 
-  // Returns the number of tracks in each gap.
-  std::vector<int> route_gaps(RouteGap routing) {
-    std::vector<int> tracks = arrays_.template compute<int>(sparse_.layer_count, [&](Span<int> needed) {
-      routing.tracks = needed;
-      return routing;
-    });
-    const auto links_below = [&](int l) { return proper_.first_link(l + 1) - proper_.first_link(l); };
-    const int most_links = greatest_of(sparse_.layer_count, links_below);
-    if (most_links <= RouteGap::kMostLinks) return tracks;
-    WideRouting<Machine> wide(machine_, routing, most_links);
-    for (int l = 0; l < sparse_.layer_count; ++l)
-      if (links_below(l) > RouteGap::kMostLinks)
-        tracks[l] = wide.route(proper_.first_link(l), links_below(l));
-    return tracks;
-  }
-
   Layout route_edges() {
     const LayoutInput& input = job_.input;
     const int segments = count_of(sparse_.segments);
@@ -247,13 +232,11 @@ class Passes {
     machine_.for_each(vertices_,
                       PlaceTerminals{.placed = placed, .lists = {scratch[0], scratch[1]}, .routes = routes});
     machine_.for_each(count_of(sparse_.legs), RouteFlatLeg{.placed = placed, .routes = routes});
-    const std::vector<int> tracks = route_gaps({.graph = graph_,
-                                                .layer_gap = input.layer_gap,
-                                                .shape = input.edge_shape,
-                                                .lists = scratch[0],
-                                                .floors = scratch[1],
-                                                .routes = routes,
-                                                .tracks = {}});
+    std::vector<int> first_link(sparse_.layer_count + 1);
+    for_each_index(count_of(first_link), [&](int l) { first_link[l] = proper_.first_link(l); });
+    const std::vector<int> tracks = route_gaps(
+        machine_, BusRules{.layer_gap = input.layer_gap, .shape = input.edge_shape, .routes = routes},
+        first_link);
     assert(buses_keep_apart(proper_, arrays_.copy_to_host(routes)));
     const Span<int> outermost_dogleg = make<int>(std::size_t{2} * segments);
     machine_.for_each(segments,

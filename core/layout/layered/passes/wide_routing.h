@@ -1,236 +1,230 @@
-// Routes a gap with too many links for one thread, by the rules of RouteGap. The machine sorts the links and
-// finds the sets that overlap. A small set is routed by one thread. A large one, a *crowd*, is sorted into
-// buses by the machine and cut into pieces, which get their tracks apart and are then stacked.
+// Routes all links of a run of gaps at once, by the rules of buses.h, with loops, scans and sorts. A device
+// routes a whole drawing so, and the CPU a gap that is too large for one thread.
 //
-// Ensures:  different buses that overlap have different tracks.
-// Cost:     O(links), apart from the sorts within small sets.
+// The sorts are stable and take keys of 32 bits, so an order within each gap or set takes two: one by the
+// key, and one by the gap or the set.
+//
+// Cost:     O(links), in 6 sorts and 5 scans however many gaps there are.
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
-#include "core/layout/layered/passes/edge_routing.h"
-#include "core/layout/layered/passes/machine_arrays.h"
+#include "core/layout/layered/passes/buses.h"
 
 namespace opweave::layered {
 
-// More overlapping links than this are a crowd. It is also the length of a crowd's pieces.
-inline constexpr int kLargestSet = 1024;
+// The arrays of all steps. Those that are per entry follow the list of the moving links.
+struct RoutedLinks {
+  BusRules rules;
+  Span<const int> first_link;  // Per gap, and one more.
+  Span<std::int64_t> moving;   // Per link: how many of those up to it move.
+  Span<std::uint64_t> list{}, spare{};
+  Span<std::int64_t> first_of_set{}, numbers{};  // Per entry.
+  // At the first entry of each set.
+  Span<int> end_of_set{};
+  Span<Verdict> verdict{};
+  Span<int> floors{};  // Scratch, per entry.
+  Span<int> tracks{};  // Per gap.
 
-// A stretch of the list of a gap's moving links.
-struct Crowd {
-  int first = 0, count = 0;
-};
-
-// A key that sorts as the signed number does.
-OPWEAVE_HOST_DEVICE constexpr std::uint32_t ascending(Length x) {
-  return static_cast<std::uint32_t>(x) ^ 0x80000000U;
-}
-
-struct CountMoving {
-  RouteGap gap;
-  int first_link;
-  Span<std::int64_t> moving;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const { moving[i] = gap.moves(first_link + i); }
-};
-
-struct EnterByLowEnd {
-  RouteGap gap;
-  int first_link;
-  Span<const std::int64_t> moving;  // Their running sum.
-  Span<std::uint64_t> entries;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    if (const int link = first_link + i; gap.moves(link))
-      entries[moving[i] - 1] = SortRoom::entry(ascending(gap.low(link)), link);
-  }
-};
-
-// Writes each link's high end, with its direction in the lowest bit.
-struct ListReach {
-  RouteGap gap;
-  Span<const std::uint64_t> entries;
-  Span<int> list;
-  Span<std::int64_t> reach;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    const int link = list[i] = SortRoom::value_of(entries[i]);
-    reach[i] = std::int64_t{gap.high(link)} * 2 + gap.rightwards(link);
-  }
-};
-
-// The running maximum of the results is the first link of each link's set.
-struct StartSets {
-  RouteGap gap;
-  Span<const int> list;
-  Span<const std::int64_t> reach;  // Their running maximum.
-  Span<std::int64_t> first_of_set;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    const bool overlaps =
-        i > 0 && gap.overlaps(list[i], static_cast<Length>(reach[i - 1] >> 1), (reach[i - 1] & 1) != 0);
-    first_of_set[i] = overlaps ? 0 : i;
-  }
-};
-
-// The last link of each set routes it, or lists it as a crowd.
-struct RouteSets {
-  RouteGap gap;
-  Span<int> list, floors;
-  Span<const std::int64_t> first_of_set;
-  Span<std::int64_t> tracks;
-  Span<Crowd> crowds;  // Per kLargestSet links, among which at most one crowd starts.
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    tracks[i] = 0;
-    if (i + 1 < list.size() && first_of_set[i + 1] == first_of_set[i]) return;
-    const auto first = static_cast<int>(first_of_set[i]), count = i + 1 - first;
-    if (count > kLargestSet) {
-      crowds[first / kLargestSet] = {first, count};
-    } else {
-      tracks[i] = gap.route_set(list.subspan(first, count), floors.subspan(first, count));
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int link(int i) const { return SortRoom::value_of(list[i]); }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int gap_of(int link) const {
+    int low = 0;
+    for (int high = first_link.size() - 1; low + 1 < high;) {
+      const int middle = (low + high) / 2;
+      (first_link[middle] <= link ? low : high) = middle;
     }
+    return low;
+  }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int first(int i) const { return static_cast<int>(first_of_set[i]); }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE LinkList set_of(int i) const {
+    return list.subspan(first(i), end_of_set[first(i)] - first(i));
+  }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool has_buses(int i) const {
+    return verdict[first(i)] != Verdict::kCurves;
   }
 };
 
-// Brings the links of each bus together. A drawing is less than 2^30 wide, so 30 bits tell one x from
-// another.
-struct EnterByBus {
-  RouteGap gap;
-  Span<const int> list;
-  Span<std::uint64_t> entries;
+// In the order in which they run.
+enum class RoutingStep : std::uint8_t {
+  kCountMoving,
+  kEnterByLowEnd,
+  kEnterByGap,
+  kListReach,
+  kStartSets,
+  kMarkSets,
+  kJudgeSets,
+  kEnterByBus,
+  kEnterBySet,
+  kFormBuses,
+  kNumberTracks,
+  kSetHeights,
+  kCountTracks
+};
+
+// All steps are one functor, and so one kernel to compile. Every thread of a launch takes the same branch.
+struct RouteLinks : RoutedLinks {
+  RoutingStep step = RoutingStep::kCountMoving;
 
   OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    const int link = list[i];
-    const std::uint32_t hub = gap.hub(link), x = gap.routes[link].x[hub];
-    entries[i] = SortRoom::entry(x << 2U | hub << 1U | std::uint32_t{gap.rightwards(link)}, link);
-  }
-};
-
-struct ListEntries {
-  Span<const std::uint64_t> entries;
-  Span<int> list;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const { list[i] = SortRoom::value_of(entries[i]); }
-};
-
-// The first link of each bus enters all of its links, in the order in which buses get their tracks.
-struct EnterByStart {
-  RouteGap gap;
-  Span<const int> list;
-  Span<std::uint64_t> entries;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    if (!gap.starts_bus(list, i)) return;
-    const int end = gap.bus_end(list, i);
-    const Length start = gap.form_bus(list.subspan(i, end - i));
-    const std::uint32_t key = std::uint32_t{!gap.rightwards(list[i])} << 31U | ascending(-start) >> 1U;
-    for (int k = i; k < end; ++k) entries[k] = SortRoom::entry(key, list[k]);
-  }
-};
-
-// A piece holds the buses that start within its kLargestSet links. This runs twice: first it numbers the
-// tracks of each piece and counts them, and then, with the running sum of the counts, it sets their heights.
-struct StackPiece {
-  RouteGap gap;
-  Span<const int> list;
-  Span<int> floors;
-  Span<std::int64_t> tracks;  // Per piece.
-  bool sets_heights = false;
-
-  OPWEAVE_HOST_DEVICE void operator()(int piece) const {
-    const int limit = least((piece + 1) * kLargestSet, list.size());
-    int first = piece * kLargestSet;
-    while (first < limit && !gap.starts_bus(list, first)) ++first;
-    const int count = first == limit ? 0 : gap.bus_end(list, limit - 1) - first;
-    if (sets_heights) {
-      gap.set_heights(list.subspan(first, count), piece == 0 ? 0 : tracks[piece - 1],
-                      tracks[tracks.size() - 1]);
-    } else {
-      tracks[piece] = gap.number_tracks(list.subspan(first, count), floors.subspan(first, count));
+    switch (step) {
+      case RoutingStep::kCountMoving:
+        return void(moving[i] = rules.moves(first_link[0] + i));
+      case RoutingStep::kEnterByLowEnd:
+      case RoutingStep::kEnterByBus:
+        return enter(i);
+      case RoutingStep::kEnterByGap:
+        return void(list[i] = SortRoom::entry(gap_of(link(i)), link(i)));
+      case RoutingStep::kListReach:
+        return void(numbers[i] =
+                        std::int64_t{gap_of(link(i))} << BusRules::kReachBits | rules.reach(link(i)));
+      case RoutingStep::kStartSets:
+        return start_set(i);
+      case RoutingStep::kMarkSets:
+        return mark_set(i);
+      case RoutingStep::kJudgeSets:
+        if (first(i) == i && has_buses(i)) verdict[i] = rules.judge(set_of(i));
+        return;
+      case RoutingStep::kEnterBySet:
+        return void(list[i] = SortRoom::entry(rules.routes[link(i)].track, link(i)));
+      case RoutingStep::kFormBuses:
+        return form_bus(i);
+      case RoutingStep::kNumberTracks:
+        return number_tracks(i);
+      case RoutingStep::kSetHeights:
+        return set_height(i);
+      case RoutingStep::kCountTracks:
+        return count_tracks(i);
     }
-  }
-};
-
-template <class Machine>
-class WideRouting {
- public:
-  WideRouting(Machine& machine, const RouteGap& gap, std::size_t most_links)
-      : machine_(machine), arrays_{machine}, gap_(gap) {
-    for (Span<std::int64_t>& numbers : numbers_) numbers = arrays_.template make<std::int64_t>(most_links);
-    room_ = {arrays_.template make<std::uint64_t>(most_links),
-             arrays_.template make<std::uint64_t>(most_links)};
-    crowds_ = arrays_.template make<Crowd>(most_links / kLargestSet + 1);
-  }
-
-  // Returns the number of tracks that the gap with these links needs.
-  int route(int first_link, int links) {
-    const Span<std::int64_t> moving = numbers_[0].subspan(0, links);
-    machine_.for_each(links, CountMoving{.gap = gap_, .first_link = first_link, .moving = moving});
-    arrays_.running_sum(moving);
-    const auto count = static_cast<int>(arrays_.last_of(moving));
-    if (count == 0) return 0;
-    machine_.for_each(
-        links,
-        EnterByLowEnd{.gap = gap_, .first_link = first_link, .moving = moving, .entries = room_.entries});
-    room_.sort(machine_, count);
-
-    const Span<int> list = gap_.lists.subspan(first_link, count),
-                    floors = gap_.floors.subspan(first_link, count);
-    const Span<std::int64_t> reach = numbers_[0].subspan(0, count),
-                             first_of_set = numbers_[1].subspan(0, count);
-    machine_.for_each(count, ListReach{.gap = gap_, .entries = room_.entries, .list = list, .reach = reach});
-    arrays_.running_max(reach);
-    machine_.for_each(count,
-                      StartSets{.gap = gap_, .list = list, .reach = reach, .first_of_set = first_of_set});
-    arrays_.running_max(first_of_set);
-
-    const Span<std::int64_t> tracks = reach;
-    const Span<Crowd> crowds = crowds_.subspan(0, count / kLargestSet + 1);
-    machine_.for_each(crowds.size(), Fill<Crowd>{.values = crowds.data(), .value = {}});
-    machine_.for_each(count, RouteSets{.gap = gap_,
-                                       .list = list,
-                                       .floors = floors,
-                                       .first_of_set = first_of_set,
-                                       .tracks = tracks,
-                                       .crowds = crowds});
-    arrays_.running_max(tracks);
-    std::int64_t needed = arrays_.last_of(tracks);
-    for (const Crowd crowd : arrays_.copy_to_host(crowds))
-      if (crowd.count > 0)
-        needed = most(needed, route_crowd(list.subspan(crowd.first, crowd.count),
-                                          floors.subspan(crowd.first, crowd.count)));
-    return static_cast<int>(least<std::int64_t>(needed, RouteGap::kMostTracks));
   }
 
  private:
-  std::int64_t route_crowd(Span<int> list, Span<int> floors) {
-    const int count = list.size();
-    const auto sort_list = [&] {
-      room_.sort(machine_, count);
-      machine_.for_each(count, ListEntries{.entries = room_.entries, .list = list});
-    };
-    machine_.for_each(count, EnterByBus{.gap = gap_, .list = list, .entries = room_.entries});
-    sort_list();
-    machine_.for_each(count, EnterByStart{.gap = gap_, .list = list, .entries = room_.entries});
-    sort_list();
-
-    const int pieces = (count + kLargestSet - 1) / kLargestSet;
-    StackPiece stacking{
-        .gap = gap_, .list = list, .floors = floors, .tracks = numbers_[0].subspan(0, pieces)};
-    machine_.for_each_task(pieces, AsTask<StackPiece>{stacking});
-    arrays_.running_sum(stacking.tracks);
-    stacking.sets_heights = true;
-    machine_.for_each_task(pieces, AsTask<StackPiece>{stacking});
-    return arrays_.last_of(stacking.tracks);
+  // Lists the moving links in the order of their numbers, which decides between equal keys.
+  OPWEAVE_HOST_DEVICE void enter(int i) const {
+    const int link = first_link[0] + i;
+    if (!rules.moves(link)) return;
+    list[moving[i] - 1] =
+        SortRoom::entry(step == RoutingStep::kEnterByBus ? rules.bus_key(link) : rules.low_key(link), link);
   }
 
-  Machine& machine_;
-  MachineArrays<Machine> arrays_;
-  RouteGap gap_;
-  Span<std::int64_t> numbers_[2];
-  SortRoom room_;
-  Span<Crowd> crowds_;
+  // `numbers` has the running maximum of the reaches. That of the results is the first entry of each set.
+  OPWEAVE_HOST_DEVICE void start_set(int i) const {
+    constexpr std::int64_t kGap = std::int64_t{1} << BusRules::kReachBits;
+    const bool overlaps =
+        i > 0 && numbers[i - 1] / kGap == numbers[i] / kGap && rules.overlaps(link(i), numbers[i - 1] % kGap);
+    first_of_set[i] = overlaps ? 0 : i;
+    verdict[i] = Verdict::kCurves;
+  }
+
+  // Until it has its track, a link's route names its set. Several threads may write the same verdict.
+  OPWEAVE_HOST_DEVICE void mark_set(int i) const {
+    rules.routes[link(i)].track = first(i);
+    numbers[i] = 0;
+    if (i + 1 == list.size() || first(i + 1) != first(i)) end_of_set[first(i)] = i + 1;
+    if (!rules.is_slight(link(i))) set_to(verdict[first(i)], Verdict::kRightwardsFirst);
+  }
+
+  // The first link of each bus enters all of its links into `spare`.
+  OPWEAVE_HOST_DEVICE void form_bus(int i) const {
+    if (!has_buses(i)) return void(spare[i] = list[i]);
+    const LinkList set = set_of(i);
+    if (!rules.starts_bus(set, i - first(i))) return;
+    const int end = first(i) + rules.bus_end(set, i - first(i));
+    const std::uint32_t key = rules.form_bus(list.subspan(i, end - i), verdict[first(i)]);
+    for (int k = i; k < end; ++k) spare[k] = SortRoom::entry(key, link(k));
+  }
+
+  // Each piece leaves its number of tracks at its last entry.
+  OPWEAVE_HOST_DEVICE void number_tracks(int i) const {
+    if ((i - first(i)) % BusRules::kPiece != 0 || !has_buses(i)) return;
+    const BusRules::Piece piece = rules.piece_from(set_of(i), i - first(i));
+    const int from = first(i) + piece.first, count = piece.end - piece.first;
+    if (count > 0)
+      numbers[from + count - 1] = rules.number_tracks(list.subspan(from, count), floors.subspan(from, count));
+  }
+
+  // `numbers` has the running sum of the tracks. The running maximum of `spare` then has each gap's.
+  OPWEAVE_HOST_DEVICE void set_height(int i) const {
+    const auto before = [&](int k) { return k == 0 ? 0 : numbers[k - 1]; };
+    const std::int64_t total = before(end_of_set[first(i)]) - before(first(i));
+    if (has_buses(i)) rules.set_height(link(i), before(i) - before(first(i)), total);
+    spare[i] = SortRoom::entry(gap_of(link(i)), static_cast<int>(total));
+  }
+
+  OPWEAVE_HOST_DEVICE void count_tracks(int gap) const {
+    const auto entries_before = [&](int g) {
+      return first_link[g] == first_link[0] ? 0 : moving[first_link[g] - first_link[0] - 1];
+    };
+    const std::int64_t end = entries_before(gap + 1);
+    tracks[gap] =
+        end == entries_before(gap) ? 0 : least(SortRoom::value_of(spare[end - 1]), +BusRules::kMostTracks);
+  }
+
+  OPWEAVE_HOST_DEVICE static void set_to(Verdict& shared, Verdict value) {
+#ifdef __CUDA_ARCH__
+    shared = value;
+#else
+    std::atomic_ref(shared).store(value, std::memory_order_relaxed);
+#endif
+  }
 };
+
+// Returns the number of tracks in each gap. `first_link` has the first link of each, and one more.
+template <class Machine>
+std::vector<int> route_at_once(Machine& machine, const BusRules& rules, const std::vector<int>& first_link) {
+  const MachineArrays<Machine> arrays{machine};
+  const int gaps = count_of(first_link) - 1, links = first_link.back() - first_link.front();
+  std::vector<int> tracks(gaps);
+  if (links == 0) return tracks;
+  RouteLinks work{{.rules = rules,
+                   .first_link = arrays.share(first_link),
+                   .moving = arrays.template make<std::int64_t>(links)}};
+  const auto run = [&](RoutingStep step, int count) {
+    work.step = step;
+    machine.for_each(count, work);
+  };
+  run(RoutingStep::kCountMoving, links);
+  arrays.running_sum(work.moving);
+  const auto count = static_cast<int>(arrays.last_of(work.moving));
+  if (count == 0) return tracks;
+  work.list = arrays.template make<std::uint64_t>(count);
+  work.spare = arrays.template make<std::uint64_t>(count);
+  work.first_of_set = arrays.template make<std::int64_t>(count);
+  work.numbers = arrays.template make<std::int64_t>(count);
+  work.end_of_set = arrays.template make<int>(count);
+  work.verdict = arrays.template make<Verdict>(count);
+  work.floors = arrays.template make<int>(count);
+  work.tracks = arrays.lend(tracks);
+  const auto sort_within = [&](RoutingStep group) {
+    for (const bool by_group : {false, true}) {
+      if (by_group) run(group, count);
+      if (machine.sort(work.list.data(), work.spare.data(), count) != work.list.data())
+        exchange(work.list, work.spare);
+    }
+  };
+
+  run(RoutingStep::kEnterByLowEnd, links);
+  sort_within(RoutingStep::kEnterByGap);
+  run(RoutingStep::kListReach, count);
+  arrays.running_max(work.numbers);
+  run(RoutingStep::kStartSets, count);
+  arrays.running_max(work.first_of_set);
+  run(RoutingStep::kMarkSets, count);
+  run(RoutingStep::kJudgeSets, count);
+
+  run(RoutingStep::kEnterByBus, links);
+  sort_within(RoutingStep::kEnterBySet);
+  run(RoutingStep::kFormBuses, count);
+  exchange(work.list, work.spare);
+  sort_within(RoutingStep::kEnterBySet);
+
+  run(RoutingStep::kNumberTracks, count);
+  arrays.running_sum(work.numbers);
+  run(RoutingStep::kSetHeights, count);
+  arrays.running_max({reinterpret_cast<std::int64_t*>(work.spare.data()), static_cast<std::size_t>(count)});
+  run(RoutingStep::kCountTracks, gaps);
+  machine.fetch(tracks, work.tracks.data());
+  return tracks;
+}
 
 }  // namespace opweave::layered
