@@ -19,6 +19,8 @@ SMALL, LARGE = 10_000, 100_000
 WITHOUT_CROSSINGS = ("tree", "randtree", "grid")
 # Graphviz reads deeply nested groups so slowly that its time would be no measure.
 PARSED_INSTEAD = {"nest": "short"}
+# In parse times, for the kinds that are most like networks.
+TIGHTER_LIMITS = {"nas": 0.35, "short": 0.35}
 
 
 def generate(bench: Bench, kind: str, nodes: int, seed: int = 1) -> Path:
@@ -40,7 +42,7 @@ def score(bench: Bench, graph: Path, *flags: str) -> dict[str, float]:
 def speed(bench: Bench, kind: str) -> Iterator[Target]:
     small, large = (bench.layout_stats(generate(bench, kind, n), "-q")["layout"] for n in (SMALL, LARGE))
     parse_time = bench.seconds(["gc", "-n", generate(bench, PARSED_INSTEAD.get(kind, kind), LARGE)])
-    yield Target(f"{kind}, {large:.2f} s", large / parse_time, 1.5, "parse times")
+    yield Target(f"{kind}, {large:.2f} s", large / parse_time, TIGHTER_LIMITS.get(kind, 1.5), "parse times")
     if large > 0.2:
         yield Target(f"{kind}, ten times the nodes", large / small, 13, "times the time")
 
@@ -82,7 +84,7 @@ def main() -> int:
     missed = 0
     for kind in options.kinds or known:
         with tempfile.TemporaryDirectory() as scratch:
-            bench = Bench(options.program, options.program, options.shared, Path(scratch), options.runs)
+            bench = Bench(options.program, options.shared, Path(scratch), options.runs)
             for group in options.only or GROUPS:
                 for target in GROUPS[group](bench, kind):
                     print(target, flush=True)

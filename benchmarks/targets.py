@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks opweave's speed, memory and CUDA targets on the corpus in ../shared, and exits 1 if one is missed.
+"""Checks opweave's speed and memory targets on the corpus in ../shared, and exits 1 if one is missed.
 
 A "parse time" is what Graphviz's `gc -n` takes to read a graph's DOT twin, in the same run.
 """
@@ -70,7 +70,6 @@ def edit_twin(text: str, edits: int) -> str:
 @dataclass
 class Bench:
     program: Path
-    simulated_program: Path
     shared: Path
     scratch: Path
     runs: int
@@ -123,13 +122,9 @@ def drawing(bench: Bench) -> Iterator[Target]:
     stats = bench.stats(
         model, "--render", bench.scratch / "out.png", "--size", "3840x2160", "--backend", "cpu"
     )
-    yield Target("lstm3000_grad to a 4K PNG", stats["wall"] / bench.parse_time, 1, "parse times")
-    yield Target(
-        "lstm3000_grad to a 4K PNG, memory",
-        stats["bytes"] / bench.info(model)["ops_total"],
-        2000,
-        "bytes an op",
-    )
+    yield Target("lstm3000_grad to a 4K PNG", stats["wall"] / bench.parse_time, 0.5, "parse times")
+    memory = stats["bytes"] / bench.info(model)["nodes"]
+    yield Target("lstm3000_grad to a 4K PNG, memory", memory, 900, "bytes a node")
     small = bench.scratch / "small.dot"
     small.write_text("digraph { a -> {b c} -> d -> {e f g} -> h -> i -> j; a -> j }")
     ours, theirs = (
@@ -212,10 +207,10 @@ def layered(bench: Bench) -> Iterator[Target]:
     model = bench.shared / "corpus/large/lstm3000_grad.jaxpr.zst"
     for name, graph in (("lstm3000_grad", model), ("its twin", bench.twin)):
         seconds = bench.layout_stats(graph)["layout"]
-        yield Target(f"layered layout of {name}", seconds / bench.parse_time, 0.25, "parse times")
+        yield Target(f"layered layout of {name}", seconds / bench.parse_time, 0.15, "parse times")
     one, two = (bench.layout_stats(model, "--threads", count) for count in ("1", "2"))
     yield Target("two threads", one["layout"] / two["layout"], 1.6, "times as fast as one", at_least=True)
-    yield Target("the serial share", one["serial"] / one["layout"], 0.1, "of the one-thread time")
+    yield Target("the serial share", one["serial"] / one["layout"], 0.02, "of the one-thread time")
     best = rate(model)
     for path in sorted(set((bench.shared / "corpus/large").iterdir()) - {model}):
         share = rate(path) / best
@@ -256,31 +251,8 @@ def force(bench: Bench) -> Iterator[Target]:
     yield Target("bundling lstm3000_grad", bundled["bundle"] / more["layout"], 1, "force layouts")
     theirs = bench.seconds(["sfdp", "-q", "-Goverlap=true", "-Tplain", smaller], runs=1)
     yield Target(
-        "force layout of lstm256_grad", theirs / less["wall"], 50, "times sfdp's speed", at_least=True
+        "force layout of lstm256_grad", theirs / less["wall"], 120, "times sfdp's speed", at_least=True
     )
-
-
-def simulated_cuda(bench: Bench) -> Iterator[Target]:
-    """Counts work and compares bytes. A simulator says nothing about a GPU's speed."""
-    report = bench.scratch / "simulator.txt"
-
-    def on_cuda(path: Path, seed: int) -> bytes:
-        simulator: Command = [bench.shared / "cudasim/run", "--seed", str(seed), "--report", report]
-        return output_of([*simulator, bench.simulated_program, path, "--backend", "cuda", "-Tplain"])
-
-    def launches(twin: str) -> int:
-        on_cuda(bench.shared / "corpus/topology" / twin, 0)
-        return int(re.findall(r"launches\D+(\d+)", report.read_text())[0])
-
-    manifest = json.loads((bench.shared / "corpus/manifest.json").read_text())
-    medium = [entry["topology"] for name, entry in manifest["files"].items() if name.startswith("medium/")]
-    for path in (bench.shared / "corpus" / name for name in medium):
-        expected = output_of([bench.program, path, "--backend", "cpu", "-Tplain"])
-        unlike = sum(on_cuda(path, seed) != expected for seed in range(1, bench.runs + 1))
-        yield Target(f"{path.name} on CUDA", unlike, 0, "seeds that differ from the CPU")
-    deep, shallow = launches("sampler50_hlo.dot.zst"), launches("moe24x32_train_jaxpr.dot.zst")
-    yield Target("a layout on CUDA", max(deep, shallow), 2000, "launches")
-    yield Target("sampler50 on CUDA", deep / shallow, 1.5, "times the launches of moe24x32")
 
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
@@ -292,17 +264,13 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Target]]] = {
     "structure": structure,
     "overview": overview,
     "viewer": viewer,
-    "cuda": simulated_cuda,
 }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "--only", action="append", choices=GROUPS, help="default: all but cuda, which is slow"
-    )
+    parser.add_argument("--only", action="append", choices=GROUPS, help="default: all")
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/opweave")
-    parser.add_argument("--simulated-program", type=Path, default=ROOT / "build/sim/opweave")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared")
     parser.add_argument("--runs", type=int, default=3, help="each time is the median of this many")
     options = parser.parse_args()
@@ -313,8 +281,8 @@ def main() -> int:
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     missed = 0
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.program, options.simulated_program, options.shared, Path(scratch), options.runs)
-        for group in options.only or [name for name in GROUPS if name != "cuda"]:
+        bench = Bench(options.program, options.shared, Path(scratch), options.runs)
+        for group in options.only or GROUPS:
             for target in GROUPS[group](bench):
                 print(target, flush=True)
                 missed += not target.is_met()

@@ -84,6 +84,14 @@ std::vector<std::map<int, Rect>> boxes_of_parts(const Analyses& analyses, const 
   return boxes;
 }
 
+// A region is named where it begins, at the first of its boxes that is nearly as tall as any.
+void put_named_box_first(std::vector<Rect>& boxes) {
+  if (boxes.empty()) return;
+  const double tallest = std::ranges::max(boxes, {}, &Rect::height).height();
+  std::iter_swap(boxes.begin(),
+                 std::ranges::find_if(boxes, [&](const Rect& box) { return box.height() >= 0.9 * tallest; }));
+}
+
 // One for each box of the key, and within a stack one for each of its blocks.
 std::vector<Region> regions_of(const Document& overview, const Scene& scene) {
   const Analyses& analyses = *overview.whole->analyses;
@@ -111,7 +119,7 @@ std::vector<Region> regions_of(const Document& overview, const Scene& scene) {
         region.border = look_in_key(overview, nodes.back()).border;
       }
       for (const auto& entry : boxes[p]) region.boxes.push_back(entry.second);
-      std::ranges::stable_sort(region.boxes, {}, [](const Rect& box) { return -box.height(); });
+      put_named_box_first(region.boxes);
       around.emplace_back(regions.size() - 1, part.end);
     }
     p = is_last ? part.end : p + 1;

@@ -11,7 +11,7 @@
 #include "engine/stored.h"
 #include "render/output/graphviz.h"
 #include "render/output/plain.h"
-#include "render/output/png.h"
+#include "render/output/png_stream.h"
 #include "render/output/vector.h"
 
 namespace opweave {
@@ -50,9 +50,7 @@ void with_picture(const WriteJob& job, bool in_pixels, Paint paint) {
 
 void png(const WriteJob& job, const Sink& sink) {
   with_picture(job, true, [&](const Scene& scene, const ImageOptions& options) {
-    const Image image = render_image(scene, job.context.fonts, options);
-    job.context.warn(image.notices);
-    write_png(image, sink);
+    job.context.warn(render_png(scene, job.context.fonts, options, sink).notices);
   });
 }
 

@@ -5,7 +5,7 @@
 #include "render/gl/cards.h"
 #include "render/gl/headless.h"
 #include "render/gl/renderer.h"
-#include "render/output/png.h"
+#include "render/output/png_stream.h"
 #include "render/scene/frame.h"
 
 namespace opweave {
@@ -18,9 +18,8 @@ std::string shrinking_notice(double share) {
          "size, and SVG keeps every detail";
 }
 
-}  // namespace
-
-Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options) {
+// Keeps the pixels in the result, unless there is a sink for them.
+Image draw(const Scene& scene, Fonts& fonts, const ImageOptions& options, const Sink* png) {
   const Page page = plan_page(scene, fonts, options, true);
   Image image;
   image.width = static_cast<int>(page.camera.size_px.x);
@@ -43,7 +42,10 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
   const int rows =
       std::min(side, (kBandPixels / std::min(side, image.width) + kSquare - 1) / kSquare * kSquare);
   context.resize(std::min(side, image.width), std::min(rows, image.height));
-  image.rgb.resize(std::size_t{3} * image.width * image.height);
+  const std::size_t row = std::size_t{3} * image.width;
+  image.rgb.resize(row * (png != nullptr ? std::min(rows, image.height) : image.height));
+  std::optional<PngStream> stream;
+  if (png != nullptr) stream.emplace(image.width, image.height, *png);
 
   Renderer renderer;
   GlyphAtlas atlas(fonts);
@@ -69,10 +71,22 @@ Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options
         renderer.draw_image(texture, {{0, 0}, tile.high - tile.low});
       }
       renderer.draw(list);
-      renderer.read(&image.rgb[3 * (static_cast<std::size_t>(top) * image.width + left)], image.width);
+      renderer.read(&image.rgb[(stream ? 0 : top * row) + std::size_t{3} * left], image.width);
     }
+    if (stream) stream->add_rows(std::span(image.rgb).first(row * std::min(rows, image.height - top)));
   }
+  if (stream) image.rgb.clear();
   return image;
+}
+
+}  // namespace
+
+Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options) {
+  return draw(scene, fonts, options, nullptr);
+}
+
+Image render_png(const Scene& scene, Fonts& fonts, const ImageOptions& options, const Sink& sink) {
+  return draw(scene, fonts, options, &sink);
 }
 
 }  // namespace opweave

@@ -12,8 +12,9 @@ namespace opweave {
 struct Region {
   std::string name;
   Color fill, border;
-  std::vector<Rect> boxes;  // One for each column and each half of a fold that it reaches, the tallest first.
-  std::size_t end = 0;      // The regions within it are those after it, up to this one.
+  std::vector<Rect>
+      boxes;            // One for each column and each half of a fold that it reaches. The first is named.
+  std::size_t end = 0;  // The regions within it are those after it, up to this one.
 };
 
 struct MapKey {

@@ -9,7 +9,7 @@
 #include "render/output/graphviz.h"
 #include "render/output/opw.h"
 #include "render/output/plain.h"
-#include "render/output/png.h"
+#include "render/output/png_stream.h"
 #include "render/output/vector.h"
 #include "render/scene/detail.h"
 #include "tests/render/drawn.h"
@@ -99,13 +99,18 @@ TEST(Image, AnEmptyGraphIsABlankPng) {
 }
 
 TEST(PngFile, ItsBandsInflateAsOneStreamToThePixels) {
-  Image image{.width = 701, .height = 600, .rgb = {}, .renderer = {}, .notices = {}};
+  constexpr int kWidth = 701, kHeight = 600, kRow = 3 * kWidth;
+  std::vector<std::uint8_t> rgb;
   std::string rows;
-  for (std::uint32_t i = 0; i < 3 * 701 * 600; ++i) {
-    if (i % (3 * 701) == 0) rows += '\0';
-    rows += static_cast<char>(image.rgb.emplace_back(i * i >> 14U));
+  for (std::uint32_t i = 0; i < kRow * kHeight; ++i) {
+    if (i % kRow == 0) rows += '\0';
+    rows += static_cast<char>(rgb.emplace_back(i * i >> 14U));
   }
-  const std::string png = written([&](const Sink& sink) { write_png(image, sink); });
+  const std::string png = written([&](const Sink& sink) {
+    PngStream stream(kWidth, kHeight, sink);
+    stream.add_rows(std::span(rgb).first(250 * kRow));
+    stream.add_rows(std::span(rgb).subspan(250 * kRow));
+  });
   const auto bytes = reinterpret_cast<const Bytef*>(png.data());
   const auto number_at = [&](std::size_t at) {
     return uLong{bytes[at]} << 24U | bytes[at + 1] << 16U | bytes[at + 2] << 8U | bytes[at + 3];
