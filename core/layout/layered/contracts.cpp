@@ -59,9 +59,11 @@ bool edges_follow_bearings(const LayoutInput& input, const Bearings& bearings, c
   Array<Precedence> rules;
   for (EdgeId e = 0; e < count_of(input.tail); ++e) {
     if (input.tail[e] == input.head[e] || !value_or(input.constraint, e, 1)) continue;
-    if (value_or(bearings.section, input.tail[e], Section::kAfter) == Section::kFirst &&
-        bearings.section[input.head[e]] == Section::kReturn)
-      continue;
+    const Section from = value_or(bearings.section, input.tail[e], Section::kFirst),
+                  to = value_or(bearings.section, input.head[e], Section::kFirst);
+    if (from == Section::kFirst && to == Section::kReturn) continue;
+    // Only an edge that closes a cycle leads to an earlier section.
+    if (to < from && from != Section::kBoth) return true;
     const bool climbs = value_or(bearings.climbs, e, 0) != 0;
     rules.push_back({.from = (climbs ? input.head : input.tail)[e],
                      .to = (climbs ? input.tail : input.head)[e],

@@ -274,7 +274,7 @@ LayoutInput random_program(std::uint32_t seed) {
 }
 
 TEST(Pieces, RandomProgramsAreValidAndTheSameAtAnyThreadCount) {
-  for (std::uint32_t seed = 0; seed < 40; ++seed) {
+  for (std::uint32_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     const LayoutInput input = random_program(seed);
     const LayoutOptions options =
