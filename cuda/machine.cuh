@@ -15,6 +15,7 @@
 #include "core/error.h"
 #include "core/layout/device.h"
 #include "core/layout/portable.h"
+#include "cuda/rows.cuh"
 #include "cuda/runtime.h"
 
 namespace opweave {
@@ -59,6 +60,14 @@ class CudaMachine {
   void fetch(std::vector<T, Alloc>& values, const T* room) const {
     stream_.copy(values.data(), room, values.size() * sizeof(T), cudaMemcpyDeviceToHost);
   }
+  template <class T>
+  void read(T* to, const T* room, std::size_t count) const {
+    stream_.copy(to, room, count * sizeof(T), cudaMemcpyDeviceToHost);
+  }
+  template <class T>
+  void write(T* room, const T* from, std::size_t count) const {
+    stream_.copy(room, from, count * sizeof(T), cudaMemcpyHostToDevice);
+  }
   void finish() const { stream_.wait(); }
 
   template <class Kernel, class... Arguments>
@@ -72,6 +81,13 @@ class CudaMachine {
   void for_each(int count, const Functor& functor) {
     with_thrust(
         [&](auto policy) { thrust::for_each_n(policy, thrust::counting_iterator<int>(0), count, functor); });
+  }
+  template <class Functor>
+  void for_each_row(int count, const int* first_entry, const Functor& functor) {
+    if (count == 0) return;
+    const RowBlocks blocks = RowBlocks::for_rows(count);
+    launch(sum_rows<Functor>, blocks.for_long + blocks.for_short, kRowLanes, functor, count, first_entry,
+           blocks.for_long);
   }
   template <class Task>
   void for_each_task(int count, const Task& task) {
@@ -102,14 +118,15 @@ class CudaMachine {
     return sum;
   }
   template <class Key>
-  const Key* sort(Key* keys, Key* spare, int count) {
+  Key* sort(Key* keys, Key* spare, int count, int bits = 32) {
     const device::Wait timed;
     cub::DoubleBuffer<Key> buffers(keys, spare);
     std::size_t bytes = 0;
-    device::check(cub::DeviceRadixSort::SortKeys(nullptr, bytes, buffers, count, 32, 64, stream_.handle()));
+    device::check(
+        cub::DeviceRadixSort::SortKeys(nullptr, bytes, buffers, count, 32, 32 + bits, stream_.handle()));
     temporaries_used_ = 0;
     device::check(cub::DeviceRadixSort::SortKeys(Allocator{this}.allocate(bytes), bytes, buffers, count, 32,
-                                                 64, stream_.handle()));
+                                                 32 + bits, stream_.handle()));
     return buffers.Current();
   }
   void exclusive_scan(std::uint32_t* values, int count) {

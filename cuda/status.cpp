@@ -46,6 +46,8 @@ CudaStatus cuda_status_of(int device) {
   cudaDriverGetVersion(&driver);
   status.driver_version = version_text(driver);
   status.runtime_version = version_text(CUDART_VERSION);
+  // The program that embeds this library may have made the context.
+  if (cuda_is_ready(device)) device::note_ready();
   if (driver != 0 && !device::note_start()) {
     status.problem = "this process was forked after CUDA had started; start it by \"spawn\" instead";
     status.is_broken = true;
@@ -65,6 +67,7 @@ CudaStatus cuda_status_of(int device) {
   cudaGetLastError();
   // A card that is full is still there. The layout finds that out, and says so.
   status.usable = error == cudaSuccess || error == cudaErrorMemoryAllocation;
+  if (status.usable) device::note_ready();
   status.ran_kernel = error == cudaSuccess;
   status.is_broken = !status.usable && driver != 0 && error != cudaErrorNoDevice;
   if (!status.usable) status.problem = explain(error, status, card, device);

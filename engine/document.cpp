@@ -5,6 +5,7 @@
 
 #include "core/dot/layout_attrs.h"
 #include "core/head_start.h"
+#include "core/layout/backend_choice.h"
 #include "core/parallel.h"
 #include "core/style/layout_input.h"
 #include "engine/arrange.h"
@@ -224,7 +225,17 @@ class DocumentMaker {
     if (making_.for_picture && KeyedMap::suits(made_, recipe_.picture)) std::ignore = analyses.architecture();
   }
 
+  // For a graph whose size the import could not foresee.
+  void start_cuda_beside_styling() {
+    constexpr double kStylingSecondsPerNode = 0.3e-6;
+    if (context_.cuda_starting.valid() || last_ != nullptr || stored()) return;
+    const NodeId nodes = made_.graph().node_count();
+    context_.cuda_starting =
+        start_cuda_if_it_pays(made_.arrangement.options, nodes, nodes * kStylingSecondsPerNode);
+  }
+
   void draw() {
+    start_cuda_beside_styling();
     const std::optional<EarlierLayout> earlier = earlier_layout();
     std::optional<HeadStart> analysing;
     if (!earlier && made_.graph().node_count() >= kGrain) analysing.emplace([this] { analyse(); });

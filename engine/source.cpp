@@ -24,11 +24,14 @@ LoadOptions load_options(const Recipe& recipe, const Context& context) {
 // The size of a text tells that of its graph. A binary file may be all weights, and a view may leave little.
 void start_cuda_for(std::string_view content, const Recipe& recipe, Context& context) {
   constexpr std::size_t kBytesPerNode = 120, kSample = 4096;
+  // A core reads and styles about this much text in a second.
+  constexpr double kBytesPerSecond = 80e6;
   const bool tells_size =
       content.substr(0, kSample).find('\0') == content.npos && recipe.structure.steps.empty();
   if (!context.cuda_starting.valid())
     context.cuda_starting =
-        start_cuda_if_it_pays(recipe.arrangement.options, tells_size ? content.size() / kBytesPerNode : 0);
+        start_cuda_if_it_pays(recipe.arrangement.options, tells_size ? content.size() / kBytesPerNode : 0,
+                              static_cast<double>(content.size()) / kBytesPerSecond);
 }
 
 SourcePtr parse(std::string_view bytes, const std::string& name, const Recipe& recipe, Context& context,
@@ -128,6 +131,8 @@ SourcePtr source_of_bytes(std::string_view bytes, const std::string& name, const
 SourcePtr source_of_file(const std::string& path, const Recipe& recipe, Context& context,
                          bool expects_layout) {
   const auto timed = context.timings.measure("import");
+  // If CUDA was asked for, its start does not even wait for the file to be read and unpacked.
+  if (expects_layout && !path.ends_with(".opw")) start_cuda_for({}, recipe, context);
   return parse(Bytes::read(path).view(), display_name(path), recipe, context, expects_layout);
 }
 

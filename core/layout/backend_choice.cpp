@@ -15,6 +15,8 @@ constexpr StepCost kLayered{1e-6, 0.2e-6, 0.03}, kForce{14e-6, 1.2e-6, 0.04}, kB
 
 // Creating a context is reported to take from 0.3 to 1 s.
 constexpr double kStartSeconds = 0.7;
+// A start that has taken longer is expected to need this much more.
+constexpr double kOverdueSeconds = 0.05;
 
 double effort_factor(Effort effort, double fast, double best) {
   return effort == Effort::kFast ? fast : effort == Effort::kBest ? best : 1;
@@ -24,12 +26,20 @@ int device_of(const LayoutOptions& options) {
   return options.device == kAnyDevice ? current_cuda_device() : options.device;
 }
 
-bool would_use_cuda(const LayoutOptions& options, std::size_t nodes) {
+// How much longer CUDA should take to start. The start may be under way.
+double start_seconds_left(int device) {
+  return cuda_is_ready(device) ? 0 : std::max(kStartSeconds - device::seconds_since_start(), kOverdueSeconds);
+}
+
+bool would_use_cuda(const LayoutOptions& options, std::size_t nodes, double core_seconds_ahead) {
   if (options.backend != Backend::kAuto) return options.backend == Backend::kCuda;
   // Asking for the number of threads starts the scheduler, which a small graph does without.
   if (!estimate_work(options, nodes, 1, true).favours_cuda()) return false;
-  return (cuda_is_running() || options.may_start_cuda) &&
-         estimate_work(options, nodes, worker_count(), cuda_is_ready(device_of(options))).favours_cuda();
+  if (!cuda_is_running() && !options.may_start_cuda) return false;
+  const int threads = worker_count();
+  const double start_seconds =
+      std::max(start_seconds_left(device_of(options)) - core_seconds_ahead / threads, 0.0);
+  return estimate_work_during_start(options, nodes, threads, start_seconds).favours_cuda();
 }
 
 LayoutOptions options_with(Backend backend) {
@@ -41,7 +51,12 @@ LayoutOptions options_with(Backend backend) {
 }  // namespace
 
 WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int threads, bool cuda_is_ready) {
-  WorkEstimate estimate{.cuda_seconds = cuda_is_ready ? 0 : kStartSeconds};
+  return estimate_work_during_start(options, nodes, threads, cuda_is_ready ? 0 : kStartSeconds);
+}
+
+WorkEstimate estimate_work_during_start(const LayoutOptions& options, std::size_t nodes, int threads,
+                                        double start_seconds) {
+  WorkEstimate estimate{.cuda_seconds = start_seconds};
   const auto add = [&](const StepCost& cost, double factor) {
     const double work = factor * static_cast<double>(nodes);
     estimate.cpu_seconds += work * cost.core_seconds_per_node / threads;
@@ -63,7 +78,12 @@ WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int 
 }
 
 std::future<CudaStatus> start_cuda_if_it_pays(const LayoutOptions& options, std::size_t nodes) {
-  if (!would_use_cuda(options, nodes)) return {};
+  return start_cuda_if_it_pays(options, nodes, 0);
+}
+
+std::future<CudaStatus> start_cuda_if_it_pays(const LayoutOptions& options, std::size_t nodes,
+                                              double core_seconds_ahead) {
+  if (!would_use_cuda(options, nodes, core_seconds_ahead)) return {};
   // If no thread can start, this policy leaves the work to the thread that asks for the result.
   return std::async(std::launch::async | std::launch::deferred, cuda_status_of, device_of(options));
 }
@@ -74,6 +94,9 @@ BackendChoice::BackendChoice(const LayoutOptions& options, std::size_t nodes, La
       report_(report),
       starting_(start_cuda_if_it_pays(options, nodes)) {
   report.backend = "cpu";
+  if (!starting_.valid() || wanted_ != Backend::kAuto) return;
+  const WorkEstimate estimate = estimate_work(options, nodes, worker_count(), true);
+  seconds_saved_ = estimate.cpu_seconds - estimate.cuda_seconds;
 }
 
 BackendChoice::BackendChoice(Backend wanted, std::size_t nodes, LayoutReport& report)
@@ -95,8 +118,18 @@ bool BackendChoice::uses_cuda() {
   return report_.backend == "cuda";
 }
 
+bool BackendChoice::has_cuda_for(double share) {
+  const bool is_starting = starting_.valid() && wanted_ == Backend::kAuto &&
+                           starting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  if (is_starting &&
+      start_seconds_left(device_ == kAnyDevice ? current_cuda_device() : device_) > share * seconds_saved_)
+    return false;
+  return uses_cuda();
+}
+
 void BackendChoice::finish() {
-  if (!uses_cuda()) return;
+  if (wanted_ == Backend::kCuda) uses_cuda();
+  if (report_.backend != "cuda") return;
   const std::chrono::duration<double> total = std::chrono::steady_clock::now() - began_;
   report_.host_seconds = total.count() - (device::Wait::seconds_on_this_thread() - waited_before_);
 }

@@ -21,9 +21,16 @@ struct WorkEstimate {
 
 WorkEstimate estimate_work(const LayoutOptions& options, std::size_t nodes, int threads, bool cuda_is_ready);
 
+// The same, for a layout that begins `start_seconds` before CUDA is ready.
+WorkEstimate estimate_work_during_start(const LayoutOptions& options, std::size_t nodes, int threads,
+                                        double start_seconds);
+
 // Starts CUDA on `options.device` in the background, if a layout of about that many nodes would use it.
 // Otherwise the future is not valid. Its destructor waits for the start.
 [[nodiscard]] std::future<CudaStatus> start_cuda_if_it_pays(const LayoutOptions& options, std::size_t nodes);
+// The same, for a layout that begins only after work that would take one core that long, such as an import.
+[[nodiscard]] std::future<CudaStatus> start_cuda_if_it_pays(const LayoutOptions& options, std::size_t nodes,
+                                                            double core_seconds_ahead);
 
 class BackendChoice {
  public:
@@ -50,6 +57,10 @@ class BackendChoice {
   // Waits for CUDA to start. Throws MachineError if it was asked for and cannot run.
   bool uses_cuda();
 
+  // Whether a step that is this `share` of the layout's work should run on the device. Under Backend::kAuto,
+  // it waits for CUDA to start only if the step would win that time back.
+  bool has_cuda_for(double share);
+
   // Completes the report. Call it at the end of the layout, on the thread that made this object.
   void finish();
 
@@ -60,6 +71,7 @@ class BackendChoice {
   int device_;
   LayoutReport& report_;
   std::future<CudaStatus> starting_;
+  double seconds_saved_ = 0;  // By a device that is ready, over the whole layout.
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   double waited_before_ = device::Wait::seconds_on_this_thread();
 };

@@ -8,6 +8,8 @@
 
 #include "core/buckets.h"
 #include "core/layout/portable.h"
+#include "core/layout/rows.h"
+#include "core/layout/sort_keys.h"
 #include "core/parallel.h"
 
 namespace opweave {
@@ -31,6 +33,14 @@ class CpuMachine {
   }
   template <class Values>
   static void fetch(Values& /*values*/, const typename Values::value_type* /*room*/) {}
+  template <class T>
+  static void read(T* to, const T* room, std::size_t count) {
+    std::copy_n(room, count, to);
+  }
+  template <class T>
+  static void write(T* room, const T* from, std::size_t count) {
+    std::copy_n(from, count, room);
+  }
   static void finish() {}
 
   template <class Functor>
@@ -40,6 +50,19 @@ class CpuMachine {
         [&](int /*chunk*/, int first, int end) { run(functor, first, end); });
   }
 
+  template <class Functor>
+  static void for_each_row(int count, const int* first_entry, const Functor& functor) {
+    for_each(count, SumRow<Functor>{first_entry, functor});
+  }
+  template <class Functor>
+  static auto reduce(int count, const Functor& functor) {
+    const DeviceWork work;
+    return sum_of(count, functor, grain_for(count));
+  }
+
+  static std::uint64_t* sort(std::uint64_t* keys, std::uint64_t* spare, int count, int bits) {
+    return sort_short_keys(keys, spare, count, bits);
+  }
   static const std::uint64_t* sort(std::uint64_t* keys, std::uint64_t* spare, int count) {
     return sort_by_high_half(keys, spare, count);
   }

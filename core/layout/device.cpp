@@ -10,6 +10,8 @@ namespace opweave {
 namespace {
 
 std::atomic<pid_t> process_that_started_cuda = 0;
+std::atomic<std::chrono::steady_clock::time_point> start_began{};
+std::atomic<bool> start_is_over = false;
 thread_local double seconds_waited = 0;
 thread_local int open_waits = 0;
 
@@ -35,7 +37,7 @@ bool cuda_is_running() {
 }
 
 bool cuda_is_ready(int device) {
-  if (process_that_started_cuda != 0) return process_that_started_cuda == getpid();
+  if (process_that_started_cuda != 0) return process_that_started_cuda == getpid() && start_is_over;
   unsigned flags = 0;
   int is_active = 0;
   return call_loaded_driver("cuDevicePrimaryCtxGetState", device == kAnyDevice ? 0 : device, &flags,
@@ -51,9 +53,18 @@ int current_cuda_device() {
 namespace device {
 
 bool note_start() {
+  std::chrono::steady_clock::time_point never;
+  start_began.compare_exchange_strong(never, std::chrono::steady_clock::now());
   pid_t first = 0;
   return process_that_started_cuda.compare_exchange_strong(first, getpid()) || first == getpid();
 }
+
+double seconds_since_start() {
+  if (process_that_started_cuda != getpid()) return 0;
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_began.load()).count();
+}
+
+void note_ready() { start_is_over = true; }
 
 Scope::Scope(int device) {
   // Selecting the previous device again would create a context there if the thread had none.

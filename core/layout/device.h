@@ -33,6 +33,12 @@ namespace device {
 // because CUDA does not work in such a child.
 bool note_start();
 
+// The time since the first note_start(), or 0 if there has been none.
+double seconds_since_start();
+
+// Records that the start is over, and that a context exists.
+void note_ready();
+
 // Makes `device` the calling thread's current one. Throws MachineError if it cannot.
 void select(int device);
 

@@ -1,9 +1,8 @@
 // Chooses among the layouts, and finishes those that place nodes freely.
-#include <algorithm>
-
 #include "core/layout/boxes.h"
 #include "core/layout/force/force.h"
 #include "core/layout/free_edges.h"
+#include "core/layout/indexing.h"
 #include "core/layout/validate.h"
 
 namespace opweave {
@@ -17,12 +16,17 @@ void move_to_origin(const LayoutInput& input, Layout& layout) {
   for (std::size_t v = 0; v < input.size.size(); ++v) include(layout.centre[v], input.size[v]);
   for (std::size_t e = 0; e < input.label_size.size(); ++e)
     if (input.label_size[e].width > 0) include(layout.label_centre[e], input.label_size[e]);
-  for (const Point p : layout.points) include(p, {});
+  bounds = reduce(
+      count_of(layout.points), bounds,
+      [&](int i) {
+        return Box{layout.points[i], layout.points[i]};
+      },
+      [](const Box& a, const Box& b) { return joined(a, b); });
   for (const GroupBox& group : layout.group_boxes) include(group.box.low, {}), include(group.box.high, {});
 
   const auto move = [&](Point& p) { p = {p.x - bounds.low.x, p.y - bounds.low.y}; };
   for (std::vector<Point>* points : {&layout.centre, &layout.points, &layout.label_centre})
-    std::ranges::for_each(*points, move);
+    for_each_index(count_of(*points), [&](int i) { move((*points)[i]); });
   for (GroupBox& group : layout.group_boxes) move(group.box.low), move(group.box.high);
   layout.extent = {bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y};
   layout.columns = {{{}, {layout.extent.width, layout.extent.height}}};
@@ -38,7 +42,6 @@ Layout place_freely(const LayoutInput& input, const LayoutOptions& options, doub
   Stopwatch stopwatch(report.passes, options.progress);
   Layout layout = place(backend, stopwatch);
   stopwatch.begin(bundling > 0 ? "bundle" : "edges", 0.9);
-  backend.uses_cuda();
   draw_free_edges(input, bundling, backend, layout);
   move_to_origin(input, layout);
   stopwatch.end();

@@ -20,8 +20,14 @@ void layered::stamp_edges_on_cuda(const Stamps& /*stamps*/, Layout& /*layout*/) 
   throw MachineError(cuda_status().problem);
 }
 
-std::vector<Vector> force::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
+force::Settled force::run_on_cuda(const Job& /*job*/, const Settled& /*settled*/) {
+  throw MachineError(cuda_status().problem);
+}
 
-std::vector<Vector> bundling::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
+std::vector<Point> force::separate_on_cuda(const Crowding& /*crowding*/) {
+  throw MachineError(cuda_status().problem);
+}
+
+bundling::Paths bundling::run_on_cuda(const Job& /*job*/) { throw MachineError(cuda_status().problem); }
 
 }  // namespace opweave

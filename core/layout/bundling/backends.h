@@ -1,24 +1,39 @@
-// Bundling, once for each back end.
+// The paths of edges between nodes that may lie anywhere, and their bundling, once for each back end.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
-#include "core/layout/vector.h"
+#include "core/layout/layout.h"
 
 namespace opweave::bundling {
 
-inline constexpr int kMostSamples = 48;
-
-// Edges lie in the unit square. Edge e gets the samples first_sample[e] .. first_sample[e + 1]: at least
-// three and at most kMostSamples, its ends included.
-struct Job {
-  std::vector<Vector> from, to;
-  std::vector<int> first_sample{0};
-  float strength = 0;
+// An edge's place among the edges that join the same two nodes, and their number.
+struct Twin {
+  int index = 0, count = 1;
 };
 
-// Each returns the samples.
-std::vector<Vector> run_on_cpu(const Job& job);
-std::vector<Vector> run_on_cuda(const Job& job);
+struct Job {
+  const LayoutInput& input;
+  const std::vector<Point>& centre;
+  const std::vector<Twin>& twins;  // Per edge.
+  // As in Layout, for the edges that have a path already. Empty if none has.
+  const std::vector<std::uint32_t>& first_old_point;
+  double strength;  // At 0 nothing is bundled.
+};
+
+// As in Layout. The points of an edge that had a path are left for the caller to fill, and so is its label's
+// place.
+struct Paths {
+  std::vector<std::uint32_t> first_point;
+  std::vector<Point> points;
+  std::vector<std::uint8_t> step;
+  std::vector<Point> label_centre;
+  bool bundled = false;
+};
+
+// Requires: the input has an edge.
+Paths run_on_cpu(const Job& job);
+Paths run_on_cuda(const Job& job);
 
 }  // namespace opweave::bundling

@@ -1,11 +1,11 @@
-#include "core/layout/bundling/passes.h"
+#include "core/layout/bundling/paths.h"
 #include "core/layout/cpu_machine.h"
 
 namespace opweave::bundling {
 
-std::vector<Vector> run_on_cpu(const Job& job) {
+Paths run_on_cpu(const Job& job) {
   CpuMachine machine;
-  return bundle(machine, job);
+  return draw_paths(machine, job);
 }
 
 }  // namespace opweave::bundling

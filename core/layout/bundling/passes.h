@@ -7,10 +7,10 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 
-#include "core/layout/bundling/backends.h"
+#include "core/layout/atomics.h"
+#include "core/layout/bundling/strands.h"
 #include "core/layout/indexing.h"
 #include "core/layout/machine.h"
 
@@ -19,12 +19,6 @@ namespace opweave::bundling {
 inline constexpr int kChannels = 4, kTaps = 13, kBorder = 2;
 // The binomial blur's variance, in cells.
 inline constexpr float kVariance = (kTaps - 1) / 4.0F;
-
-struct Strands {
-  const Vector *from, *to;
-  const int* first_sample;
-  Vector* samples;
-};
 
 // The two channels of an edge, and its share in each.
 struct Heading {
@@ -53,17 +47,6 @@ struct Raster {
   [[nodiscard]] OPWEAVE_HOST_DEVICE int size() const { return kChannels * side * side; }
 };
 
-struct Straighten {
-  Strands strands;
-
-  OPWEAVE_HOST_DEVICE void operator()(int e) const {
-    const int first = strands.first_sample[e], last = strands.first_sample[e + 1] - 1 - first;
-    for (int i = 0; i <= last; ++i)
-      strands.samples[first + i] = strands.from[e] + (strands.to[e] - strands.from[e]) *
-                                                         (static_cast<float>(i) / static_cast<float>(last));
-  }
-};
-
 // Adds in integers, so that the order does not matter. Every `stride`-th edge takes part.
 struct Splat {
   Strands strands;
@@ -73,25 +56,18 @@ struct Splat {
 
   OPWEAVE_HOST_DEVICE void operator()(int task) const {
     const int e = task * stride + static_cast<int>(scramble(0, task) % stride);
-    const Heading heading = Heading::of(strands.to[e] - strands.from[e]);
+    const Heading heading = Heading::of(strands.way(e));
     for (int i = strands.first_sample[e] + 1; i < strands.first_sample[e + 1]; ++i) {
       const Vector a = raster.place(strands.samples[i - 1]), b = raster.place(strands.samples[i]);
       const float length = (b - a).length(), pieces = floorf(length / 2) + 1;
       for (float piece = 0.5F; piece < pieces; ++piece) {
         const Vector at = a + (b - a) * (piece / pieces) + Vector{0.5F, 0.5F};
         for (int k = 0; k < 2; ++k)
-          add(counts[raster.index(static_cast<int>(at.x), static_cast<int>(at.y), heading.channel[k])],
+          add_atomically(
+              counts[raster.index(static_cast<int>(at.x), static_cast<int>(at.y), heading.channel[k])],
               static_cast<unsigned>(256 * heading.share[k] * length / pieces));
       }
     }
-  }
-
-  OPWEAVE_HOST_DEVICE static void add(unsigned& count, unsigned amount) {
-#ifdef __CUDA_ARCH__
-    atomicAdd(&count, amount);
-#else
-    std::atomic_ref(count).fetch_add(amount, std::memory_order_relaxed);
-#endif
   }
 };
 
@@ -122,7 +98,7 @@ struct Advect {
   OPWEAVE_HOST_DEVICE void operator()(int e) const {
     Vector* const samples = strands.samples + strands.first_sample[e];
     const int last = strands.first_sample[e + 1] - 1 - strands.first_sample[e];
-    const Heading heading = Heading::of(strands.to[e] - strands.from[e]);
+    const Heading heading = Heading::of(strands.way(e));
     Vector moved[kMostSamples];
     moved[0] = samples[0];
     moved[last] = samples[last];
@@ -188,20 +164,16 @@ struct KeepRight {
 };
 
 template <class Machine>
-std::vector<Vector> bundle(Machine& machine, const Job& job) {
+void bundle(Machine& machine, const Strands& strands, float strength) {
   constexpr int kRounds = 12, kFinestSide = 400, kEnoughToSplat = 30'000;
   constexpr float kWidestKernel = 0.045F, kShrinking = 0.82F, kLaneOffset = 0.0015F;
-  const int edges = count_of(job.from), stride = std::max(1, edges / kEnoughToSplat);
-  std::vector<Vector> samples(job.first_sample.back());
-  const Strands strands{machine.share(job.from), machine.share(job.to), machine.share(job.first_sample),
-                        machine.lend(samples)};
+  const int edges = strands.count, stride = std::max(1, edges / kEnoughToSplat);
   const int cells = Raster{kFinestSide}.size();
   auto* const counts = machine.template make<unsigned>(cells);
   float *const rows = machine.template make<float>(cells), *const density =
                                                                machine.template make<float>(cells);
 
-  machine.for_each(edges, Straighten{strands});
-  float kernel = kWidestKernel * std::max(job.strength, 0.01F);
+  float kernel = kWidestKernel * std::max(strength, 0.01F);
   for (int round = 0; round < kRounds; ++round, kernel *= kShrinking) {
     const Raster raster{std::min(static_cast<int>(sqrtf(kVariance) / kernel) + 1 + 2 * kBorder, kFinestSide)};
     machine.for_each(raster.size(), Fill<unsigned>{counts, 0});
@@ -210,9 +182,7 @@ std::vector<Vector> bundle(Machine& machine, const Job& job) {
     machine.for_each(raster.size(), Blur<float>{raster, false, rows, density});
     machine.for_each(edges, Advect{strands, raster, density, round + 2 < kRounds ? 0.5F : 0.2F});
   }
-  machine.for_each(edges, KeepRight{strands, kLaneOffset * job.strength});
-  machine.fetch(samples, strands.samples);
-  return samples;
+  machine.for_each(edges, KeepRight{strands, kLaneOffset * strength});
 }
 
 }  // namespace opweave::bundling

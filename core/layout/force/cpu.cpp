@@ -1,115 +1,87 @@
 // The force layout on the host's threads. Its hot passes are SIMD twins of those that the device runs.
+#include <cstring>
 #include <utility>
 
 #include "core/layout/cpu_machine.h"
+#include "core/layout/force/cpu_moves.h"
 #include "core/layout/force/simulation.h"
-
-// The loader picks the widest version that the processor has. All give the same bits.
-#if !defined(__x86_64__) || !defined(__gnu_linux__)
-#define OPWEAVE_SIMD_CLONES [[gnu::flatten]]
-#elif defined(__clang__)  // It refuses to flatten a function that has clones.
-#define OPWEAVE_SIMD_CLONES __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define OPWEAVE_SIMD_CLONES __attribute__((flatten, target_clones("avx512f", "avx2", "default")))
-#endif
+#include "core/layout/simd.h"
 
 namespace opweave::force {
 namespace {
 
-struct alignas(64) Lanes {
-  float x[kTile], y[kTile], push_x[kTile], push_y[kTile];
-};
+// A tile takes what is left of each tier's cells, and the bodies of the leaves that it opens.
+constexpr int kMostSources = (kMostTiers * kFanOut + kLeaf) * kMostOpened;
 
-OPWEAVE_SIMD_CLONES void add_pushes(float softness, const Cell* sources, int count, Lanes& __restrict lanes) {
+// Lists the cells that push a tile, and returns their number.
+[[gnu::always_inline]] inline int list_sources(const Repulsion& repulsion, int tile,
+                                               Source* __restrict sources) {
+  const Tree& tree = repulsion.tree;
+  const Outlook outlook = repulsion.outlook(tile);
+  int lists[2][kMostOpened + 1];
+  int *parents = lists[0], *opened = lists[1], parent_count = 1, count = 0;
+  parents[0] = 0;
+  for (int tier = tree.tiers - 1; tier > 0; --tier, std::swap(parents, opened)) {
+    const Cell* const cells = tree.cells + tree.first[tier];
+    const int present = tree.count(tier);
+    int opened_count = 0;
+    for (const int parent : std::span(parents, parent_count)) {
+      // The last cell's missing children are read from the next tier or from the tree's padding, and ignored.
+      const Cell* const children = cells + parent * kFanOut;
+      float softness[kFanOut];
+      int opens[kFanOut];
+#pragma omp simd simdlen(kFanOut)
+      for (int k = 0; k < kFanOut; ++k) {
+        const Cell cell{{children[k].at.x, children[k].at.y}, children[k].mass, children[k].radius};
+        opens[k] = outlook.would_open(cell);
+        softness[k] = outlook.source(cell).softness;
+      }
+      const auto take = [&](int k) {
+        std::memcpy(&sources[count], &children[k], sizeof(Source));
+        sources[count].softness = softness[k];
+        opened[opened_count] = parent * kFanOut + k;
+        count += 1 - opens[k];
+        opened_count += opens[k];
+      };
+      if (parent * kFanOut + kFanOut <= present && opened_count + kFanOut <= kMostOpened) {
+        for (int k = 0; k < kFanOut; ++k) take(k);
+        continue;
+      }
+      for (int k = 0; k < std::min(kFanOut, present - parent * kFanOut); ++k) {
+        opens[k] &= opened_count < kMostOpened;
+        take(k);
+      }
+    }
+    parent_count = opened_count;
+  }
+  for (const int leaf : std::span(parents, parent_count)) {
+    for (int k = 0; k < kLeaf; ++k) sources[count + k] = outlook.body(tree.cells[leaf * kLeaf + k]);
+    count += std::min(kLeaf, tree.count(0) - leaf * kLeaf);
+  }
+  return count;
+}
+
+OPWEAVE_SIMD_CLONES void repel_tile(const Repulsion& repulsion, int tile) {
+  const Tree& tree = repulsion.tree;
+  Source sources[kMostSources];
+  const int count = list_sources(repulsion, tile, sources);
+  const int first = tile * kTile, bodies = std::min(kTile, tree.count(0) - first);
+  alignas(64) float x[kTile] = {}, y[kTile] = {}, push_x[kTile] = {}, push_y[kTile] = {};
+  for (int lane = 0; lane < bodies; ++lane) {
+    x[lane] = tree.cells[first + lane].at.x;
+    y[lane] = tree.cells[first + lane].at.y;
+  }
   for (int s = 0; s < count; ++s) {
-    const Cell source = sources[s];
+    const Source source = sources[s];
 #pragma omp simd
     for (int lane = 0; lane < kTile; ++lane) {
-      const Vector push = push_from(source, {lanes.x[lane], lanes.y[lane]}, softness);
-      lanes.push_x[lane] += push.x;
-      lanes.push_y[lane] += push.y;
+      const Vector push = source.push_at({x[lane], y[lane]});
+      push_x[lane] += push.x;
+      push_y[lane] += push.y;
     }
   }
-}
-
-void repel_tile(const Repulsion& repulsion, int tile) {
-  constexpr int kBatch = 128;
-  const Tree& tree = repulsion.tree;
-  const int first = tile * kTile, bodies = std::min(kTile, tree.count(0) - first);
-  Lanes lanes{};
-  for (int lane = 0; lane < bodies; ++lane) {
-    lanes.x[lane] = tree.cells[first + lane].at.x;
-    lanes.y[lane] = tree.cells[first + lane].at.y;
-  }
-  Cell sources[kBatch];
-  int count = 0;
-  tree.walk(tile, [&](const Cell& cell) {
-    sources[count++] = cell;
-    if (count == kBatch) add_pushes(repulsion.softness, sources, std::exchange(count, 0), lanes);
-  });
-  add_pushes(repulsion.softness, sources, count, lanes);
   for (int lane = 0; lane < bodies; ++lane)
-    repulsion.push[node_of(repulsion.sorted[first + lane])] = {lanes.push_x[lane], lanes.push_y[lane]};
-}
-
-constexpr int kTogether = 256;
-
-// Sums term(apart, hops) over the landmarks, with a lane for each node, and calls finish(node, sum).
-template <class Term, class Finish>
-[[gnu::always_inline]] inline void sum_over_landmarks(const NetworkView& network, const Vector* position,
-                                                      int first, int count, Term term, Finish finish) {
-  alignas(64) float x[kTogether], y[kTogether], sum_x[kTogether], sum_y[kTogether];
-  for (int i = 0; i < count; ++i) {
-    x[i] = position[first + i].x;
-    y[i] = position[first + i].y;
-    sum_x[i] = sum_y[i] = 0;
-  }
-  for (int k = 0; k < network.landmark_count; ++k) {
-    const Vector landmark = position[network.landmarks[k]];
-    const float* const hops = network.hops_to(k) + first;
-#pragma omp simd
-    for (int i = 0; i < count; ++i) {
-      const Vector value = term(Vector{x[i] - landmark.x, y[i] - landmark.y}, hops[i]);
-      sum_x[i] += value.x;
-      sum_y[i] += value.y;
-    }
-  }
-  for (int i = 0; i < count; ++i) finish(first + i, Vector{sum_x[i], sum_y[i]});
-}
-
-OPWEAVE_SIMD_CLONES void move_together(const Move move, int first, int count) {
-  sum_over_landmarks(
-      move.network, move.position, first, count,
-      [hop_length = move.hop_length](Vector apart, float hops) { return guidance(apart, hops * hop_length); },
-      [&](int v, Vector guide) { move.step_with(v, guide); });
-}
-
-OPWEAVE_SIMD_CLONES Summary summarise_together(const Summarise summing, int first, int count) {
-  Summary sum;
-  sum_over_landmarks(
-      summing.network, summing.position, first, count,
-      [](Vector apart, float hops) { return Summarise::survey(apart, hops); },
-      [&](int v, Vector distances) { sum = sum + summing.sum_with(v, distances); });
-  return sum;
-}
-
-// A lane for each bond. The sum keeps its order.
-OPWEAVE_SIMD_CLONES void pull_together(const PullSheaf pulling, int first, int end) {
-  for (const auto [number, node] : std::span(pulling.list + first, pulling.list + end)) {
-    const Bond* const bonds = pulling.network.bonds + std::ptrdiff_t{number} * kSheaf;
-    alignas(64) float x[kSheaf], y[kSheaf], length[kSheaf], firmness[kSheaf];
-    for (int k = 0; k < kSheaf; ++k) {
-      const Vector apart = pulling.position[bonds[k].other] - pulling.position[node];
-      x[k] = apart.x;
-      y[k] = apart.y;
-    }
-#pragma omp simd
-    for (int k = 0; k < kSheaf; ++k) firmness[k] = bond_stiffness(length[k] = Vector{x[k], y[k]}.length());
-    Pull sum;
-    for (int k = 0; k < kSheaf; ++k)
-      sum = sum + pulling.network.pull_of(bonds[k], {x[k], y[k]}, length[k], firmness[k]);
-    pulling.network.sheaves[number] = sum;
-  }
+    repulsion.push[low_half(repulsion.sorted[first + lane])] = {push_x[lane], push_y[lane]};
 }
 
 OPWEAVE_SIMD_CLONES void key_together(const KeyOnCurve keying, int first, int end) {
@@ -119,51 +91,83 @@ OPWEAVE_SIMD_CLONES void key_together(const KeyOnCurve keying, int first, int en
 
 }  // namespace
 
+void measure_hops(CpuMachine& /*machine*/, const Network& network) {
+  const Array<int> others = tabulate(network.bond_count, [&](int b) { return network.bonds[b].other; });
+  const auto search = [&](int k) {
+    const int* const first_bond = network.first_bond;
+    Array<int> edges(network.size, kNone), queue(network.size + 1);
+    edges[queue[0] = network.landmarks[k].node] = 0;
+    int reached = 1;
+    std::int64_t sum = 0;
+    for (int i = 0; i < reached; ++i) {
+      const int v = queue[i], further = edges[v] + 1;
+      sum += edges[v];
+      for (int b = first_bond[v], end = first_bond[v + 1]; b < end; ++b) {
+        // As an unsigned number, kNone is the greatest.
+        const int other = queue[reached] = others[b], known = edges[other];
+        edges[other] = static_cast<int>(std::min<unsigned>(known, further));
+        reached += known == kNone;
+      }
+    }
+    const HopScale scale(sum, reached);
+    network.landmarks[k].unit = scale.unit();
+    std::ranges::transform(edges, network.hops_to(k), scale);
+  };
+  for_each_index(network.landmark_count, search, coarse_grain(network.size + network.bond_count));
+}
+
 void key_nodes(CpuMachine& /*machine*/, int nodes, const KeyOnCurve& keying) {
   Chunks{nodes}.for_each([&](int /*chunk*/, int first, int end) { key_together(keying, first, end); });
 }
 
-void move_nodes(CpuMachine& /*machine*/, const Move& move) {
-  Chunks{move.network.size, kTogether}.for_each(
-      [&](int /*chunk*/, int first, int end) { move_together(move, first, end - first); });
-}
-
-void pull_sheaves(CpuMachine& /*machine*/, int count, const PullSheaf& pulling) {
-  Chunks{count, kTogether}.for_each(
-      [&](int /*chunk*/, int first, int end) { pull_together(pulling, first, end); });
-}
-
-Summary summarise(CpuMachine& /*machine*/, const Summarise& summing) {
-  const int nodes = summing.network.size;
-  return sum_of(
-      Chunks{nodes, kTogether}.count(),
-      [&](int chunk) {
-        return summarise_together(summing, chunk * kTogether, std::min(kTogether, nodes - chunk * kTogether));
-      },
-      1);
+void fit_tree(CpuMachine& /*machine*/, const TreeFitting& fitting, int* /*arrivals*/) {
+  constexpr int kBranchesInTask = 2;
+  for_each_index(
+      fitting.branches(), [&](int branch) { fitting.fit_branch(branch, 0, 1, [] {}); }, kBranchesInTask);
+  fitting.fit_crown(0, 1, [] {});
 }
 
 void repel(CpuMachine& /*machine*/, const Repulsion& repulsion) {
-  constexpr int kTilesInTask = 4;
+  constexpr int kTilesInTask = 8;
   for_each_index(
       repulsion.tree.tiles(), [&](int tile) { repel_tile(repulsion, tile); }, kTilesInTask);
 }
 
-std::vector<Vector> run_on_cpu(const Job& job) {
+SlicedBonds prepare_moves(CpuMachine& /*machine*/, const Network& network) { return SlicedBonds(network); }
+
+Settled run_on_cpu(const Job& job, const HandsOver& hands_over) {
   const DeviceWork work;
   CpuMachine machine;
-  return Simulation(machine, job).run();
+  Finest finest(machine, job);
+  Simulation simulation(machine, finest.room, job, finest.network, 0);
+  while (!simulation.is_done()) {
+    const Network& next = simulation.next_level();
+    if (hands_over && next.size >= job.fewest_on_device && hands_over(next.level)) break;
+    simulation.settle_next_level();
+  }
+  return simulation.last_settled();
 }
 
-std::vector<Vector> approximate_repulsion(const std::vector<Vector>& position, float softness) {
+Settled settle_small_level(const Job& job, const Network& network) {
+  CpuMachine machine;
+  SortRoom room(machine, std::max(network.size, network.bond_count));
+  Simulation simulation(machine, room, job, network, 0);
+  while (!simulation.is_done()) simulation.settle_next_level();
+  return simulation.last_settled();
+}
+
+std::vector<Vector> approximate_repulsion(const std::vector<Vector>& position, float softness,
+                                          float clearance) {
   CpuMachine machine;
   const int nodes = count_of(position);
   Summary bounds;
   for (const Vector at : position) bounds = bounds + Summary{at, at};
-  Repeller repeller(machine, nodes);
-  repeller.sort(position.data(), nodes, bounds);
+  SortRoom room(machine, nodes);
+  Repeller repeller(machine, room, nodes);
+  repeller.sort(position.data(), nodes, bounds, softness);
   std::vector<Vector> push(nodes);
-  repeller.push(position.data(), std::vector<float>(nodes, 1).data(), nodes, softness, push.data());
+  repeller.push(position.data(), std::vector<float>(nodes, 1).data(), nodes, softness, clearance,
+                push.data());
   return push;
 }
 

@@ -1,6 +1,7 @@
 #include "core/layout/force/force.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include "core/layout/boxes.h"
@@ -8,6 +9,7 @@
 #include "core/layout/force/compaction.h"
 #include "core/layout/force/lengths.h"
 #include "core/layout/force/overlaps.h"
+#include "core/layout/force/quantile.h"
 #include "core/layout/force/shaping.h"
 
 namespace opweave::force {
@@ -87,12 +89,10 @@ class Mapping {
   // Without pins any scale will do, so the edges get a good length and the nodes room.
   void fit(const std::vector<Vector>& position, bool roughly) {
     if (!component_.pinned.empty() || component_.arcs.empty()) return;
-    std::vector<float> lengths;
-    for (const Arc& arc : component_.arcs)
-      lengths.push_back((position[arc.tail] - position[arc.head]).length());
-    const auto median = lengths.begin() + std::ssize(lengths) / 2;
-    std::ranges::nth_element(lengths, median);
-    scale_ = edge_length_ / std::max(*median, kEdgeLength / 16);
+    const float median = quantile(count_of(component_.arcs), 0.5, [&](int a) {
+      return (position[component_.arcs[a].tail] - position[component_.arcs[a].head]).length();
+    });
+    scale_ = edge_length_ / std::max(median, kEdgeLength / 16);
     if (!may_overlap_ && !roughly) scale_ = std::max(scale_, roomy_scale(position, component_.room));
     float furthest = 1;
     for (const Vector p : position) furthest = std::max({furthest, std::abs(p.x), std::abs(p.y)});
@@ -114,38 +114,64 @@ class Mapping {
   Point origin_;
 };
 
+// Lets a watcher see as many frames as cost it a small share of the time.
+class FramePacer {
+ public:
+  bool wants_frame() { return (began_ = Clock::now()) >= due_; }
+  void note_shown() { due_ = began_ + kTimeForEachFrame * (Clock::now() - began_); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr int kTimeForEachFrame = 8;  // Times what the frame itself took.
+
+  Clock::time_point began_, due_;
+};
+
+// Begins on the CPU if CUDA is still starting, and moves to the device before the first level that finds it
+// ready.
+std::vector<Vector> simulate(const Job& job, BackendChoice& backend) {
+  // The finest level takes about this share of the work, and is the last chance to move.
+  constexpr double kFinestShare = 0.4;
+  Settled settled;
+  if (job.nodes < job.fewest_on_device || !backend.has_cuda_for(0))
+    settled = run_on_cpu(job, [&](int level) { return backend.has_cuda_for(level == 0 ? kFinestShare : 0); });
+  if (settled.level != 0)
+    settled = backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job, settled); });
+  return std::move(settled.position);
+}
+
 class Settler {
  public:
   Settler(const LayoutInput& input, const LayoutOptions& options, Component& component)
       : input_(input), options_(options), component_(component), mapping_(input, component) {
-    Network network = make_network(count_of(component.nodes), component.arcs);
     for (int v = 0; v < count_of(component.pinned); ++v)
-      network.pins.push_back(
-          {mapping_.to_simulation(input.position[component.nodes[v]]), component.pinned[v] != 0});
-    add_landmarks(network);
-    levels_ = coarsen(std::move(network), options.seed);
+      pins_.push_back({mapping_.to_simulation(input.position[component.nodes[v]]), component.pinned[v] != 0});
   }
 
   [[nodiscard]] Job job() const {
-    return {levels_, options_.effort, options_.seed, flow_of(input_.direction, options_.pull), {}, {}};
+    return {count_of(component_.nodes),
+            component_.arcs,
+            pins_,
+            options_.effort,
+            options_.seed,
+            flow_of(input_.direction, options_.pull)};
   }
 
-  // Shows each node at its cluster's place, and other components' nodes at the origin.
-  void show(int level, std::vector<Vector> position) {
-    for (; level > 0; --level) {
-      std::vector<Vector> finer;
-      for (const int parent : levels_[level - 1].parent) finer.push_back(position[parent]);
-      position = std::move(finer);
-    }
-    std::vector<Point> centre(input_.size.size());
-    mapping_.fit(position, true);
-    for (std::size_t v = 0; v < position.size(); ++v)
-      centre[component_.nodes[v]] = mapping_.to_drawing(position[v]);
-    options_.watch(centre);
+  // The frames show other components' nodes at the origin.
+  void add_watcher(Job& job) {
+    job.wants_frame = [this] { return count_of(component_.nodes) < kLargeComponent || pacer_.wants_frame(); };
+    job.watch = [this](const std::vector<Vector>& position) {
+      std::vector<Point> centre(input_.size.size());
+      mapping_.fit(position, true);
+      for_each_index(count_of(position),
+                     [&](int v) { centre[component_.nodes[v]] = mapping_.to_drawing(position[v]); });
+      options_.watch(centre);
+      pacer_.note_shown();
+    };
   }
 
-  void finish(std::vector<Vector> position) {
-    levels_.clear();
+  // Without a `backend` it stays on the CPU.
+  void finish(std::vector<Vector> position, BackendChoice* backend) {
     const bool is_free = component_.pinned.empty() && component_.length.empty() && !component_.arcs.empty();
     if (is_free && options_.pull == 0 && position.size() >= kFewestToShape) {
       curl_tails(position, component_.arcs);
@@ -157,15 +183,26 @@ class Settler {
                   std::move(position));
     else
       scale(position);
-    if (!input_.may_overlap) remove_overlaps(component_.centre, component_.room, component_.pinned);
+    if (!input_.may_overlap) separate(backend);
   }
 
  private:
+  void separate(BackendChoice* backend) {
+    const Crowding crowding{component_.centre, component_.room, component_.pinned};
+    const auto on_cpu = [&] { return separate_on_cpu(crowding); };
+    component_.centre =
+        backend != nullptr && count_of(component_.nodes) >= kFewestOnDevice && backend->has_cuda_for(0)
+            ? backend->run(on_cpu, [&] { return separate_on_cuda(crowding); })
+            : on_cpu();
+  }
+
   void scale(const std::vector<Vector>& position) {
     mapping_.fit(position, false);
-    for (int v = 0; v < count_of(position); ++v)
-      component_.centre.push_back(value_or(component_.pinned, v, 0) ? input_.position[component_.nodes[v]]
-                                                                    : mapping_.to_drawing(position[v]));
+    component_.centre.resize(position.size());
+    for_each_index(count_of(position), [&](int v) {
+      component_.centre[v] = value_or(component_.pinned, v, 0) ? input_.position[component_.nodes[v]]
+                                                               : mapping_.to_drawing(position[v]);
+    });
     if (component_.length.empty()) return;
     fit_lengths(component_.centre, component_.arcs, component_.length, component_.pinned);
     if (component_.pinned.empty() && !input_.may_overlap)
@@ -176,7 +213,8 @@ class Settler {
   const LayoutOptions& options_;
   Component& component_;
   Mapping mapping_;
-  std::vector<Network> levels_;
+  std::vector<Pin> pins_;
+  FramePacer pacer_;
 };
 
 // The first component stays where it is, with its pins.
@@ -209,31 +247,28 @@ std::vector<Point> pack(const LayoutInput& input, const std::vector<Component>& 
 
 std::vector<Point> place_flat(const LayoutInput& input, const LayoutOptions& options,
                               const std::vector<std::uint8_t>& is_box, const Supervisor* supervisor) {
-  if (supervisor != nullptr) supervisor->stopwatch.begin("coarsen", 0);
+  if (supervisor != nullptr) supervisor->stopwatch.begin("components", 0);
   std::vector<Component> components = split(input, is_box);
   std::size_t large = 0;
   for (; supervisor != nullptr && large < components.size() &&
          (large == 0 || components[large].nodes.size() >= kLargeComponent);
        ++large) {
     Stopwatch& stopwatch = supervisor->stopwatch;
-    stopwatch.begin("coarsen", 0);
+    stopwatch.begin("forces", 0.05);
     Settler settler(input, options, components[large]);
-    stopwatch.begin("forces", 0.1);
     Job job = settler.job();
     job.progress = [&](double done) { stopwatch.report(0.1 + 0.7 * done); };
-    if (options.watch && large == 0)
-      job.watch = [&](int level, const std::vector<Vector>& position) { settler.show(level, position); };
-    std::vector<Vector> position =
-        supervisor->backend.run([&] { return run_on_cpu(job); }, [&] { return run_on_cuda(job); });
+    if (options.watch && large == 0) settler.add_watcher(job);
+    std::vector<Vector> position = simulate(job, supervisor->backend);
     stopwatch.begin("overlaps", 0.8);
-    settler.finish(std::move(position));
+    settler.finish(std::move(position), &supervisor->backend);
   }
   if (supervisor != nullptr) supervisor->stopwatch.begin("components", 0.85);
   const std::span small = std::span(components).subspan(large);
   for_each_task(count_of(small), [&](int c) {
     if (small[c].nodes.size() == 1 && small[c].pinned.empty()) return void(small[c].centre.emplace_back());
     Settler settler(input, options, small[c]);
-    settler.finish(run_on_cpu(settler.job()));
+    settler.finish(run_on_cpu(settler.job()).position, nullptr);
   });
   return pack(input, components, options.aspect);
 }

@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <cstdint>
 
+#include "core/layout/force/float_bits.h"
 #include "core/layout/force/network.h"
 
 namespace opweave::force {
@@ -13,111 +14,41 @@ namespace opweave::force {
 // A bond's pull is its length times this. The first term keeps long bonds in check, and the second draws
 // close neighbours closer. Both constants trade stress against neighbourhoods: see docs/layout.md.
 OPWEAVE_HOST_DEVICE inline float bond_stiffness(float length) { return length + 8 / (1 + length * length); }
-inline constexpr float kLandmarkStiffness = 0.2F;  // All of them together, against a typical bond.
 
 // What some of a node's bonds do to it.
 struct Pull {
   Vector force{0, 0};
-  float stiffness = 0, inward = 0, lengths = 0, weights = 0;
+  float stiffness = 0;
 
   OPWEAVE_HOST_DEVICE Pull operator+(const Pull& other) const {
-    return {force + other.force, stiffness + other.stiffness, inward + other.inward, lengths + other.lengths,
-            weights + other.weights};
-  }
-};
-
-// All bonds are cut into *sheaves* of this many. A sheaf that belongs to one node is summed by a thread of
-// its own, so that no step waits for one thread to go through a hub.
-inline constexpr int kSheaf = 16;
-
-struct NetworkView {
-  int size;
-  const int* first_bond;
-  const Bond* bonds;
-  const float* mass;
-  const Pin* pins;  // May be null.
-  int landmark_count;
-  const int* landmarks;
-  const float* hops;
-  Vector flow;
-  Pull* sheaves;  // PullSheaf fills them.
-
-  [[nodiscard]] OPWEAVE_HOST_DEVICE bool is_pinned(int v) const { return pins != nullptr && pins[v].holds; }
-  [[nodiscard]] OPWEAVE_HOST_DEVICE const float* hops_to(int landmark) const {
-    return hops + std::int64_t{landmark} * size;
-  }
-
-  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_of(const Bond& bond, Vector at, const Vector* position) const {
-    const Vector apart = position[bond.other] - at;
-    const float length = apart.length();
-    return pull_of(bond, apart, length, bond_stiffness(length));
-  }
-  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_of(const Bond& bond, Vector apart, float length,
-                                                 float firmness) const {
-    return {(apart * bond.weight - flow * (bond.onward * length)) * firmness,
-            bond.weight * (firmness + length), bond.weight * firmness * length * length / 2,
-            bond.weight * length, bond.weight};
-  }
-
-  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_on(int v, const Vector* position) const {
-    const Vector at = position[v];
-    Pull sum;
-    for (int b = first_bond[v], end = first_bond[v + 1]; b < end;) {
-      const bool is_sheaf = b + kSheaf <= end && b % kSheaf == 0;
-      sum = sum + (is_sheaf ? sheaves[b / kSheaf] : pull_of(bonds[b], at, position));
-      b += is_sheaf ? kSheaf : 1;
-    }
-    return sum;
-  }
-};
-
-struct Sheaf {
-  int number, node;
-};
-
-struct PullSheaf {
-  NetworkView network;
-  const Sheaf* list;
-  const Vector* position;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    const Vector at = position[list[i].node];
-    Pull sum;
-    for (int k = 0; k < kSheaf; ++k)
-      sum = sum + network.pull_of(network.bonds[list[i].number * kSheaf + k], at, position);
-    network.sheaves[list[i].number] = sum;
+    return {force + other.force, stiffness + other.stiffness};
   }
 };
 
 // How a landmark moves a node that is `apart` from it, and should be `distance` away if that is positive.
 OPWEAVE_HOST_DEVICE inline Vector guidance(Vector apart, float distance) {
-  return apart * ((distance / (apart.length() + 1e-12F) - 1) * static_cast<float>(distance > 0));
+  return apart * (distance > 0 ? distance * rough_inverse_root(apart.dot(apart)) - 1 : 0);
 }
 
-// Starts each node near its cluster, on the side of its neighbours.
+// Starts each node near its cluster, on the side of its neighbours. It sums over each node's bonds.
 struct Scatter {
-  NetworkView network;
-  const int* parent;  // Null on the coarsest level.
-  const Vector* coarse;
+  Network network;
+  const Vector* coarse;  // The next level's positions. Not read on the coarsest.
   float jitter;
   std::uint32_t seed;
   Vector *position, *velocity;
 
-  OPWEAVE_HOST_DEVICE void operator()(int v) const {
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull term(int v, int b) const {
+    if (network.parent == nullptr) return {};
+    const Bond bond = network.bonds[b];
+    return {(coarse[network.parent[bond.other]] - coarse[network.parent[v]]) * bond.weight, bond.weight};
+  }
+  OPWEAVE_HOST_DEVICE void finish(int v, Pull lean) const {
     const std::uint32_t dice = scramble(seed, v);
     Vector at = Vector{static_cast<float>(dice & 0xffffU) - 32768, static_cast<float>(dice >> 16U) - 32768} *
                 (jitter / 32768);
-    if (parent != nullptr) {
-      const Vector home = coarse[parent[v]];
-      Vector lean{0, 0};
-      float weights = FLT_MIN;
-      for (int b = network.first_bond[v]; b < network.first_bond[v + 1]; ++b) {
-        const Bond& bond = network.bonds[b];
-        lean = lean + (coarse[parent[bond.other]] - home) * bond.weight;
-        weights += bond.weight;
-      }
-      at = at + home + lean * (0.5F / weights);
-    }
+    if (network.parent != nullptr)
+      at = at + coarse[network.parent[v]] + lean.force * (0.5F / (lean.stiffness + FLT_MIN));
     position[v] = network.is_pinned(v) ? network.pins[v].at : at;
     velocity[v] = {0, 0};
   }
@@ -147,70 +78,114 @@ struct Summary {
   }
 };
 
+// The part of the Summary that a run of nodes has. For what varies little, one of them stands for all.
 struct Summarise {
-  NetworkView network;
-  const Vector *position, *velocity, *push;  // `push` may be null.
+  Network network;
+  const Vector *position, *velocity;
+  const Vector* push;  // If it is null, the forces are left out.
   Vector centre;
+  int run_length;
+  int landmarks_each;
+  int bonds_each;  // The bonds are dealt out evenly, so that no thread goes through a hub's.
 
-  OPWEAVE_HOST_DEVICE Summary operator()(int v) const {
-    Vector distances{0, 0};
-    for (int k = 0; k < network.landmark_count; ++k)
-      distances = distances + survey(position[v] - position[network.landmarks[k]], network.hops_to(k)[v]);
-    return sum_with(v, distances);
+  OPWEAVE_HOST_DEVICE Summary operator()(int run) const {
+    const int first = run * run_length, count = least(run_length, network.size - first);
+    Summary sum;
+    float outward = 0;
+    for (int v = first; v < first + count; ++v) {
+      sum = sum + Summary{position[v], position[v]};
+      if (push != nullptr) outward += push[v].dot(position[v] - centre) * network.mass[v];
+    }
+    const std::uint32_t dice = scramble(0, run);
+    const int v = first + pick(dice, count), degree = network.first_bond[v + 1] - network.first_bond[v];
+    const auto for_all = [&](float value) { return Summary::fixed(value * static_cast<float>(count)); };
+    const Vector distances = survey(v, pick(dice << 8U, network.landmark_count)) * (network.mass[v] / 32);
+    sum.inward = push == nullptr ? 0 : for_all(strain(v));
+    sum.outward = Summary::fixed(outward);
+    sum.travel = for_all(velocity[v].length());
+    if (degree > 0)
+      sum.bond_length = for_all(length_of(network.bonds[network.first_bond[v] + pick(dice << 16U, degree)]));
+    sum.drawn = for_all(distances.x);
+    sum.hops = for_all(distances.y);
+    return sum;
   }
 
-  // A landmark's distance in the drawing and in the graph, if it has one there.
-  OPWEAVE_HOST_DEVICE static Vector survey(Vector apart, float hops) {
-    return Vector{apart.length(), hops} * static_cast<float>(hops > 0);
+ private:
+  // One of 0 .. count, by the high bits of `dice`.
+  OPWEAVE_HOST_DEVICE static int pick(std::uint32_t dice, int count) {
+    return static_cast<int>(std::uint64_t{dice} * count >> 32U);
   }
 
-  // `distances` is the sum of the landmarks' surveys.
-  [[nodiscard]] OPWEAVE_HOST_DEVICE Summary sum_with(int v, Vector distances) const {
-    const Vector at = position[v];
-    const Pull pull = network.pull_on(v, position);
-    const float outward = push == nullptr ? 0 : push[v].dot(at - centre) * network.mass[v];
-    return {at,
-            at,
-            Summary::fixed(pull.inward),
-            Summary::fixed(outward),
-            Summary::fixed(velocity[v].length()),
-            Summary::fixed(pull.lengths / (pull.weights + FLT_MIN)),
-            Summary::fixed(distances.x * network.mass[v] / 32),
-            Summary::fixed(distances.y * network.mass[v] / 32)};
+  [[nodiscard]] OPWEAVE_HOST_DEVICE float length_of(const Bond& bond) const {
+    return (position[bond.other] - position[bond.node]).length();
+  }
+
+  [[nodiscard]] OPWEAVE_HOST_DEVICE float strain(int v) const {
+    float sum = 0;
+    const std::int64_t first = std::int64_t{v} * bonds_each;
+    for (std::int64_t b = first; b < least<std::int64_t>(first + bonds_each, network.bond_count); ++b) {
+      const float length = length_of(network.bonds[b]);
+      sum += network.bonds[b].weight * bond_stiffness(length) * length * length;
+    }
+    return sum / 2;
+  }
+
+  // The distances to some landmarks from the k-th on: in the drawing, and in the graph.
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Vector survey(int v, int k) const {
+    Vector sum{0, 0};
+    for (int i = 0; i < landmarks_each; ++i) {
+      const Landmark landmark = network.landmarks[k];
+      if (const Hops hops = network.hops_to(k)[v]; hops > 0)
+        sum = sum + Vector{(position[v] - position[landmark.node]).length(), hops * landmark.unit};
+      if (++k == network.landmark_count) k = 0;
+    }
+    return sum;
   }
 };
 
-// One step with momentum. Dividing by a node's stiffness lets hubs and leaves settle equally fast.
+// One step with momentum. It sums over each node's bonds. Dividing by a node's stiffness lets hubs and leaves
+// settle equally fast.
 struct Move {
-  NetworkView network;
+  Network network;
+  Vector flow;  // Arcs are turned this way, as firmly as it is long.
   const Vector *position, *push;
   Vector *velocity, *moved;
-  float longest_step;
+  float momentum, rate, longest_step;
   float hop_length;  // What an edge on the way to a landmark should measure.
   float landmark_stiffness;
+  int first_landmark, landmark_stride;  // Those that act in this step.
 
-  static constexpr float kMomentum = 0.8F, kRate = 0.6F;
-
-  OPWEAVE_HOST_DEVICE void operator()(int v) const {
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull term(int v, int b) const {
+    const Bond bond = network.bonds[b];
+    return pull_of(position[bond.other] - position[v], bond.weight, bond.onward);
+  }
+  OPWEAVE_HOST_DEVICE void finish(int v, Pull pull) const {
     const Vector at = position[v];
     Vector guide{0, 0};
-    for (int k = 0; k < network.landmark_count; ++k)
-      guide = guide + guidance(at - position[network.landmarks[k]], network.hops_to(k)[v] * hop_length);
-    step_with(v, guide);
+    for (int k = first_landmark; k < network.landmark_count; k += landmark_stride) {
+      const Landmark landmark = network.landmarks[k];
+      guide = guide +
+              guidance(at - position[landmark.node], network.hops_to(k)[v] * (landmark.unit * hop_length));
+    }
+    velocity[v] = network.is_pinned(v) ? Vector{0, 0} : step_of(v, pull, guide);
+    moved[v] = at + velocity[v];
+  }
+
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Pull pull_of(Vector apart, float weight, float onward) const {
+    const float length = apart.length(), firmness = bond_stiffness(length);
+    return {(apart * weight - flow * (onward * length)) * firmness, weight * (firmness + length)};
   }
 
   // `guide` is the sum of the landmarks' guidance.
-  OPWEAVE_HOST_DEVICE void step_with(int v, Vector guide) const {
-    const Vector at = moved[v] = position[v];
-    if (network.is_pinned(v)) return;
-    const Pull pull = network.pull_on(v, position);
-    const float held = landmark_stiffness * network.mass[v], stiffness = held + pull.stiffness;
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Vector step_of(int v, Pull pull, Vector guide) const {
+    constexpr float kLeastStiffness = 0.01F;  // For a node that neither a bond nor a landmark holds.
+    const float held = landmark_stiffness * network.mass[v],
+                stiffness = held + pull.stiffness + kLeastStiffness;
     const Vector force =
-        push[v] * network.mass[v] + pull.force + guide * (held / static_cast<float>(network.landmark_count));
-    Vector step = velocity[v] * kMomentum + force * (kRate / stiffness);
-    if (const float length = step.length(); length > longest_step) step = step * (longest_step / length);
-    velocity[v] = step;
-    moved[v] = at + step;
+        push[v] * network.mass[v] + pull.force +
+        guide * (held * (static_cast<float>(landmark_stride) / static_cast<float>(network.landmark_count)));
+    const Vector step = velocity[v] * momentum + force * (rate / stiffness);
+    return step * (longest_step / most(step.length(), longest_step));
   }
 };
 

@@ -1,19 +1,23 @@
-// The undirected, weighted graph that the forces act on, and coarser versions of it.
+// The undirected, weighted graph that the forces act on.
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <vector>
 
 #include "core/layout/indexing.h"
 #include "core/layout/vector.h"
 
 namespace opweave::force {
 
-struct Bond {
-  int other;
+struct Arc {
+  int tail, head;
   float weight;
-  float onward;  // The part of the weight whose edges lead to `other`, less the part that comes from it.
+};
+
+// All the arcs between two nodes, as one of them sees them.
+struct alignas(16) Bond {
+  int node, other;
+  float weight;
+  float onward;  // The part of the weight whose arcs lead to `other`, less the part that comes from it.
 };
 
 struct Pin {
@@ -21,34 +25,32 @@ struct Pin {
   bool holds = false;
 };
 
-struct Network {
-  std::vector<int> first_bond{0};  // Per node, and one more.
-  Array<Bond> bonds;
-  std::vector<float> mass;
-  std::vector<Pin> pins;  // Per node, or empty.
-  std::vector<int> landmarks;
-  std::vector<float> hops;  // Per landmark and node: the edges between them; negative if none lead there.
-  std::vector<int> parent;  // Per node: its node in the next coarser network, if there is one.
+inline constexpr int kMostLandmarks = 32;
 
-  [[nodiscard]] int size() const { return count_of(mass); }
-  [[nodiscard]] std::span<const Bond> bonds_of(int v) const {
-    return {bonds.data() + first_bond[v], bonds.data() + first_bond[v + 1]};
+// A distance in the graph, in a landmark's own unit. It is 0 at the landmark, and where no path leads.
+using Hops = std::uint16_t;
+
+struct Landmark {
+  int node;
+  float unit;  // In edges.
+};
+
+// One level of the coarsening. Its arrays belong to a Machine.
+struct Network {
+  int level = 0;  // From the finest.
+  int size = 0, bond_count = 0, landmark_count = 0;
+  int* first_bond = nullptr;  // Per node, and one more.
+  Bond* bonds = nullptr;      // By node, and then by the other node.
+  float* mass = nullptr;      // Per node: how many of the finest level's it stands for.
+  Pin* pins = nullptr;        // Per node, or null.
+  Landmark* landmarks = nullptr;
+  Hops* hops = nullptr;   // Per landmark and node.
+  int* parent = nullptr;  // Per node: its cluster, which is a node of the next level. Null on the coarsest.
+
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool is_pinned(int v) const { return pins != nullptr && pins[v].holds; }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Hops* hops_to(int landmark) const {
+    return hops + std::int64_t{landmark} * size;
   }
 };
-
-struct Arc {
-  int tail, head;
-  float weight;
-};
-
-// Merges parallel arcs, drops loops, and weakens the arcs of hubs.
-Network make_network(int nodes, const std::vector<Arc>& arcs);
-
-// Picks a sample of the nodes, and measures everyone's distance to them.
-void add_landmarks(Network& network);
-
-// `finest`, then ever coarser networks down to a few nodes. Each has at most two thirds of the nodes of
-// the one before.
-std::vector<Network> coarsen(Network finest, std::uint32_t seed);
 
 }  // namespace opweave::force

@@ -1,7 +1,6 @@
 // Gives the points of a force layout room for nodes of real sizes.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "core/layout/layout.h"
@@ -12,16 +11,17 @@ namespace opweave::force {
 // The factor by which `position` must grow for most nodes to be clear of all others.
 double roomy_scale(const std::vector<Vector>& position, const std::vector<Size>& size);
 
-// Moves each node that overlaps an earlier one to a free place nearby. Pinned nodes go first and never
-// move; the rest go from the largest down. `pinned` may be empty.
-//
-// Ensures: only pinned nodes overlap.
-// Cost:    O(log nodes) tries a node, even if all coincide.
-void remove_overlaps(std::vector<Point>& centre, const std::vector<Size>& size,
-                     const std::vector<std::uint8_t>& pinned);
+// The cell of a grid in which the nodes find each other: twice the median node, but large enough for the
+// largest to touch few cells.
+Size grid_cell_for(const std::vector<Size>& size);
 
 // Where each rectangle's top left corner goes, in rows that together have about the shape of `aspect`.
 std::vector<Point> pack_rectangles(const std::vector<Size>& size, Size aspect);
+
+// No node of a drawing is further from the origin.
+inline constexpr Length kFurthestCentre = 1'050'000 * kInch;
+
+[[noreturn]] void throw_too_large();
 
 // Throws InputError if the value is too far from the origin for a drawing.
 Length to_length(double value);

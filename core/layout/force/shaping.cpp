@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/layout/force/quantile.h"
 #include "core/layout/indexing.h"
 
 namespace opweave::force {
@@ -21,12 +22,6 @@ void include(Vector p, Vector& low, Vector& high) {
   high = {std::max(high.x, p.x), std::max(high.y, p.y)};
 }
 
-float quantile(std::vector<float> values, double share) {
-  const auto chosen = values.begin() + static_cast<int>(share * (count_of(values) - 1));
-  std::ranges::nth_element(values, chosen);
-  return *chosen;
-}
-
 // By about this many radians, which may be many turns.
 Vector wound(Vector p, float angle) {
   constexpr int kDoublings = 6;
@@ -38,10 +33,8 @@ Vector wound(Vector p, float angle) {
 // A circle round the densest `share` of the nodes.
 struct Core {
   Core(const std::vector<Vector>& position, double share) : distance(position.size()) {
-    for (const auto axis : {&Vector::x, &Vector::y}) {
-      std::ranges::transform(position, distance.begin(), axis);
-      centre.*axis = quantile(distance, 0.5);
-    }
+    for (const auto axis : {&Vector::x, &Vector::y})
+      centre.*axis = quantile(count_of(position), 0.5, [&](int v) { return position[v].*axis; });
     measure(position, share);
     Vector low = centre, high = centre;
     for (int v = 0; v < count_of(position); ++v)
@@ -51,8 +44,8 @@ struct Core {
   }
 
   void measure(const std::vector<Vector>& position, double share) {
-    for (int v = 0; v < count_of(position); ++v) distance[v] = (position[v] - centre).length();
-    radius = quantile(distance, share);
+    for_each_index(count_of(position), [&](int v) { distance[v] = (position[v] - centre).length(); });
+    radius = quantile(count_of(position), share, [&](int v) { return distance[v]; });
   }
   [[nodiscard]] bool has_node_beyond(float radii) const {
     return radius > 0 && std::ranges::max(distance) > radii * radius;
@@ -101,16 +94,21 @@ void curl_tails(std::vector<Vector>& position, const std::vector<Arc>& arcs) {
 
 void turn_to_fit(std::vector<Vector>& position, Size aspect) {
   constexpr int kSteps = 12;  // In a quarter turn.
-  float best_tangent = 0, least_size = FLT_MAX;
-  for (int step = -kSteps; step < kSteps; ++step) {
-    const float tangent = static_cast<float>(step) / kSteps;
-    Vector low{FLT_MAX, FLT_MAX}, high{-FLT_MAX, -FLT_MAX};
-    for (const Vector p : position) include(turned(p, tangent), low, high);
-    const float size = std::max((high.x - low.x) / static_cast<float>(aspect.width),
-                                (high.y - low.y) / static_cast<float>(aspect.height));
-    if (size < least_size) best_tangent = tangent, least_size = size;
-  }
-  for (Vector& p : position) p = turned(p, best_tangent);
+  const auto tangent_of = [](int step) { return static_cast<float>(step - kSteps) / kSteps; };
+  const auto size_at = [&](int step) {
+    const float tangent = tangent_of(step);
+    float left = FLT_MAX, top = FLT_MAX, right = -FLT_MAX, bottom = -FLT_MAX;
+#pragma omp simd reduction(min : left, top) reduction(max : right, bottom)
+    for (std::size_t v = 0; v < position.size(); ++v) {
+      const Vector p = turned(position[v], tangent);
+      left = least(left, p.x), top = least(top, p.y), right = most(right, p.x), bottom = most(bottom, p.y);
+    }
+    return std::max((right - left) / static_cast<float>(aspect.width),
+                    (bottom - top) / static_cast<float>(aspect.height));
+  };
+  const Array<float> sizes = tabulate(2 * kSteps, size_at, coarse_grain(position.size()));
+  const float best = tangent_of(static_cast<int>(std::ranges::min_element(sizes) - sizes.begin()));
+  for (Vector& p : position) p = turned(p, best);
 }
 
 }  // namespace opweave::force

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "core/layout/force/backends.h"
-#include "core/layout/force/repulsion.h"
 #include "tests/core/layout/checks.h"
 #include "tests/core/layout/samples.h"
 
@@ -39,11 +38,14 @@ TEST(Repulsion, IsCloseToTheExactSum) {
     position.push_back(Vector{normal(random), normal(random)} * (1 + cluster) +
                        Vector{9 * cluster, 5 * cluster * (3 - cluster)});
   }
-  const std::vector<Vector> push = force::approximate_repulsion(position, 1);
+  const std::vector<Vector> push = force::approximate_repulsion(position, 1, 1.2F);
   double error = 0, total = 0;
   for (std::size_t v = 0; v < position.size(); v += 5) {
     Vector exact{0, 0};
-    for (const Vector other : position) exact = exact + force::push_from({other, 1, 0}, position[v], 1);
+    for (const Vector other : position) {
+      const Vector apart = position[v] - other;
+      exact = exact + apart * (1 / ((apart.dot(apart) + 1) * (apart.dot(apart) + 1)));
+    }
     error += (push[v] - exact).length();
     total += exact.length();
   }
