@@ -1,5 +1,6 @@
 #include "core/layout/backend_choice.h"
 
+#include "core/layout/force/backends.h"
 #include "core/parallel.h"
 
 namespace opweave {
@@ -11,7 +12,9 @@ struct StepCost {
   double core_seconds_per_node, device_seconds_per_node;
   double device_latency_seconds;  // Launches, and the longest serial task.
 };
-constexpr StepCost kLayered{1e-6, 0.2e-6, 0.03}, kForce{14e-6, 1.2e-6, 0.04}, kBundling{10e-6, 0.1e-6, 0.005};
+constexpr StepCost kLayered{1e-6, 0.2e-6, 0.03};
+constexpr StepCost kForce{6e-6, 0.06e-6, 0.01};
+constexpr StepCost kBundling{3e-6, 0.02e-6, 0.002};
 
 // Creating a context is reported to take from 0.3 to 1 s.
 constexpr double kStartSeconds = 0.7;
@@ -67,7 +70,8 @@ WorkEstimate estimate_work_during_start(const LayoutOptions& options, std::size_
     add(kLayered, effort_factor(options.effort, 0.7, 10));
     return estimate;
   }
-  if (places && options.method == Method::kForce) add(kForce, effort_factor(options.effort, 0.5, 4));
+  if (places && options.method == Method::kForce && nodes >= force::kFewestOnDevice)
+    add(kForce, effort_factor(options.effort, 0.5, 4));
   // A hybrid layout places few blocks by force, and bundles only the edges between them.
   if (places && options.method == Method::kHybrid) {
     add(kBundling, 0.25);

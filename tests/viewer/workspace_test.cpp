@@ -263,6 +263,24 @@ TEST_F(WorkspaceTest, SwitchesLayoutsBundlesInPlaceAndSettlesAroundPins) {
   EXPECT_LT(length(offset() - forced - Vec{40'000, 0}), 3);
 }
 
+TEST(Sketch, ShowsASampleOfALargeForceLayoutWhileItSettles) {
+  std::string text = "digraph { layout=sfdp; overlap=true;";
+  for (int v = 1; v < 6500; ++v) text += " " + std::to_string(v / 3) + " -> " + std::to_string(v) + ";";
+  Recipe recipe;
+  recipe.input.path = write_scratch("tree.dot", text + "}");
+  recipe.arrangement.options.effort = Effort::kFast;
+  SketchBoard board;
+  std::shared_ptr<const Sketch> seen;
+  const auto look = [&](std::string_view step, double /*fraction*/) {
+    if (step == "forces" && board.latest()) seen = board.latest();
+  };
+  make_exhibit(recipe, Redo::kFile, nullptr, look, board);
+  ASSERT_TRUE(seen);
+  EXPECT_EQ(seen->dots.size(), 3250);
+  EXPECT_EQ(seen->lines.size(), 3250);
+  EXPECT_GT(seen->bounds.width(), 0);
+}
+
 TEST_F(WorkspaceTest, WhatWasSavedCollapsedOrRolledUpCanBeExpanded) {
   open(Made(layers(), {{"collapse", "depth=1"}, {"hide", "name:sum"}}).as("opw"), "collapsed.opw");
   ASSERT_TRUE(workspace.document()->layout_was_saved);

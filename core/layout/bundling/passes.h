@@ -71,20 +71,32 @@ struct Splat {
   }
 };
 
+// A task takes a run of cells, which lies within one row.
 template <class Source>
 struct Blur {
   Raster raster;
   bool along_rows;
+  int run_length;
   const Source* source;
   float* blurred;
 
-  OPWEAVE_HOST_DEVICE void operator()(int i) const {
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int runs_in_row() const {
+    return (raster.side + run_length - 1) / run_length;
+  }
+  [[nodiscard]] int tasks() const { return kChannels * raster.side * runs_in_row(); }
+
+  OPWEAVE_HOST_DEVICE void operator()(int task) const {
     constexpr float kBinomial[kTaps] = {1, 12, 66, 220, 495, 792, 924, 792, 495, 220, 66, 12, 1};
-    const int step = along_rows ? 1 : raster.side, at = i / step % raster.side;
-    float sum = 0;
-    for (int tap = most(-kTaps / 2, -at); tap <= least(kTaps / 2, raster.side - 1 - at); ++tap)
-      sum += kBinomial[tap + kTaps / 2] * static_cast<float>(source[i + tap * step]);
-    blurred[i] = sum;
+    const int side = raster.side, row = task / runs_in_row(), y = row % side;
+    const int first = task % runs_in_row() * run_length, end = least(first + run_length, side);
+    float* const sums = blurred + row * side;
+    for (int x = first; x < end; ++x) sums[x] = 0;
+    for (int tap = -kTaps / 2; tap <= kTaps / 2; ++tap) {
+      if (!along_rows && (y + tap < 0 || y + tap >= side)) continue;
+      const int shift = along_rows ? tap : 0, from = (along_rows ? row : row + tap) * side + shift;
+      for (int x = most(first, -shift), stop = least(end, side - shift); x < stop; ++x)
+        sums[x] += kBinomial[tap + kTaps / 2] * static_cast<float>(source[from + x]);
+    }
   }
 };
 
@@ -178,8 +190,10 @@ void bundle(Machine& machine, const Strands& strands, float strength) {
     const Raster raster{std::min(static_cast<int>(sqrtf(kVariance) / kernel) + 1 + 2 * kBorder, kFinestSide)};
     machine.for_each(raster.size(), Fill<unsigned>{counts, 0});
     machine.for_each(edges / stride, Splat{strands, raster, stride, counts});
-    machine.for_each(raster.size(), Blur<unsigned>{raster, true, counts, rows});
-    machine.for_each(raster.size(), Blur<float>{raster, false, rows, density});
+    const int run_length = Machine::kIsDevice ? 1 : raster.side;
+    const Blur<unsigned> across{raster, true, run_length, counts, rows};
+    machine.for_each(across.tasks(), across);
+    machine.for_each(across.tasks(), Blur<float>{raster, false, run_length, rows, density});
     machine.for_each(edges, Advect{strands, raster, density, round + 2 < kRounds ? 0.5F : 0.2F});
   }
   machine.for_each(edges, KeepRight{strands, kLaneOffset * strength});

@@ -99,9 +99,13 @@ void measure_hops(CpuMachine& /*machine*/, const Network& network) {
     edges[queue[0] = network.landmarks[k].node] = 0;
     int reached = 1;
     std::int64_t sum = 0;
-    for (int i = 0; i < reached; ++i) {
-      const int v = queue[i], further = edges[v] + 1;
-      sum += edges[v];
+    for (int i = 0, depth = 0, deeper = 1; i < reached; ++i) {
+      if (i == deeper) ++depth, deeper = reached;
+      constexpr int kAhead = 8;
+      __builtin_prefetch(&first_bond[queue[std::min(i + 2 * kAhead, reached - 1)]]);
+      __builtin_prefetch(others.data() + first_bond[queue[std::min(i + kAhead, reached - 1)]]);
+      const int v = queue[i], further = depth + 1;
+      sum += depth;
       for (int b = first_bond[v], end = first_bond[v + 1]; b < end; ++b) {
         // As an unsigned number, kNone is the greatest.
         const int other = queue[reached] = others[b], known = edges[other];

@@ -7,6 +7,10 @@
 
 #include "core/layout/force/network.h"
 
+namespace opweave {
+class CpuMachine;
+}
+
 namespace opweave::force {
 
 // Turns one landmark's distances into Hops.
@@ -29,8 +33,10 @@ class HopScale {
   float per_edge_;
 };
 
-// Each back end has its own `measure_hops(machine, network)`, a breadth-first search from each landmark's
-// node that writes its unit and its hops.
+// A breadth-first search from each landmark's node, which writes its unit and its hops. The device's is in
+// cuda/hops.cuh.
+void measure_hops(CpuMachine& machine, const Network& network);
+
 template <class Machine>
 void add_landmarks(Machine& machine, Network& network) {
   const int nodes = network.size, count = std::min(kMostLandmarks, nodes);

@@ -41,9 +41,9 @@ class Schedule {
     return {0.85F, 0.8F, longest_step, is_finest_ ? 0.2F : nodes_ < kUnfoldingNodes ? 0.1F : 0.3F, 1.2F};
   }
 
-  // Round the hubs of a large level, a few steps carry a node past many others, and tiles that have spread
-  // are slow.
-  [[nodiscard]] bool sorts_before(int step) const { return step % (nodes_ > 4000 ? 2 : kStepsPerRound) == 0; }
+  // Round the hubs of a large level, one step carries a node past many others. Tiles that have spread are
+  // slow, and push less exactly.
+  [[nodiscard]] bool sorts_before(int step) const { return step == 0 || nodes_ > 4000; }
 
   // Of many landmarks, every third acts in a step. Momentum evens that out.
   [[nodiscard]] int landmark_stride() const { return nodes_ > 128 ? 3 : 1; }
@@ -53,8 +53,8 @@ class Schedule {
   // limits. A small graph can afford more of it.
   static int rounds_for(const Job& job, const Network& network) {
     const int scale = job.effort == Effort::kFast ? 1 : job.effort == Effort::kNormal ? 2 : 8;
-    const int work = std::clamp(200'000'000 / job.nodes, 6000, 40'000) + job.nodes / 8;
-    const int fewest = network.level == 0 ? 2 * scale : std::max(scale, 2);
+    const int work = std::clamp(200'000'000 / job.nodes, 6000, 40'000) + job.nodes / 4;
+    const int fewest = network.level == 0 ? 2 * scale : (3 * scale + 1) / 2;
     return std::clamp(work * scale / (network.size + network.bond_count / 4), fewest, 15 * scale);
   }
 

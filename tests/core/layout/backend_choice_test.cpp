@@ -2,6 +2,7 @@
 #include "core/layout/backend_choice.h"
 
 #include <gtest/gtest.h>
+#include <tbb/task_arena.h>
 
 #include "tests/core/layout/samples.h"
 
@@ -34,6 +35,13 @@ TEST(BackendChoice, MethodEffortAndThreadsAllCount) {
   EXPECT_TRUE(takes_cuda(options_for(Method::kForce, Effort::kBest), 60'000, 2, false));
 }
 
+TEST(BackendChoice, AWarmProcessTakesTheDeviceForFarSmallerForceLayouts) {
+  const LayoutOptions force = options_for(Method::kForce);
+  EXPECT_TRUE(takes_cuda(force, 50'000, 16, true));
+  EXPECT_FALSE(takes_cuda(force, 1'000'000, 16, false));
+  EXPECT_FALSE(takes_cuda(force, 3000, 1, true)) << "all its levels would stay on the CPU";
+}
+
 TEST(BackendChoice, GivenPositionsNeedADeviceOnlyForBundling) {
   LayoutOptions options;
   options.keep_positions = true;
@@ -52,6 +60,15 @@ TEST(BackendChoice, OnlyAnExplicitRequestStartsCudaInAProcessThatMayFork) {
   EXPECT_FALSE(start_cuda_if_it_pays(options, kHuge).valid());
   options.backend = Backend::kCuda;
   EXPECT_TRUE(start_cuda_if_it_pays(options, 1).valid());
+}
+
+TEST(BackendChoice, AnImportThatHidesTheStartMakesItPaySooner) {
+  const LayoutOptions force = options_for(Method::kForce);
+  tbb::task_arena(1).execute([&] {
+    EXPECT_TRUE(cuda_is_running() || !start_cuda_if_it_pays(force, 50'000, 0).valid());
+    EXPECT_FALSE(start_cuda_if_it_pays(force, 100, 10).valid());
+    EXPECT_TRUE(start_cuda_if_it_pays(force, 50'000, 10).valid());
+  });
 }
 
 TEST(BackendChoice, ADeviceThatDoesNotExistIsAMachineError) {

@@ -108,6 +108,18 @@ TEST(Force, IsTheSameAtAnyThreadCountAndDiffersBySeed) {
   EXPECT_FALSE(same_geometry(parallel, lay_out(input, options)));
 }
 
+TEST(Force, IsTheSameAtAnyThreadCountWithLargeLevelsAndAWatcher) {
+  const LayoutInput input = random_dag(9000, 1);
+  LayoutOptions options = on_cpu(Method::kForce);
+  options.effort = Effort::kFast;
+  const Layout parallel = lay_out(input, options);
+  const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
+  int frames = 0;
+  options.watch = [&](const std::vector<Point>& centre) { frames += centre.size() == input.size.size(); };
+  EXPECT_TRUE(same_geometry(parallel, lay_out(input, options)));
+  EXPECT_GT(frames, 0);
+}
+
 TEST(Force, PinsHoldAndTheRestLiesBetween) {
   LayoutInput input = chain(12);
   input.position.resize(12);
