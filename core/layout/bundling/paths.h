@@ -23,8 +23,9 @@ struct Place {
 
  private:
   OPWEAVE_HOST_DEVICE static Length nearest(double value) {
-    const auto whole = static_cast<Length>(value + 0.5);
-    return whole - (whole > value + 0.5);
+    const double raised = value + 0.5;
+    const auto whole = static_cast<Length>(raised);
+    return whole - (whole > raised);
   }
 };
 

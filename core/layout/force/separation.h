@@ -45,9 +45,8 @@ struct Occupancy {
         const Entry entry = entries[i];
         const Point there = centre[entry.node];
         const Size other = size[entry.node];
-        if ((2 * magnitude(std::int64_t{there.x} - at.x) < other.width + own.width) &
-                (2 * magnitude(std::int64_t{there.y} - at.y) < other.height + own.height) &&
-            counts(entry.node))
+        if (2 * magnitude(std::int64_t{there.x} - at.x) < other.width + own.width &&
+            2 * magnitude(std::int64_t{there.y} - at.y) < other.height + own.height && counts(entry.node))
           return true;
         i = entry.next;
       }

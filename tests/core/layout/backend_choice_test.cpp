@@ -31,8 +31,8 @@ TEST(BackendChoice, WorkShorterThanTheStartOfCudaStaysOnTheCpu) {
 TEST(BackendChoice, MethodEffortAndThreadsAllCount) {
   EXPECT_TRUE(takes_cuda(options_for(Method::kForce), 345'000, 2, false));
   EXPECT_FALSE(takes_cuda(options_for(Method::kForce), 345'000, 64, false));
-  EXPECT_FALSE(takes_cuda(options_for(Method::kForce), 60'000, 2, false));
-  EXPECT_TRUE(takes_cuda(options_for(Method::kForce, Effort::kBest), 60'000, 2, false));
+  EXPECT_FALSE(takes_cuda(options_for(Method::kForce), 100'000, 2, false));
+  EXPECT_TRUE(takes_cuda(options_for(Method::kForce, Effort::kBest), 100'000, 2, false));
 }
 
 TEST(BackendChoice, AWarmProcessTakesTheDeviceForFarSmallerForceLayouts) {
