@@ -16,7 +16,7 @@ struct Supervisor {
   Stopwatch& stopwatch;
 };
 
-// Components smaller than this, the largest aside, are settled side by side on the CPU. So are groups.
+// Components smaller than this, the largest aside, are settled side by side. So are groups.
 inline constexpr int kLargeComponent = 2000;
 
 // Each node's centre. Of the input it reads sizes, edges with their weights and lengths, pins, gaps and
