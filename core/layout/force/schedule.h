@@ -39,7 +39,8 @@ class Schedule {
     // The very last round only tidies the neighbourhoods: calmly, with a more exact push, and without
     // landmarks. On a network with hubs, that makes them a tenth better for 2% more stress.
     if (is_finest_ && round + 1 == rounds_) return {0.5F, 0.7F, longest_step, 0, 1.8F};
-    if (has_time_) return {0.8F, 0.6F, longest_step, 0.21F, 1.2F};
+    // On a few nodes, gentle steps would leave a ring twisted.
+    if (has_time_ && nodes_ > 64) return {0.8F, 0.6F, longest_step, 0.21F, 1.2F};
     // On the smallest levels, firm landmarks would hold a mesh in its folds.
     constexpr int kUnfoldingNodes = 300;
     return {0.85F, 0.8F, longest_step, is_finest_ ? 0.2F : nodes_ < kUnfoldingNodes ? 0.1F : 0.3F, 1.2F};
