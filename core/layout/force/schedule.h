@@ -26,6 +26,7 @@ class Schedule {
       : nodes_(network.size),
         is_finest_(network.level == 0),
         has_time_(has_time(job)),
+        is_tiny_(job.nodes <= 64),
         rounds_(rounds_for(job, network)) {}
 
   [[nodiscard]] int rounds() const { return rounds_; }
@@ -39,8 +40,8 @@ class Schedule {
     // The very last round only tidies the neighbourhoods: calmly, with a more exact push, and without
     // landmarks. On a network with hubs, that makes them a tenth better for 2% more stress.
     if (is_finest_ && round + 1 == rounds_) return {0.5F, 0.7F, longest_step, 0, 1.8F};
-    // On a few nodes, gentle steps would leave a ring twisted.
-    if (has_time_ && nodes_ > 64) return {0.8F, 0.6F, longest_step, 0.21F, 1.2F};
+    // In a tiny graph, gentle steps would leave a ring twisted.
+    if (has_time_ && !is_tiny_) return {0.8F, 0.6F, longest_step, 0.21F, 1.2F};
     // On the smallest levels, firm landmarks would hold a mesh in its folds.
     constexpr int kUnfoldingNodes = 300;
     return {0.85F, 0.8F, longest_step, is_finest_ ? 0.2F : nodes_ < kUnfoldingNodes ? 0.1F : 0.3F, 1.2F};
@@ -50,8 +51,8 @@ class Schedule {
   // slow, and push less exactly.
   [[nodiscard]] bool sorts_before(int step) const { return step == 0 || nodes_ > 4000; }
 
-  // Of many landmarks, every third acts in a step. Momentum evens that out.
-  [[nodiscard]] int landmark_stride() const { return nodes_ > 128 ? 3 : 1; }
+  // In a large graph, every third landmark acts in a step. Momentum evens that out.
+  [[nodiscard]] int landmark_stride() const { return nodes_ > 128 && !has_time_ ? 3 : 1; }
 
  private:
   // A small graph can afford many gentle steps, which give it less stress than a few bold ones.
@@ -68,7 +69,7 @@ class Schedule {
   }
 
   int nodes_;
-  bool is_finest_, has_time_;
+  bool is_finest_, has_time_, is_tiny_;
   int rounds_;
 };
 
