@@ -51,7 +51,9 @@ TEST(Engines, ElsewhereAClustersNameMakesANode) {
 }
 
 TEST(Engines, UnderNeatoLenIsInInches) {
-  const Made made("graph { a -- b [len=3]; b -- c [len=1.5]; c -- d [len=oops] }", {{"-K", "neato"}});
+  // Larger nodes would need more than an inch in some directions, and all edges would then grow.
+  const Made made("graph { node [width=0.5]; a -- b [len=3]; b -- c [len=1.5]; c -- d [len=oops] }",
+                  {{"-K", "neato"}});
   const std::vector<Point>& centre = made.document.layout->centre;
   for (const auto& [v, inches] : {std::pair{0, 3.0}, {1, 1.5}, {2, 1.0}})
     EXPECT_NEAR(std::hypot(centre[v].x - centre[v + 1].x, centre[v].y - centre[v + 1].y) / kInch, inches,
