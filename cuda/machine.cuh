@@ -22,9 +22,9 @@ namespace opweave {
 
 inline constexpr int kWarpSize = 32, kLargestWorkgroup = 8 * kWarpSize;
 
-// Tasks that branch at every step get a warp each, so that none waits for another's branches.
+// Each thread block is one warp, and takes every gridDim.x-th task.
 template <class Task>
-__global__ void run_alone(Task task, int count, char* scratch, std::size_t bytes_each) {
+__global__ void run_in_warps(Task task, int count, char* scratch, std::size_t bytes_each) {
   for (int i = static_cast<int>(blockIdx.x); i < count; i += static_cast<int>(gridDim.x))
     task(i, Scratch{scratch + blockIdx.x * bytes_each});
 }
@@ -89,14 +89,10 @@ class CudaMachine {
     launch(sum_rows<Functor>, blocks.for_long + blocks.for_short, kRowLanes, functor, count, first_entry,
            blocks.for_long);
   }
-  template <class Task>
-  void for_each_task(int count, const Task& task) {
-    launch_tasks(run_alone<Task>, 1, count, task);
-  }
   // All lanes of a warp call the task together.
   template <class Task>
   void for_each_warp(int count, const Task& task) {
-    launch_tasks(run_alone<Task>, kWarpSize, count, task);
+    launch_tasks(run_in_warps<Task>, kWarpSize, count, task);
   }
   template <class Task>
   void for_each_workgroup(int count, const Task& task) {

@@ -7,8 +7,8 @@
 //   read(to, room, count)             copies to the host's memory; write(room, from, count) copies from it
 //   for_each(count, functor)          functor(i); the CPU first calls functor.prefetch(i), if it exists
 //   for_each_row(count, first, f)     sums each row's entries, first[row] .. first[row + 1]: see rows.h
-//   for_each_task(count, task)        task(i, scratch), with as much scratch as task.carve() takes
-//   for_each_workgroup(count, task)   the same, but it may call task.run(workgroup, i, scratch)
+//   for_each_workgroup(count, task)   task(i, scratch), with as much scratch as task.carve() takes, or
+//                                     task.run(workgroup, i, scratch) on each thread of a workgroup
 //   sort(keys, spare, count)          as sort_by_high_half in core/buckets.h
 //   sort(keys, spare, count, bits)    the same, but sooner, for high halves of at most that many bits
 //   reduce(count, functor)            the sum of functor(i), for a `+` whose grouping does not matter
@@ -16,7 +16,10 @@
 //   running_max(values, count)        the same with the greatest
 //   kIsDevice                         whether it is a GPU, whose single threads are slow
 //   finish()                          waits
+// Only the CPU's has:
+//   for_each_task(count, task)        task(i, scratch)
 // Only the device's has:
+//   for_each_warp(count, task)        the same, on each lane of a warp
 //   exclusive_scan(pointer, count)
 #pragma once
 

@@ -254,10 +254,10 @@ std::vector<Point> place_flat(const LayoutInput& input, const LayoutOptions& opt
          (large == 0 || components[large].nodes.size() >= kLargeComponent);
        ++large) {
     Stopwatch& stopwatch = supervisor->stopwatch;
-    stopwatch.begin("forces", 0.05);
+    stopwatch.begin("coarsen", 0.05);
     Settler settler(input, options, components[large]);
     Job job = settler.job();
-    job.progress = [&](double done) { stopwatch.report(0.1 + 0.7 * done); };
+    job.progress = [&](double done) { stopwatch.begin("forces", 0.1 + 0.7 * done); };
     if (options.watch && large == 0) settler.add_watcher(job);
     std::vector<Vector> position = simulate(job, supervisor->backend);
     stopwatch.begin("overlaps", 0.8);
