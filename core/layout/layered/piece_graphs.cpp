@@ -154,8 +154,12 @@ class GraphMaker {
     graph_.passages.reserve(stages.size());
     input_.tail.reserve(stages.size());
     input_.head.reserve(stages.size());
-    shared_.reserve(stages.size() / 2);
-    for (const int s : stages) add_stage(s);
+    const Array<int> twin = find_twins(stages);
+    for (int k = 0; k < count_of(stages); ++k)
+      if (value_or(twin, k, kNone) == kNone) add_stage(stages[k]);
+    for_each_index(count_of(twin), [&](int k) {
+      if (twin[k] != kNone) graphs_.stages[stages[k]].edge = graphs_.stages[twin[k]].edge;
+    });
     if (!has_children_) return;
     add_junctions();
     add_guides();
@@ -166,6 +170,12 @@ class GraphMaker {
     NodeId node;
     int gate = kNone;
     bool mixes = false;
+  };
+  using Ends = std::array<int, 4>;  // The node and the gate of each.
+  struct HashEnds {
+    std::size_t operator()(const Ends& ends) const noexcept {
+      return scramble(scramble(ends[0], ends[1]) + ends[2], ends[3]);
+    }
   };
 
   [[nodiscard]] const Piece& piece() const { return whole_.pieces.list[piece_]; }
@@ -332,14 +342,40 @@ class GraphMaker {
   }
 
   // Edges with the same two ends share one edge here, unless one of them has to be told from the others.
+  [[nodiscard]] bool may_share(int s, const End& from) const {
+    const EdgeId e = whole_.edge_of_stage[s];
+    if (s == graphs_.first_stage[e] && value_or(source_.tail_port, e, {}).present) return false;
+    return s + 1 < graphs_.first_stage[e + 1] ||
+           (from.mixes && !has_label(source_, e) && !value_or(source_.head_port, e, {}).present);
+  }
+
+  // Per stage of a large piece: an earlier one nearby whose edge it shares, or kNone. All threads look for
+  // these, which leaves little for the one that makes the graph.
+  Array<int> find_twins(std::span<const int> stages) {
+    if (stages.size() <= kGrain) return {};
+    Array<int> twin = filled(stages.size(), kNone);
+    Chunks{count_of(stages)}.for_each([&](int /*chunk*/, int first, int end) {
+      std::array<std::pair<Ends, int>, 256> recent;
+      recent.fill({{kNone}, kNone});
+      for (int k = first; k < end; ++k) {
+        const int s = stages[k];
+        // The end of a cut edge may add a tag to the graph.
+        if (value_or(whole_.tag, whole_.edge_of_stage[s], 0) != 0) continue;
+        const End from = end_of(s, 0), to = end_of(s, 1);
+        if (!may_share(s, from)) continue;
+        const Ends ends{from.node, from.gate, to.node, to.gate};
+        auto& known = recent[HashEnds{}(ends) % recent.size()];
+        known.first == ends ? void(twin[k] = known.second) : void(known = {ends, s});
+      }
+    });
+    return twin;
+  }
+
   void add_stage(int s) {
     const EdgeId e = whole_.edge_of_stage[s];
     const End from = end_of(s, 0), to = end_of(s, 1);
     const bool is_first = s == graphs_.first_stage[e], is_last = s + 1 == graphs_.first_stage[e + 1];
-    const bool is_apart =
-        (is_first && value_or(source_.tail_port, e, {}).present) ||
-        (is_last && (!from.mixes || has_label(source_, e) || value_or(source_.head_port, e, {}).present));
-    if (!is_apart) {
+    if (may_share(s, from)) {
       const auto [known, is_new] =
           shared_.try_emplace({from.node, from.gate, to.node, to.gate}, count_of(input_.tail));
       graphs_.stages[s].edge = known->second;
@@ -447,13 +483,8 @@ class GraphMaker {
   std::pair<GroupId, GroupId> last_group_{kNone, kNone};
   std::unordered_map<int, int> blocks_, classes_;
   std::map<std::pair<int, NodeId>, NodeId> tags_;
-  struct HashEnds {
-    std::size_t operator()(const std::array<int, 4>& ends) const noexcept {
-      return scramble(scramble(ends[0], ends[1]) + ends[2], ends[3]);
-    }
-  };
   std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<std::array<int, 4>, EdgeId, HashEnds> shared_{&memory_};
+  std::pmr::unordered_map<Ends, EdgeId, HashEnds> shared_{&memory_};
 };
 
 }  // namespace
