@@ -22,12 +22,17 @@ constexpr NodeId kFewestForColumns = 400;
 // A large model is drawn a little more compactly than by Graphviz, whose gaps are 500 and 250.
 constexpr Length kCompactLayerGap = 410, kCompactNodeGap = 226;
 
-std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& repeats) {
-  constexpr int kFewestOps = 12;
+std::vector<std::int32_t> repeated_blocks(const Graph& graph, const Repeats& repeats, Method method) {
+  // A layered layout also stamps the small steps of a long recurrence.
+  constexpr int kFewestOps = 12, kFewestInStep = 4, kManySteps = 500;
+  const auto is_block = [&](const Repeat& repeat) {
+    const bool is_long = method == Method::kLayered && repeat.count >= kManySteps;
+    return repeat.parent == kNone && repeat.period >= (is_long ? kFewestInStep : kFewestOps);
+  };
   std::vector<std::int32_t> block_at(repeats.sequence.size(), kNone), block(graph.node_count(), kNone);
   std::int32_t blocks = 0;
   for (const Repeat& repeat : repeats.list)
-    for (int i = 0; i < repeat.count && repeat.parent == kNone && repeat.period >= kFewestOps; ++i)
+    for (int i = 0; i < repeat.count && is_block(repeat); ++i)
       std::fill_n(block_at.begin() + repeat.start + i * repeat.period, repeat.period, blocks++);
   for_each_index(graph.node_count(), [&](NodeId v) {
     if (const std::int32_t position = repeats.sequence.position[v]; position != kNone)
@@ -95,7 +100,7 @@ void add_layout_hints(const Analyses& analyses, Method method, LayoutInput& inpu
   // A small graph's groups tell its blocks better than its repeats do, which may begin anywhere in one.
   const bool is_large = method == Method::kLayered && graph.node_count() > kFewestForColumns;
   if (is_large || ((method == Method::kHybrid || graph.node_count() >= kFewestToWrap) && lacks_groups(graph)))
-    input.block = repeated_blocks(graph, analyses.plain_repeats());
+    input.block = repeated_blocks(graph, analyses.plain_repeats(), method);
   if (method != Method::kLayered || is_overview(graph)) return;
   input.in_pieces = true;
   describe_bodies(graph, input);

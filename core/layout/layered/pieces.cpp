@@ -160,9 +160,11 @@ class PieceFinder {
   void propose_blocks() {
     if (std::ranges::max(input_.block) == kNone) return;
     const std::vector<int> block = blocks_of_whole_groups();
+    // In a long recurrence, a small step may be large enough together with its counterpart.
+    const int smallest = nodes_ > kManyNodes && !section_.empty() ? kSmallestBlock / 4 : kSmallestBlock;
     const Buckets members(std::ranges::max(input_.block) + 1, nodes_, [&](NodeId v) { return block[v]; });
     for (int b = 0; members.first(b) < count_of(members.members()); ++b) {
-      if (count_of(members[b]) < kSmallestBlock) continue;
+      if (count_of(members[b]) < smallest) continue;
       // A weight or an input may have been counted to a block although it lies elsewhere.
       const NodeId last = members[b].back();
       const int outer = of_node_[last];

@@ -151,6 +151,22 @@ TEST(Pieces, ACopiedGraphIsTheOneThatWouldHaveBeenMade) {
   }
 }
 
+TEST(Pieces, TheSmallStepsOfALongRecurrenceAreStampedWithTheirGradients) {
+  constexpr int kSteps = 240, kForward = 6, kBackward = 12;
+  Builder builder;
+  NodeId x = builder.node();
+  for (int i = 0; i < kSteps * kForward; ++i) x = builder.node({x});
+  builder.phase = 1;
+  for (int i = 0; i < kSteps * kBackward; ++i)
+    x = i % kBackward == 0 ? builder.node({x, (kSteps - i / kBackward) * kForward - 1}) : builder.node({x});
+  LayoutInput& input = builder.input;
+  input.block = {kNone};
+  for (int i = 0; i < kSteps * kForward; ++i) input.block.push_back(i / kForward);
+  for (int i = 0; i < kSteps * kBackward; ++i) input.block.push_back(kSteps + i / kBackward);
+  const Layout layout = checked(input, options_of(Choice::kOn));
+  EXPECT_EQ(std::ranges::count(layout.report.passes, "stamp", &PassTime::name), 1);
+}
+
 TEST(Pieces, EveryPieceOfInkIsDrawnByOneEdge) {
   const LayoutInput input = network(12, true).input;
   const Layout layout = checked(input, options_of(Choice::kOff));
