@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shapes import generate
-from targets import ROOT, Bench, Target, output_of
+from targets import ROOT, Bench, Target, output_of, report
 
 LARGEST = "lstm3000_grad"
 
@@ -30,14 +30,14 @@ class Run:
 
 
 def simulate(bench: Bench, graph: Path, *flags: str, seed: int = 0) -> Run:
-    report, stats = bench.scratch / "simulator.txt", bench.scratch / "stats.json"
-    report.unlink(missing_ok=True)
+    counts, stats = bench.scratch / "simulator.txt", bench.scratch / "stats.json"
+    counts.unlink(missing_ok=True)
     arguments: list[str | Path] = [bench.program, graph, "-q", "-Tplain", "--stats", stats, *flags]
-    simulator: list[str | Path] = [bench.shared / "cudasim/run", "--seed", str(seed), "--report", report]
+    simulator: list[str | Path] = [bench.shared / "cudasim/run", "--seed", str(seed), "--report", counts]
     drawing = output_of([*simulator, *arguments, "--backend", "cuda"])
     host_seconds = json.loads(stats.read_text())["layout_host_seconds"]
     equals_cpu = drawing == output_of([*arguments, "--backend", "cpu"])
-    text = report.read_text()
+    text = counts.read_text()
     totals = {key: float(value) for key, value in re.findall(r"^(\w+) +([\d.]+)$", text, re.MULTILINE)}
     kernels = next(line.split() for line in text.splitlines() if line.endswith("(all)"))
     return Run(
@@ -101,14 +101,9 @@ def main() -> int:
         if not path.exists():
             parser.error(f"{path} is absent")
 
-    missed = 0
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.program, options.shared, Path(scratch), options.seeds)
-        for group in options.only or GROUPS:
-            for target in GROUPS[group](bench):
-                print(target, flush=True)
-                missed += not target.is_met()
-    return 1 if missed else 0
+        return report(target for group in options.only or GROUPS for target in GROUPS[group](bench))
 
 
 if __name__ == "__main__":

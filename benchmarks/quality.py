@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from targets import ROOT, Command, Target, output_of
+from targets import ROOT, Command, Target, output_of, report
 
 Figures = dict[str, float]
 COMPARED = {"crossings": 0.45, "ink": 0.45, "area": 0.5}
@@ -189,9 +189,7 @@ def main() -> int:
             options.program, options.shared, Path(scratch), options.most_nodes, options.peer_seconds
         )
         targets = [target for name in options.only or SUITES for target in SUITES[name](judge)]
-    for target in targets:
-        print(target)
-    return 0 if all(target.is_met() for target in targets) else 1
+    return report(targets)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from targets import ROOT, Bench, Target, output_of
+from targets import ROOT, Bench, Target, output_of, report
 
 SMALL, LARGE = 10_000, 100_000
 WITHOUT_CROSSINGS = ("tree", "randtree", "grid")
@@ -81,15 +81,13 @@ def main() -> int:
         parser.error(f"there is no kind {min(unknown)}; the kinds are {', '.join(known)}")
 
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-    missed = 0
+    status = 0
     for kind in options.kinds or known:
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(options.program, options.shared, Path(scratch), options.runs)
             for group in options.only or GROUPS:
-                for target in GROUPS[group](bench, kind):
-                    print(target, flush=True)
-                    missed += not target.is_met()
-    return 1 if missed else 0
+                status |= report(GROUPS[group](bench, kind))
+    return status
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +40,15 @@ class Target:
         bound = f"{'at least' if self.at_least else 'at most'} {self.limit:g}"
         verdict = "met   " if self.is_met() else "MISSED"
         return f"{verdict} {self.name:<44} {self.measured:8.4g} {self.unit} ({bound})"
+
+
+def report(targets: Iterable[Target]) -> int:
+    """Prints each target as soon as it is measured. Returns the exit status: 1 if any was missed."""
+    missed = False
+    for target in targets:
+        print(target, flush=True)
+        missed |= not target.is_met()
+    return int(missed)
 
 
 def output_of(command: Command) -> bytes:
@@ -279,14 +288,9 @@ def main() -> int:
             parser.error(f"{path} is absent")
 
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-    missed = 0
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.program, options.shared, Path(scratch), options.runs)
-        for group in options.only or GROUPS:
-            for target in GROUPS[group](bench):
-                print(target, flush=True)
-                missed += not target.is_met()
-    return 1 if missed else 0
+        return report(target for group in options.only or GROUPS for target in GROUPS[group](bench))
 
 
 if __name__ == "__main__":
