@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Checks the CUDA back end under the simulator in ../shared, and exits 1 if a target is missed.
 
-The simulator compares bytes and counts work. Its times come from a rough model of an H100, and are no measurements.
+The simulator compares bytes and counts work. Its times are not measured: they come from a rough model of
+an H100.
 """
 
 import argparse
