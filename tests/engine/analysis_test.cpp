@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <rapidjson/document.h>
 
+#include <utility>
+
 #include "core/analysis/motifs.h"
 #include "core/overview/architecture.h"
 #include "importers/load.h"
@@ -147,7 +149,7 @@ TEST(Models, HaveTheirTrueAnswersWithAndWithoutNames) {
   OPWEAVE_SKIP_WITHOUT_SHARED("models/truth.json");
   rapidjson::Document truth;
   truth.Parse(read_file(shared_path("models/truth.json")).c_str());
-  for (const auto& [file, known] : truth.GetObject()) {
+  for (const auto& [file, known] : std::as_const(truth).GetObject()) {
     SCOPED_TRACE(file.GetString());
     const Graph graph = load(shared_path("models/") + file.GetString());
     for (const Graph& variant : {graph, stripped(graph)}) {
