@@ -119,13 +119,16 @@ void add_irregular(Network& net, std::int64_t ops) {
   }
 }
 
-// Eight layers, in which each op takes its own branch and one from anywhere in the layer before.
-void add_wide(Network& net, std::int64_t branches) {
-  constexpr int kLayers = 8;
+// Layers in which each op takes its own branch and one from anywhere in the layer before. There are eight,
+// until a layer would be too wide for a drawing's coordinates; then the network grows in depth.
+void add_wide(Network& net, std::int64_t blocks) {
+  constexpr std::int64_t kFewestLayers = 8, kMostBranches = 125'000;
+  const std::int64_t branches = std::min(blocks, kMostBranches);
+  const std::int64_t layers = kFewestLayers * blocks / branches;
   std::minstd_rand random(1);
   std::vector<NodeId> layer(branches), next(branches);
   for (NodeId& v : layer) v = net.source(NodeKind::kInput);
-  for (int l = 0; l < kLayers; ++l, layer.swap(next))
+  for (std::int64_t l = 0; l < layers; ++l, layer.swap(next))
     for (std::size_t b = 0; b < layer.size(); ++b)
       next[b] = net.op("add", {layer[b], layer[random() % layer.size()]});
 }

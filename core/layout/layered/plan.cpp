@@ -356,7 +356,7 @@ Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph spa
 void throw_too_large() {
   throw InputError(
       "the drawing would be too large for its coordinates (over 500,000 inches across); "
-      "use --wrap on, or smaller nodes and gaps");
+      "use --wrap on if it is off, smaller nodes and gaps, or --collapse");
 }
 
 }  // namespace opweave::layered
