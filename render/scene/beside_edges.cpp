@@ -10,7 +10,7 @@
 namespace opweave {
 namespace {
 
-constexpr double kTitleInset = 0.09 * kInch, kClearance = 0.065 * kInch;
+constexpr double kTitleInset = 0.09 * kInch, kClearance = 0.065 * kInch, kAside = 0.06 * kInch;
 // Edges whose ends are both this close cannot be told apart.
 constexpr Length kSameEnd = kInch / 40;
 
@@ -44,7 +44,8 @@ std::vector<Stretch> find_taken(const Scene& scene, const Rect& band) {
   return taken;
 }
 
-// An edge into one node, by where it comes from and where it ends.
+// An edge into one node, by where it comes from and where it ends. Nested loops start and end close together,
+// so for a loop both points are its middle.
 struct Arrival {
   NodeId tail;
   Point end, start;
@@ -56,7 +57,7 @@ bool are_close(Point a, Point b) { return std::abs(a.x - b.x) < kSameEnd && std:
 // Beside the arrowhead, unless other nodes' edges end there too. Then it is beside the longest piece that no
 // other edge inks.
 EdgeCount place_count(const Layout& layout, std::span<const Arrival> alike, bool shares_end) {
-  constexpr double kBeforeEnd = 0.26 * kInch, kAside = 0.06 * kInch;
+  constexpr double kBeforeEnd = 0.26 * kInch;
   constexpr std::size_t kMostTried = 16;
   Path path;
   Vec at, along{0, 1};
@@ -77,6 +78,21 @@ EdgeCount place_count(const Layout& layout, std::span<const Arrival> alike, bool
           .count = static_cast<std::int32_t>(alike.size()),
           .at = at + (is_upright ? Vec{kAside, 0.35 * kCountPoints * kPoint} : Vec{0, -kAside}),
           .align = is_upright ? Align::kLeft : Align::kCentre};
+}
+
+// Beyond the middle of the loops, as seen from their node.
+EdgeCount place_loop_count(const Layout& layout, std::span<const Arrival> alike) {
+  constexpr double kHalfText = 0.35 * kCountPoints * kPoint;
+  const Vec middle = to_vec(alike.front().end), out = middle - to_vec(layout.centre[alike.front().tail]);
+  const bool is_beside = std::abs(out.x) >= std::abs(out.y);
+  const Vec step =
+      is_beside ? Vec{std::copysign(kAside, out.x), 0} : Vec{0, std::copysign(kAside + kHalfText, out.y)};
+  return {.edge = alike.front().edge,
+          .count = static_cast<std::int32_t>(alike.size()),
+          .at = middle + step + Vec{0, kHalfText},
+          .align = !is_beside  ? Align::kCentre
+                   : out.x > 0 ? Align::kLeft
+                               : Align::kRight};
 }
 
 }  // namespace
@@ -118,13 +134,13 @@ std::vector<EdgeCount> count_hidden_edges(const Graph& graph, const Styled& styl
       arrivals.clear();
       ends.clear();
       for (EdgeId e = first; e < end; ++e) {
-        if (layout.first_point[e] == layout.first_point[e + 1] || graph.tail[e] == v ||
-            !styled.edge_looks[band.edge_look[e]].visible)
-          continue;
-        const Point tip = layout.points[layout.first_point[e + 1] - 1];
+        const auto from = layout.first_point[e], to = layout.first_point[e + 1];
+        if (from == to || !styled.edge_looks[band.edge_look[e]].visible) continue;
+        const bool is_loop = graph.tail[e] == v;
+        const Point tip = layout.points[is_loop ? from + (to - from) / 2 : to - 1];
         ends.emplace_back(tip.x, tip.y);
         if (band.edge_label[e] == 0 || layout.label_centre.empty())
-          arrivals.push_back({graph.tail[e], tip, layout.points[layout.first_point[e]], e});
+          arrivals.push_back({graph.tail[e], tip, is_loop ? tip : layout.points[from], e});
       }
       std::ranges::sort(arrivals, {}, [](const Arrival& a) {
         return std::tuple{a.tail, a.end.x, a.end.y, a.edge};
@@ -138,8 +154,11 @@ std::vector<EdgeCount> count_hidden_edges(const Graph& graph, const Styled& styl
         if (next - i == 1) continue;
         const auto [from, to] =
             std::equal_range(ends.begin(), ends.end(), std::pair{arrivals[i].end.x, arrivals[i].end.y});
-        parts[chunk].push_back(place_count(layout, std::span(arrivals).subspan(i, next - i),
-                                           static_cast<std::size_t>(to - from) > next - i));
+        const std::span alike = std::span(arrivals).subspan(i, next - i);
+        parts[chunk].push_back(
+            arrivals[i].tail == v
+                ? place_loop_count(layout, alike)
+                : place_count(layout, alike, static_cast<std::size_t>(to - from) > next - i));
       }
     }
   });

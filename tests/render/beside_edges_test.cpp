@@ -110,6 +110,22 @@ TEST(ParallelEdges, AreCountedOnlyWhereTheyCannotBeToldApart) {
   EXPECT_THAT(counts_in("a -> b; {c d e f g h} -> b; a -> b; c -> b; c -> b"), ElementsAre(2, 3));
 }
 
+TEST(ParallelEdges, ManyLoopsShareOneCountedPath) {
+  using ::testing::ElementsAre;
+  const auto loops = [](int count, const std::string& attrs = "") {
+    std::string text;
+    for (int i = 0; i < count; ++i) text += "a -> a " + attrs + ";";
+    return text;
+  };
+  EXPECT_THAT(counts_in(loops(6)), ElementsAre());
+  EXPECT_THAT(counts_in(loops(9, "[label=x]")), ElementsAre());
+  EXPECT_THAT(counts_in(loops(9, "[tailport=w]")), ElementsAre());
+  for (const std::string direction : {"TB", "BT", "LR", "RL"})
+    EXPECT_THAT(counts_in("rankdir=" + direction + ";" + loops(2, "[label=x]") + loops(7)), ElementsAre(7));
+  const Drawn drawn("digraph {" + loops(1000) + "}");
+  EXPECT_LT(drawn.scene.bounds.width(), 3 * kInch);
+}
+
 TEST(ParallelEdges, TheirCountIsDrawnWithinThePicture) {
   const Drawn drawn("digraph {" + parallel_edges(1200) + "}");
   std::string svg;

@@ -81,15 +81,18 @@ class LegMaker {
     const Buckets by_end(count_of(sparse_.segments), count_of(flat), [&](int k) { return end(k, true); });
     Chunks{count_of(sparse_.segments)}.for_each([&](int /*chunk*/, int first, int last) {
       std::vector<std::pair<int, int>> others;
+      std::vector<Leg*> loops;
       for (int b = first; b < last; ++b) {
         others.clear();
+        loops.clear();
         for (const int k : by_end[b]) {
           if (b < nodes && end(k, false) == b) {
-            make_room_for_loop(sparse_.legs[flat[k]]);
+            if (Leg& loop = sparse_.legs[flat[k]]; !is_port_loop(input_, loop)) loops.push_back(&loop);
           } else {
             others.emplace_back(end(k, false), k);
           }
         }
+        if (!loops.empty()) make_room_for_loops(sparse_.segments[b], loops);
         if (others.size() > 1) std::ranges::sort(others);
         for (std::size_t i = 1; i < others.size(); ++i)
           if (others[i].first == others[i - 1].first)
@@ -164,12 +167,24 @@ class LegMaker {
     return has_label(input_, e) ? upright(input_.label_size[e], input_.direction) : Size{};
   }
 
-  void make_room_for_loop(Leg& loop) const {
-    if (is_port_loop(input_, loop)) return;
-    Segment& node = sparse_.segments[loop.segment[0]];
+  // Where many loops have no label, these share one path, with room beyond it for their count.
+  void make_room_for_loops(Segment& node, const std::vector<Leg*>& loops) const {
+    constexpr int kMostNested = 6;
+    constexpr Length kCountRoom = kInch / 2;
+    const auto is_bare = [&](const Leg* loop) { return !has_label(input_, loop->edge); };
+    const bool is_crowded = std::ranges::count_if(loops, is_bare) > kMostNested;
     node.has_loop[1] = true;
-    loop.offset = node.right - node.left + kLoopStep;
-    node.right += kLoopStep + label_size(loop.edge).width + (has_label(input_, loop.edge) ? kLabelGap : 0);
+    if (is_crowded) node.right += kLoopStep;
+    const Length shared_offset = node.right - node.left;
+    if (is_crowded) node.right += kCountRoom;
+    for (Leg* loop : loops) {
+      if (is_crowded && is_bare(loop)) {
+        loop->offset = shared_offset;
+        continue;
+      }
+      loop->offset = node.right - node.left + kLoopStep;
+      node.right += kLoopStep + label_size(loop->edge).width + (is_bare(loop) ? 0 : kLabelGap);
+    }
   }
 
   void add_stretch(EdgeId e, int from, int to, Cursor& at) const {
