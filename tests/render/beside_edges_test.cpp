@@ -74,10 +74,20 @@ TEST(Titles, LeaveTheirAlignmentOnlyForAnEdge) {
   EXPECT_EQ(count_struck_titles(drawn), 0);
 }
 
+std::string parallel_edges(int count, const std::string& attributes = "", const std::string& head = "b") {
+  std::string dot;
+  for (int i = 0; i < count; ++i) dot += "a -> " + head + " " + attributes + ";\n";
+  return dot;
+}
+
+std::string loops(int count, const std::string& attributes = "") {
+  return parallel_edges(count, attributes, "a");
+}
+
 TEST(Loops, EvenTheLongestEndsAnArrowsLengthFromItsNode) {
-  std::string dot = "digraph {";
-  for (int i = 0; i < 5000; ++i) dot += "a -> a;";
-  const Drawn drawn(dot + "}");
+  // Labels keep the loops nested.
+  const Drawn drawn("digraph {" + loops(5000, "[label=x]") + "}");
+  ASSERT_GT(drawn.scene.bounds.width(), 1000 * kInch);
   const EdgeLook& look = drawn.styled.edge_looks[drawn.styled.bands.back().edge_look[0]];
   Path path;
   for (EdgeId e = 0; e < drawn.graph.edge_count(); ++e) {
@@ -85,12 +95,6 @@ TEST(Loops, EvenTheLongestEndsAnArrowsLengthFromItsNode) {
     ASSERT_NEAR(length(path.head.tip - path.head.base), look.arrow_length, 0.1 * look.arrow_length)
         << "loop " << e;
   }
-}
-
-std::string parallel_edges(int count, const std::string& attributes = "") {
-  std::string dot;
-  for (int i = 0; i < count; ++i) dot += "a -> b " + attributes + ";\n";
-  return dot;
 }
 
 std::vector<int> counts_in(const std::string& statements) {
@@ -112,11 +116,6 @@ TEST(ParallelEdges, AreCountedOnlyWhereTheyCannotBeToldApart) {
 
 TEST(ParallelEdges, ManyLoopsShareOneCountedPath) {
   using ::testing::ElementsAre;
-  const auto loops = [](int count, const std::string& attrs = "") {
-    std::string text;
-    for (int i = 0; i < count; ++i) text += "a -> a " + attrs + ";";
-    return text;
-  };
   EXPECT_THAT(counts_in(loops(6)), ElementsAre());
   EXPECT_THAT(counts_in(loops(9, "[label=x]")), ElementsAre());
   EXPECT_THAT(counts_in(loops(9, "[tailport=w]")), ElementsAre());
