@@ -76,20 +76,19 @@ EdgeCount place_count(const Layout& layout, std::span<const Arrival> alike, bool
   const bool is_upright = std::abs(along.y) >= std::abs(along.x);
   return {.edge = alike.front().edge,
           .count = static_cast<std::int32_t>(alike.size()),
-          .at = at + (is_upright ? Vec{kAside, 0.35 * kCountPoints * kPoint} : Vec{0, -kAside}),
+          .at = at + (is_upright ? Vec{kAside, kCountBaseline} : Vec{0, -kAside}),
           .align = is_upright ? Align::kLeft : Align::kCentre};
 }
 
 // Beyond the middle of the loops, as seen from their node.
 EdgeCount place_loop_count(const Layout& layout, std::span<const Arrival> alike) {
-  constexpr double kHalfText = 0.35 * kCountPoints * kPoint;
   const Vec middle = to_vec(alike.front().end), out = middle - to_vec(layout.centre[alike.front().tail]);
   const bool is_beside = std::abs(out.x) >= std::abs(out.y);
-  const Vec step =
-      is_beside ? Vec{std::copysign(kAside, out.x), 0} : Vec{0, std::copysign(kAside + kHalfText, out.y)};
+  const Vec step = is_beside ? Vec{std::copysign(kAside, out.x), 0}
+                             : Vec{0, std::copysign(kAside + kCountBaseline, out.y)};
   return {.edge = alike.front().edge,
           .count = static_cast<std::int32_t>(alike.size()),
-          .at = middle + step + Vec{0, kHalfText},
+          .at = middle + step + Vec{0, kCountBaseline},
           .align = !is_beside  ? Align::kCentre
                    : out.x > 0 ? Align::kLeft
                                : Align::kRight};

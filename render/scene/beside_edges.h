@@ -8,6 +8,8 @@
 namespace opweave {
 
 inline constexpr double kCountPoints = 10;
+// From the middle of a count's digits down to their baseline.
+inline constexpr double kCountBaseline = 0.35 * kCountPoints * kPoint;
 
 // The centre of a box's title. It is where the title's alignment wants it, unless an edge runs through there.
 // It then slides along the top of the box to the nearest free place, if there is one.

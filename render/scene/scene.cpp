@@ -5,6 +5,7 @@
 #include "core/layout/boxes.h"
 #include "core/parallel.h"
 #include "render/scene/beside_edges.h"
+#include "render/scene/canvas.h"
 #include "render/scene/path.h"
 
 namespace opweave {
@@ -144,8 +145,7 @@ void index_edge_counts(Scene& scene) {
   for (const EdgeCount& count : scene.edge_counts) {
     const double height = kCountPoints * kPoint,
                  width = 0.6 * height * (2 + std::floor(std::log10(count.count)));
-    const int side = static_cast<int>(count.align) - 1;
-    const Vec centre = count.at - Vec{side * width / 2, 0.35 * height};
+    const Vec centre = count.at + Vec{width / 2 - anchor_offset(count.align, width), -kCountBaseline};
     boxes.push_back(box_around({static_cast<Length>(centre.x), static_cast<Length>(centre.y)},
                                Size{static_cast<Length>(width), static_cast<Length>(height)}));
     scene.bounds = scene.bounds.joined(to_rect(boxes.back()));
