@@ -36,6 +36,7 @@ add_library(opweave_importers STATIC
   mlir/mlir.cpp
   mlir/op_reader.cpp
   mlir/result_types.cpp
+  model_formats.cpp
   nnabla/nnabla.cpp
   onnx/onnx.cpp
   onnx/values.cpp
@@ -58,6 +59,7 @@ add_library(opweave_importers STATIC
 target_include_directories(opweave_importers SYSTEM PRIVATE ${OPWEAVE_CSV_DIR} ${OPWEAVE_PROTOZERO_DIR} ${OPWEAVE_RAPIDJSON_DIR})
 target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::ZIP PkgConfig::ZSTD ZLIB::ZLIB)
 target_link_libraries(opweave_importers PRIVATE $<BUILD_INTERFACE:${OPWEAVE_CSV_LIBRARY}> $<INSTALL_INTERFACE:csv>)
+include(dumps.cmake)
 
 # Values for a graph's nodes.
 add_library(opweave_data STATIC data/csv.cpp data/data_file.cpp)

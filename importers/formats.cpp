@@ -9,12 +9,8 @@
 #include "importers/hlo/hlo.h"
 #include "importers/input/encoding.h"
 #include "importers/jaxpr/jaxpr.h"
-#include "importers/json/json_formats.h"
-#include "importers/matrix/matrix.h"
 #include "importers/mlir/mlir.h"
-#include "importers/nnabla/nnabla.h"
-#include "importers/onnx/onnx.h"
-#include "importers/tensorflow/tensorflow.h"
+#include "importers/model_formats.h"
 #include "importers/text/strings.h"
 #include "importers/tvm/tvm.h"
 
@@ -44,36 +40,16 @@ std::vector<Graph> only(Graph graph, const LoadOptions& options) {
   return graphs;
 }
 
-struct BinaryFormat {
-  bool (*starts)(std::string_view bytes);
-  Graph (*read)(std::string_view bytes, const std::string& name);
-};
-
-constexpr std::array kBinaryFormats{
-    BinaryFormat{starts_graphdef, read_graphdef},
-    BinaryFormat{starts_onnx, read_onnx},
-};
-
 struct TextFormat {
   bool (*starts)(std::string_view text);
   Graph (*read)(const Text& text, const LoadOptions& options);
 };
-
-bool starts_json_graph(std::string_view text) {
-  return starts_json(text) && (text.find("\"nodes\"") != std::string_view::npos ||
-                               text.find("opweave-graph") != std::string_view::npos ||
-                               text.find("\"graph_module\"") != std::string_view::npos);
-}
 
 constexpr std::array kTextFormats{
     TextFormat{starts_hlo, read_hlo},
     TextFormat{starts_mlir, read_mlir},
     TextFormat{starts_relay, read_relay},
     TextFormat{starts_relax, read_relax},
-    TextFormat{starts_graphdef_text, read_graphdef_text},
-    TextFormat{starts_nnabla, read_nnabla},
-    TextFormat{starts_matrix_market, read_matrix_market},
-    TextFormat{starts_json_graph, read_json},
 };
 
 // The graph that begins on the line at `text.start`, if one does.
@@ -82,6 +58,7 @@ std::optional<std::vector<Graph>> read_from_line(Text text, const LoadOptions& o
   if (kLetter(window.front()) && starts_dot(window, true)) return read_dot(text, options);
   for (const TextFormat& format : kTextFormats)
     if (format.starts(window)) return only(format.read(text, options), options);
+  if (auto model = read_text_model(window, text, options)) return only(std::move(*model), options);
   const std::optional<std::size_t> column = find_jaxpr(window.substr(0, window.find('\n')));
   if (!column) return std::nullopt;
   text.start += *column;
@@ -100,8 +77,7 @@ std::optional<std::vector<Graph>> read_from_line(Text text, const LoadOptions& o
 
 std::vector<Graph> read_any_format(std::string_view bytes, const std::string& name,
                                    const LoadOptions& options) {
-  for (const BinaryFormat& format : kBinaryFormats)
-    if (format.starts(bytes)) return only(format.read(bytes, name), options);
+  if (auto model = read_binary_model(bytes, name, options)) return only(std::move(*model), options);
 
   const std::optional<ArchivedGraph> archived = graph_in_archive(bytes, name);
   std::string storage;
@@ -116,8 +92,7 @@ std::vector<Graph> read_any_format(std::string_view bytes, const std::string& na
 
   // Nothing is certain. The likeliest reader can say what is wrong.
   if (starts_dot(text.bytes, false)) return read_dot(text, options);
-  if (starts_json(text.bytes)) return only(read_json(text, options), options);
-  if (starts_edge_list(text.bytes)) return only(read_edge_list(text, options), options);
+  if (auto model = read_unmarked_model(text, options)) return only(std::move(*model), options);
   fail_unknown(text);
 }
 

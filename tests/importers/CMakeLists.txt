@@ -7,3 +7,4 @@ opweave_add_test(opweave_importer_tests
           changing_file_test.cpp csv_rows_test.cpp result_types_test.cpp
   LIBRARIES opweave_test_graphs PkgConfig::ZIP PkgConfig::ZSTD ZLIB::ZLIB)
 target_include_directories(opweave_importer_tests SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})
+add_subdirectory(dumps)
