@@ -5,7 +5,8 @@ find_path(OPWEAVE_UTFCPP_DIR utf8cpp/utf8.h REQUIRED)
 add_library(opweave_core STATIC
   buckets.cpp dot/settings.cpp graph_builder.cpp graph_json.cpp head_start.cpp json_writer.cpp large_arrays.cpp limits.cpp
   output_file.cpp parallel.cpp string_table.cpp threads.cpp utf8.cpp
-  types/element_type.cpp types/parse_type.cpp types/value_type.cpp types/value_types.cpp)
+  types/element_type.cpp types/fixed_sizes.cpp types/parse_size.cpp types/parse_type.cpp types/size_expr.cpp
+  types/value_type.cpp types/value_types.cpp)
 target_include_directories(opweave_core SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR} ${OPWEAVE_UTFCPP_DIR})
 target_link_libraries(opweave_core PUBLIC opweave_base PRIVATE TBB::tbb)
 

@@ -77,6 +77,13 @@ void set_size(Recipe& recipe, Text text) {
   recipe.arrangement.options.aspect = {width, height};
 }
 
+void fix_size(Recipe& recipe, Text text) {
+  const std::size_t sign = text.rfind('=');
+  if (sign == 0 || sign == Text::npos) throw UsageError("expected NAME=N, such as batch=8");
+  recipe.fixed_sizes[std::string(text.substr(0, sign))] =
+      whole_number(text.substr(sign + 1), 0, std::numeric_limits<std::int32_t>::max());
+}
+
 void add_step(Recipe& recipe, Kind kind, int number = 0) {
   recipe.structure.steps.push_back({kind, {}, number});
 }
@@ -158,6 +165,8 @@ std::vector<Option> make_table() {
      [](R r, Text t) { layout(r).device = static_cast<int>(whole_number(t, 0, std::numeric_limits<int>::max())); }},
     {"--threads", "threads", "N", "CPU threads (default: all)", Takes::kWhole, kBare | kOfPicture,
      [](R r, Text t) { r.threads = static_cast<int>(whole_number(t, 1, kMostThreads)); }},
+
+    {"--dim", "dim", "NAME=N", "fix a symbolic size, such as batch=8; may be repeated", Takes::kMapping, 0, fix_size},
 
     {"--overview", "overview", "", "draw the model's architecture, in as many boxes as stay legible", Takes::kSwitch, 0,
      [](R r, Text) { add_step(r, Kind::kOverview); }},

@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -54,7 +55,8 @@ struct Recipe {
   Input input;
   Input baseline;                     // If not empty, the document shows what has changed since this.
   std::vector<std::string> timeline;  // If not empty: one file for each pass of a compiler.
-  std::vector<Setting> graph_attrs, node_attrs, edge_attrs;  // Graphviz's -G, -N and -E.
+  std::vector<Setting> graph_attrs, node_attrs, edge_attrs;      // Graphviz's -G, -N and -E.
+  std::map<std::string, std::int64_t, std::less<>> fixed_sizes;  // --dim
 
   std::string data_path;
   std::shared_ptr<const std::string> data_text;  // In place of a file.

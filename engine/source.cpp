@@ -7,6 +7,7 @@
 #include "core/dot/cluster_ends.h"
 #include "core/dot/layout_attrs.h"
 #include "core/layout/backend_choice.h"
+#include "core/types/fixed_sizes.h"
 #include "engine/stored.h"
 #include "importers/input/bytes.h"
 #include "importers/input/decompress.h"
@@ -18,7 +19,8 @@ namespace {
 using SourcePtr = std::shared_ptr<const Source>;
 
 LoadOptions load_options(const Recipe& recipe, const Context& context) {
-  return {recipe.graph_attrs, recipe.node_attrs, recipe.edge_attrs, context.on_warning, context.on_progress};
+  return {recipe.graph_attrs, recipe.node_attrs,   recipe.edge_attrs,
+          context.on_warning, context.on_progress, recipe.fixed_sizes};
 }
 
 // The size of a text tells that of its graph. A binary file may be all weights, and a view may leave little.
@@ -78,6 +80,30 @@ SourcePtr read_comparison(const Recipe& recipe, Context& context, bool expects_l
       Source{source_of(std::move(merged.graph))->whole, {}, std::move(comparison)});
 }
 
+// `graph` has the nodes and edges of `shown`.
+std::shared_ptr<const ShownGraph> with_graph(const ShownGraph& shown, Graph graph,
+                                             std::shared_ptr<const ShownGraph> before) {
+  const auto copy = std::make_shared<ShownGraph>(shown);
+  copy->analyses = std::make_shared<const Analyses>(std::move(graph));
+  copy->before = std::move(before);
+  return copy;
+}
+
+SourcePtr with_sizes(SourcePtr source, const FixedSizes& sizes, const Warn& warn) {
+  std::optional<Graph> graph = with_fixed_sizes(source->graph(), sizes, warn);
+  if (!graph) return source;
+  const auto copy = std::make_shared<Source>(*source);
+  copy->whole = with_graph(*source->whole, std::move(*graph), nullptr);
+  if (std::optional<StoredDrawing>& stored = copy->stored) {
+    const Graph& view = stored->shown->graph();
+    stored->shown =
+        stored->shown == source->whole
+            ? copy->whole
+            : with_graph(*stored->shown, with_fixed_sizes(view, sizes, {}).value_or(view), copy->whole);
+  }
+  return copy;
+}
+
 // A file's reader has set them already, so this leaves all but graphs in memory and .opw files as they are.
 SourcePtr with_graph_attrs(SourcePtr source, std::vector<Setting> settings) {
   const Graph& graph = source->graph();
@@ -89,12 +115,9 @@ SourcePtr with_graph_attrs(SourcePtr source, std::vector<Setting> settings) {
   std::ranges::reverse(settings);
   if (settings.empty()) return source;
   const auto amended = [&](const ShownGraph& shown, std::shared_ptr<const ShownGraph> before) {
-    const auto copy = std::make_shared<ShownGraph>(shown);
     Graph changed = shown.graph();
     set_graph_attrs(changed, settings);
-    copy->analyses = std::make_shared<const Analyses>(std::move(changed));
-    copy->before = std::move(before);
-    return copy;
+    return with_graph(shown, std::move(changed), std::move(before));
   };
   const auto copy = std::make_shared<Source>(*source);
   copy->whole = amended(*source->whole, nullptr);
@@ -147,6 +170,7 @@ std::vector<SourcePtr> sources_of_file(const std::string& path, const Recipe& re
 SourcePtr read_source(const Recipe& recipe, Context& context, bool expects_layout) {
   SourcePtr source = recipe.baseline.empty() ? source_of_input(recipe.input, recipe, context, expects_layout)
                                              : read_comparison(recipe, context, expects_layout);
+  source = with_sizes(std::move(source), recipe.fixed_sizes, context.on_warning);
   return as_engine_reads(with_graph_attrs(std::move(source), recipe.graph_attrs), recipe.arrangement.engine);
 }
 

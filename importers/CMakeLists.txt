@@ -38,7 +38,16 @@ add_library(opweave_importers STATIC
   mlir/result_types.cpp
   model_formats.cpp
   nnabla/nnabla.cpp
+  onnx/arithmetic_rules.cpp
+  onnx/control_flow.cpp
+  onnx/facts.cpp
+  onnx/layer_rules.cpp
+  onnx/movement_rules.cpp
   onnx/onnx.cpp
+  onnx/rules.cpp
+  onnx/runtime_rules.cpp
+  onnx/sequence_rules.cpp
+  onnx/stated_types.cpp
   onnx/values.cpp
   program/expand.cpp
   program/program.cpp

@@ -1,7 +1,9 @@
 // Reads a graph in any supported format, which is told from the content.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,8 @@ struct LoadOptions {
   // Told about input that was read, but perhaps not as its author meant. May be empty.
   std::function<void(const std::string& message)> warn;
   Progress progress;
+  // Numbers for symbolic sizes, by name. ONNX's types are inferred from them.
+  std::map<std::string, std::int64_t, std::less<>> fixed_sizes{};
 };
 
 // `path` may be "-" for standard input, and the content may be compressed with zstd or gzip.

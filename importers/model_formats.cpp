@@ -31,9 +31,10 @@ constexpr std::array kTextFormats{
 
 }  // namespace
 
-std::optional<Graph> read_binary_model(std::string_view bytes, const std::string& name, const LoadOptions&) {
+std::optional<Graph> read_binary_model(std::string_view bytes, const std::string& name,
+                                       const LoadOptions& options) {
   if (starts_graphdef(bytes)) return read_graphdef(bytes, name);
-  if (starts_onnx(bytes)) return read_onnx(bytes, name);
+  if (starts_onnx(bytes)) return read_onnx(bytes, name, options);
   return std::nullopt;
 }
 

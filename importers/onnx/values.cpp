@@ -26,10 +26,11 @@ enum : std::uint8_t {
   kInt64s = 7,
   kName = 8,
   kRaw = 9,
+  kDoubles = 10,
+  kUint64s = 11,
   kLocation = 14
 };
 enum : std::uint8_t { kSparseValues = 1, kSparseDims = 3 };
-enum : std::uint8_t { kFloat = 1, kUint8 = 2, kInt8 = 3, kInt32 = 6, kInt64 = 7, kBool = 9, kDouble = 11 };
 }  // namespace tensor_proto
 namespace attribute_proto {
 enum : std::uint8_t {
@@ -51,13 +52,16 @@ enum : std::uint8_t { kTypeProto = 14, kType = 20, kReference = 21, kSparseTenso
 constexpr std::size_t kShownElements = 16;
 constexpr std::size_t kMaxRank = 1000;
 
-std::string element_name(std::int64_t data_type) {
-  static constexpr std::array<std::string_view, 27> kNames{
-      "?",          "f32",    "u8",         "i8",  "u16", "i16",    "i32",    "i64",  "string",
-      "bool",       "f16",    "f64",        "u32", "u64", "c64",    "c128",   "bf16", "f8e4m3fn",
-      "f8e4m3fnuz", "f8e5m2", "f8e5m2fnuz", "u4",  "i4",  "f4e2m1", "f8e8m0", "u2",   "i2"};
-  return data_type >= 0 && data_type < std::ssize(kNames) ? std::string(kNames[data_type])
-                                                          : "type" + spell(data_type);
+// Empty for a size that is not given.
+std::string text_of_size(std::string_view dimension) {
+  std::string size;
+  for (const Field& field : Fields(dimension)) {
+    if (field.tag == type_proto::kDimValue) size = field.integer() < 0 ? "" : spell(field.integer());
+    if (field.tag == type_proto::kDimParam) size = field.text();
+  }
+  if (size == "?" || size == "None" || size == "-1") return {};
+  // A name with a comma must not pass for two dimensions.
+  return size.find(',') < size.find_first_of("([") ? "(" + size + ")" : size;
 }
 
 std::string describe_tensor_type(std::string_view message) {
@@ -65,21 +69,14 @@ std::string describe_tensor_type(std::string_view message) {
   const Field shape = proto::find(message, type_proto::kShape);
   if (shape.tag == 0) return element;
   std::vector<std::string> dimensions;
-  for (const Field& dimension : Fields(shape.bytes)) {
-    std::string& size = dimensions.emplace_back("?");
-    for (const Field& field : Fields(dimension.bytes)) {
-      if (field.tag == type_proto::kDimValue) size = spell(field.integer());
-      if (field.tag == type_proto::kDimParam && !field.bytes.empty()) size = field.text();
-    }
-    // A name with a comma must not pass for two dimensions.
-    if (size.find(',') < size.find_first_of("([")) size = "(" + size + ")";
-  }
+  for (const Field& dimension : Fields(shape.bytes))
+    if (dimensions.emplace_back(text_of_size(dimension.bytes)).empty()) dimensions.back() = "?";
   return tensor_type(element, dimensions);
 }
 
 template <typename Element, typename Number>
 void append_raw(std::string_view raw, std::vector<Number>& values) {
-  for (; raw.size() >= sizeof(Element) && values.size() <= kShownElements;
+  for (; raw.size() >= sizeof(Element) && std::ssize(values) <= kMostValues;
        raw.remove_prefix(sizeof(Element))) {
     Element element{};
     std::memcpy(&element, raw.data(), sizeof element);
@@ -87,31 +84,37 @@ void append_raw(std::string_view raw, std::vector<Number>& values) {
   }
 }
 
-std::string describe_elements(std::string_view message, std::int64_t data_type, bool scalar) {
+// Requires: the tensor is small.
+void read_elements(std::string_view message, Tensor& tensor) {
   using namespace tensor_proto;
+  using namespace element;
+  const std::int64_t type = tensor.fact.element;
   std::vector<std::int64_t> integers;
   std::vector<double> floats;
-  const bool integral = data_type >= kUint8 && data_type <= kBool;
   for (const Field& field : Fields(message)) {
-    if (field.tag == kFloats) field.append_floats(floats, kShownElements);
-    if (integral && (field.tag == kInt32s || field.tag == kInt64s))
-      field.append_integers(integers, kShownElements);
+    if (field.tag == kFloats && type == kFloat) field.append_floats(floats, kMostValues);
+    if (field.tag == kDoubles && type == kDouble) field.append_doubles(floats, kMostValues);
+    if (is_integral(type) && (field.tag == kInt32s || field.tag == kInt64s || field.tag == kUint64s))
+      field.append_integers(integers, kMostValues);
     if (field.tag != kRaw) continue;
-    if (data_type == kFloat) append_raw<float>(field.bytes, floats);
-    if (data_type == kDouble) append_raw<double>(field.bytes, floats);
-    if (data_type == kInt64) append_raw<std::int64_t>(field.bytes, integers);
-    if (data_type == kInt32) append_raw<std::int32_t>(field.bytes, integers);
-    if (data_type == kInt8) append_raw<std::int8_t>(field.bytes, integers);
-    if (data_type == kUint8 || data_type == kBool) append_raw<std::uint8_t>(field.bytes, integers);
+    if (type == kFloat) append_raw<float>(field.bytes, floats);
+    if (type == kDouble) append_raw<double>(field.bytes, floats);
+    if (type == kInt64) append_raw<std::int64_t>(field.bytes, integers);
+    if (type == kInt32) append_raw<std::int32_t>(field.bytes, integers);
+    if (type == kInt8) append_raw<std::int8_t>(field.bytes, integers);
+    if (type == kUint8 || type == kBool) append_raw<std::uint8_t>(field.bytes, integers);
   }
-  if (!floats.empty()) return scalar ? spell(floats[0]) : spell(floats);
-  if (!integers.empty()) return scalar ? spell(integers[0]) : spell(integers);
-  return {};
+  const std::size_t count = floats.size() + integers.size();
+  const bool is_scalar = tensor.fact.shape.empty();
+  if (count <= kShownElements && !floats.empty()) tensor.value = is_scalar ? spell(floats[0]) : spell(floats);
+  if (count <= kShownElements && !integers.empty())
+    tensor.value = is_scalar ? spell(integers[0]) : spell(integers);
+  if (tensor.fact.small_count() != count) return;
+  for (const double number : floats) tensor.fact.values.push_back(Number::of_real(number));
+  for (const std::int64_t number : integers) tensor.fact.values.push_back(Number::of(number));
 }
 
-}  // namespace
-
-std::string describe_type(std::string_view message, int depth) {
+std::string describe_type(std::string_view message, int depth = 0) {
   using namespace type_proto;
   check_nesting(depth);
   for (const Field& field : Fields(message)) {
@@ -129,6 +132,31 @@ std::string describe_type(std::string_view message, int depth) {
   return {};
 }
 
+}  // namespace
+
+Fact read_type(std::string_view message, const std::function<SizeExpr(const std::string&)>& size_named) {
+  using namespace type_proto;
+  Fact fact;
+  std::string_view inner = message;
+  const auto enter = [&](std::uint32_t tag) {
+    const Field wrapper = proto::find(inner, tag);
+    if (wrapper.tag != 0) inner = proto::find(wrapper.bytes, kElement).bytes;
+    return wrapper.tag != 0;
+  };
+  fact.is_optional = enter(kOptional);
+  fact.is_sequence = enter(kSequence);
+  const Field tensor = proto::find(inner, kTensor), shape = proto::find(tensor.bytes, kShape);
+  fact.element = proto::find(tensor.bytes, kElement).integer();
+  fact.is_ranked = shape.tag != 0;
+  bool fits = tensor.tag != 0;
+  for (const Field& dimension : Fields(shape.bytes)) {
+    const std::string size = text_of_size(dimension.bytes);
+    fits = fits && fact.shape.size() < kHighestRank && size.size() <= SizeExpr::kLongestText;
+    if (fits) fact.shape.push_back(size.empty() ? SizeExpr() : size_named(size));
+  }
+  return fits ? fact : Fact{.other_type = describe_type(message)};
+}
+
 Tensor read_tensor(std::string_view message) {
   using namespace tensor_proto;
   Tensor tensor;
@@ -140,10 +168,15 @@ Tensor read_tensor(std::string_view message) {
     if (field.tag == kName) tensor.name = field.text();
     if (field.tag == kLocation) tensor.external = field.integer() == 1;
   }
-  tensor.type = tensor_type(element_name(data_type), dimensions);
-  double elements = 1;
-  for (const std::int64_t size : dimensions) elements *= static_cast<double>(size);
-  if (elements <= kShownElements) tensor.value = describe_elements(message, data_type, dimensions.empty());
+  tensor.fact.element = data_type;
+  if (dimensions.size() > kHighestRank) {
+    tensor.fact.other_type = tensor_type(element_name(data_type), dimensions);
+  } else {
+    tensor.fact.set_shape({dimensions.begin(), dimensions.end()});
+  }
+  // Weights of this size are common, and no size is computed from them.
+  const std::int64_t most = is_integral(data_type) ? kMostValues : kShownElements;
+  if (tensor.fact.small_count().value_or(most + 1) <= most) read_elements(message, tensor);
   return tensor;
 }
 
@@ -152,7 +185,7 @@ Tensor read_sparse_tensor(std::string_view message) {
   std::vector<std::int64_t> dimensions;
   for (const Field& field : Fields(message))
     if (field.tag == tensor_proto::kSparseDims) field.append_integers(dimensions, kMaxRank);
-  tensor.type = "sparse<" + tensor_type(tensor.type.substr(0, tensor.type.find('[')), dimensions) + ">";
+  tensor.fact = {.other_type = "sparse<" + tensor_type(element_name(tensor.fact.element), dimensions) + ">"};
   tensor.value.clear();
   return tensor;
 }
@@ -160,8 +193,9 @@ Tensor read_sparse_tensor(std::string_view message) {
 Attribute read_attribute(std::string_view message) {
   using namespace attribute_proto;
   Attribute attribute;
-  std::vector<std::int64_t> integers;
-  std::vector<double> floats;
+  attribute.message = message;
+  std::vector<std::int64_t>& integers = attribute.integers;
+  std::vector<double>& floats = attribute.floats;
   std::vector<std::string> texts;
   std::int64_t type = 0;
   for (const Field& field : Fields(message)) {
@@ -170,18 +204,21 @@ Attribute read_attribute(std::string_view message) {
     if (tag == kType) type = field.integer();
     if (tag == kInt) attribute.value = spell(field.integer());
     if (tag == kString) attribute.value = field.bytes.size() > kMaxTokenBytes ? "..." : field.text();
-    if (tag == kReference) attribute.value = "@" + field.text();
+    if (tag == kReference) attribute.value = "@" + (attribute.reference = field.text());
     if (tag == kTypeProto) attribute.value = describe_type(field.bytes);
-    if (tag == kInts) field.append_integers(integers, kListedValues + 1);
-    if (tag == kFloat || tag == kFloats) field.append_floats(floats, kListedValues + 1);
+    if (tag == kInt || tag == kInts) field.append_integers(integers, SIZE_MAX);
+    if (tag == kFloat || tag == kFloats) field.append_floats(floats, SIZE_MAX);
     if (tag == kFloat && !floats.empty()) attribute.value = spell(floats.back());
+    if (tag == kStrings) ++attribute.strings;
     if (tag == kStrings && texts.size() <= kListedValues) texts.push_back(field.text());
-    if (tag == kTensors && texts.size() <= kListedValues) texts.push_back(read_tensor(field.bytes).type);
+    if (tag == kTensors && texts.size() <= kListedValues)
+      texts.push_back(read_tensor(field.bytes).fact.text());
     if (tag == kGraph || tag == kGraphs) attribute.graphs.push_back(field.bytes);
     if (tag == kTensor || tag == kSparseTensor) {
-      const Tensor tensor = tag == kTensor ? read_tensor(field.bytes) : read_sparse_tensor(field.bytes);
-      attribute.tensor_type = tensor.type;
-      attribute.value = tensor.value.empty() ? tensor.type : tensor.value;
+      attribute.tensor = std::make_shared<const Tensor>(tag == kTensor ? read_tensor(field.bytes)
+                                                                       : read_sparse_tensor(field.bytes));
+      attribute.value =
+          attribute.tensor->value.empty() ? attribute.tensor->fact.text() : attribute.tensor->value;
     }
   }
   if (!attribute.value.empty()) return attribute;

@@ -61,7 +61,7 @@ def _values(option: _engine.Option, value: object) -> list[str]:
         return [str(int(value) if isinstance(value, bool) else value)]
     if option.is_mapping:
         if not isinstance(value, Mapping):
-            raise UsageError(f"{name} must map attributes' names to their values")
+            raise UsageError(f"{name} must map names to their values")
         return [f"{key}={setting}" for key, setting in value.items()]
     if isinstance(value, bool):
         if not option.is_on_off:
