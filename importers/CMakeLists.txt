@@ -1,5 +1,6 @@
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 find_package(ZLIB REQUIRED)
 find_path(OPWEAVE_PROTOZERO_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(OPWEAVE_CSV_DIR csv.h REQUIRED)
@@ -27,7 +28,9 @@ add_library(opweave_importers STATIC
   json/graph_json.cpp
   json/json_formats.cpp
   json/model_explorer.cpp
+  json/node_link.cpp
   json/sympy.cpp
+  json/tensorrt.cpp
   json/torch_export.cpp
   load.cpp
   matrix/matrix.cpp
@@ -48,25 +51,37 @@ add_library(opweave_importers STATIC
   onnx/runtime_rules.cpp
   onnx/sequence_rules.cpp
   onnx/stated_types.cpp
+  onnx/syntax.cpp
+  onnx/text.cpp
   onnx/values.cpp
+  plain/edge_list.cpp
+  plain/gml.cpp
+  plain/graphml.cpp
+  plain/plain_graph.cpp
+  plain/rows.cpp
   program/expand.cpp
   program/program.cpp
   program/scopes.cpp
   program/settle_scopes.cpp
   proto/message.cpp
+  proto/transcript.cpp
   proto/wire.cpp
+  refusals.cpp
   tensorflow/tensorflow.cpp
   tensorflow/values.cpp
   text/charsets.cpp
   text/scanner.cpp
   text/strings.cpp
   text/trailer.cpp
+  tflite/flat_table.cpp
+  tflite/schema.cpp
+  tflite/tflite.cpp
   tvm/module.cpp
   tvm/relax.cpp
   tvm/relay.cpp
   weights.cpp)
 target_include_directories(opweave_importers SYSTEM PRIVATE ${OPWEAVE_CSV_DIR} ${OPWEAVE_PROTOZERO_DIR} ${OPWEAVE_RAPIDJSON_DIR})
-target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::ZIP PkgConfig::ZSTD ZLIB::ZLIB)
+target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::EXPAT PkgConfig::ZIP PkgConfig::ZSTD ZLIB::ZLIB)
 target_link_libraries(opweave_importers PRIVATE $<BUILD_INTERFACE:${OPWEAVE_CSV_LIBRARY}> $<INSTALL_INTERFACE:csv>)
 include(dumps.cmake)
 

@@ -1,12 +1,17 @@
 #include "importers/model_formats.h"
 
+#include <algorithm>
 #include <array>
 
 #include "importers/json/json_formats.h"
 #include "importers/matrix/matrix.h"
 #include "importers/nnabla/nnabla.h"
 #include "importers/onnx/onnx.h"
+#include "importers/onnx/text.h"
+#include "importers/plain/plain.h"
+#include "importers/refusals.h"
 #include "importers/tensorflow/tensorflow.h"
+#include "importers/tflite/tflite.h"
 
 namespace opweave {
 namespace {
@@ -17,12 +22,18 @@ struct TextFormat {
 };
 
 bool starts_json_graph(std::string_view text) {
-  return starts_json(text) && (text.find("\"nodes\"") != std::string_view::npos ||
-                               text.find("opweave-graph") != std::string_view::npos ||
-                               text.find("\"graph_module\"") != std::string_view::npos);
+  constexpr std::array<std::string_view, 5> kMarks{"\"nodes\"", "opweave-graph", "\"graph_module\"",
+                                                   "\"Layers\"", "\"LayerType\""};
+  return starts_json(text) && std::ranges::any_of(kMarks, [&](std::string_view mark) {
+           return text.find(mark) != std::string_view::npos;
+         });
 }
 
 constexpr std::array kTextFormats{
+    TextFormat{starts_onnx_textproto, read_onnx_textproto},
+    TextFormat{starts_onnx_syntax, read_onnx_syntax},
+    TextFormat{starts_graphml, read_graphml},
+    TextFormat{starts_gml, read_gml},
     TextFormat{starts_graphdef_text, read_graphdef_text},
     TextFormat{starts_nnabla, read_nnabla},
     TextFormat{starts_matrix_market, read_matrix_market},
@@ -33,7 +44,10 @@ constexpr std::array kTextFormats{
 
 std::optional<Graph> read_binary_model(std::string_view bytes, const std::string& name,
                                        const LoadOptions& options) {
-  if (starts_graphdef(bytes)) return read_graphdef(bytes, name);
+  if (const auto refusal = binary_refusal(bytes))
+    throw InputError(name + ": byte 0: " + std::string(*refusal));
+  if (starts_tflite(bytes)) return read_tflite(bytes, name, options);
+  if (starts_graphdef(bytes)) return read_graphdef(bytes, name, options);
   if (starts_onnx(bytes)) return read_onnx(bytes, name, options);
   return std::nullopt;
 }
@@ -41,13 +55,13 @@ std::optional<Graph> read_binary_model(std::string_view bytes, const std::string
 std::optional<Graph> read_text_model(std::string_view window, const Text& text, const LoadOptions& options) {
   for (const TextFormat& format : kTextFormats)
     if (format.starts(window)) return format.read(text, options);
+  if (const auto refusal = text_refusal(window)) Scanner(text, {}).fail(*refusal);
   return std::nullopt;
 }
 
 std::optional<Graph> read_unmarked_model(const Text& text, const LoadOptions& options) {
   if (starts_json(text.bytes)) return read_json(text, options);
-  if (starts_edge_list(text.bytes)) return read_edge_list(text, options);
-  return std::nullopt;
+  return read_edge_list(text, options);
 }
 
 }  // namespace opweave

@@ -7,7 +7,9 @@
 #include "core/limits.h"
 #include "importers/archive/archive.h"
 #include "importers/onnx/onnx.h"
+#include "importers/refusals.h"
 #include "importers/tensorflow/tensorflow.h"
+#include "importers/tflite/tflite.h"
 
 namespace opweave {
 namespace {
@@ -128,6 +130,8 @@ class ProtoFetcher {
 void fetch_without_weights(FileCopy& file) {
   const std::string_view bytes = file.view();
   if (file.fetch(0, kHeadBytes).size() == bytes.size()) return;
+  if (binary_refusal(bytes)) return;
+  if (starts_tflite(bytes)) return fetch_tflite(file);
   if (starts_graphdef(bytes))
     return ProtoFetcher(file).fetch(starts_saved_model(bytes)  ? kSavedModel
                                     : starts_meta_graph(bytes) ? kMetaGraph

@@ -35,39 +35,42 @@ constexpr std::array kWords{
               "collectivepermute typeas viewas expandas "},
     VerbWords{kSlice,
               "slice stridedslice narrow dynamicslice split splitwithsizes chunk unbind unstack unpack "
-              "reducescatter "},
+              "reducescatter splitv "},
     VerbWords{kStore, "dynamicupdateslice "},
     VerbWords{kConcat,
               "concatenate concat concatv cat stack pack scatter scatteradd scatternd scatterelements "
               "indexput indexcopy "
-              "indexadd slicescatter "},
+              "indexadd slicescatter concatenation "},
     VerbWords{kGather,
-              "gather gathernd gatherelements gatherv index indexselect take embedding embeddingbag embed "},
-    VerbWords{kResample, "resize upsample upsamplenearest upsamplebilinear interpolate unpooling "},
+              "gather gathernd gatherelements gatherv index indexselect take embedding embeddingbag embed "
+              "embeddinglookup "},
+    VerbWords{kResample,
+              "resize upsample upsamplenearest upsamplebilinear interpolate unpooling resizebilinear "
+              "resizenearestneighbor "},
     VerbWords{kConvolution,
               "conv convolution convgeneraldilated convtranspose convinteger qlinearconv deconvolution "
               "depthwiseconv "
-              "deformconv "},
-    VerbWords{kLstm, "lstm lstmcell "},
+              "deformconv transposeconv conv3dtranspose correlation convactpool fusedconv "},
+    VerbWords{kLstm, "lstm lstmcell unidirectionalsequencelstm bidirectionalsequencelstm "},
     VerbWords{kGru, "gru grucell "},
-    VerbWords{kRnn, "rnn rnntanh rnnrelu "},
-    VerbWords{kOther, "fft triangularsolve cholesky lu qr svd eigh "},
-    VerbWords{kSoftmax, "softmax safesoftmax "},
+    VerbWords{kRnn, "rnn rnntanh rnnrelu unidirectionalsequencernn bidirectionalsequencernn "},
+    VerbWords{kOther, "fft rfft triangularsolve cholesky lu qr svd eigh "},
+    VerbWords{kSoftmax, "softmax safesoftmax cudasoftmax casksoftmax "},
     VerbWords{
         kLoss,
         "logsoftmax logsumexp crossentropyloss nllloss nlllossforward mseloss l1loss binarycrossentropy "
         "binarycrossentropywithlogits softmaxcrossentropy softmaxcrossentropyloss "
         "negativeloglikelihoodloss "},
-    VerbWords{kTopK, "topk approxtopk "},
+    VerbWords{kTopK, "topk approxtopk topkv "},
     VerbWords{kAdd, "add addany addn addv biasadd iadd "},
     VerbWords{kSubtract, "sub subtract rsub "},
     VerbWords{kMultiply, "mul multiply "},
     VerbWords{kDivide, "div divide realdiv truediv "},
     VerbWords{kNegate, "neg negate negative "},
     VerbWords{kMaximum, "max maximum clamp clip clampmin "},
-    VerbWords{kSelect, "select selectn where maskedfill "},
+    VerbWords{kSelect, "select selectn selectv where maskedfill "},
     VerbWords{kPower, "pow power integerpow "},
-    VerbWords{kSquare, "square "},
+    VerbWords{kSquare, "square squareddifference "},
     VerbWords{kRoot, "sqrt rsqrt "},
     VerbWords{kExp, "exp exponential "},
     VerbWords{kLog, "log "},
@@ -94,13 +97,13 @@ Verb verb_of_class(OpClass op_class, std::string_view op) {
     case OpClass::kConstant:
       return kLeaf;
     case OpClass::kLinear:
-      return has(op, "ttention") ? kAttention : kProduct;
+      return has(op, "ttention") ? kAttention : has(op, "onvolution") ? kConvolution : kProduct;
     case OpClass::kActivation:
       return kActivation;
     case OpClass::kNormalization:
       return kNorm;
     case OpClass::kReduction:
-      return has(op, "ool") || has(op, "window") ? kPool : kReduce;
+      return has(op, "ool") || has(op, "OOL") || has(op, "window") ? kPool : kReduce;
     case OpClass::kElementwise:
       return kPointwise;
     case OpClass::kMovement:

@@ -28,18 +28,23 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "batchmatmulv matmulinteger qlinearmatmul conv convolution convgeneraldilated convtranspose "
      "convinteger qlinearconv deconvolution depthwiseconv deformconv raggeddot attention fusedmatmul "
      "multiheadattention scaleddotproductattention scaleddotproductflashattention lstm gru rnn fft "
-     "embedding embeddingbag lstmcell grucell rnntanh rnnrelu triangularsolve cholesky lu qr svd eigh "},
+     "embedding embeddingbag lstmcell grucell rnntanh rnnrelu triangularsolve cholesky lu qr svd eigh "
+     "fullyconnected transposeconv conv3dtranspose embeddinglookup svdf rfft correlation convactpool "
+     "matrixmultiply fusedconv qgemm unidirectionalsequencelstm bidirectionalsequencelstm "
+     "unidirectionalsequencernn bidirectionalsequencernn "},
     {"activation",
      "relu leakyrelu prelu elu selu celu gelu silu swish mish glu sigmoid logistic tanh hardtanh "
      "hardsigmoid hardswish softplus softsign softmax logsoftmax logsigmoid safesoftmax threshold "
-     "thresholdedrelu erf "},
+     "thresholdedrelu erf relun1to relu0to activation fastgelu biasgelu quickgelu geglu swiglu "},
     {"normalization",
      "batchnorm batchnormalization batchnormtraining batchnorminference batchnormlegit fusedbatchnorm "
      "fusedbatchnormv batchnormlegitnotraining layernorm layernormalization groupnorm groupnormalization "
-     "instancenorm instancenormalization rmsnorm rmsnormalization lrn lpnormalization "},
+     "instancenorm instancenormalization rmsnorm rmsnormalization lrn lpnormalization "
+     "l2normalization localresponsenormalization normalization "},
     {"reduction",
      "sum mean prod amax amin argmax argmin var varmean std norm all any logsumexp cumsum cumprod cummax "
-     "histc cummin cumlogsumexp topk sort argsort selectandscatter psum pmax pmin allreduce "},
+     "histc cummin cumlogsumexp topk sort argsort selectandscatter psum pmax pmin allreduce topkv "
+     "segmentsum "},
     {"elementwise",
      "add addany addn addv biasadd sub subtract rsub mul multiply div divide realdiv truediv floordivide "
      "neg negate abs sign exp exponential expm exponentialminusone log logplusone log1p sqrt rsqrt cbrt "
@@ -49,7 +54,8 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "logicalor logicalnot bitwiseand bitwiseor bitwisenot select selectn where maskedfill isfinite "
      "isnan isinf shiftleft shiftrightlogical shiftrightarithmetic addscalar mulscalar iadd real imag "
      "dropout reduceprecision oneminussquare erfinv nextafter conj complex lerp addcmul addcdiv tril triu "
-     "trilu "},
+     "trilu floordiv floormod squareddifference greaterequal lessequal notequal selectv elementwise "
+     "pointwise pointwisev unary scale "},
     {"movement",
      "reshape reshapealias view unsafeview flatten unflatten squeeze unsqueeze expanddims expand transpose "
      "t permute broadcast broadcastindim broadcastto concatenate concat concatv cat stack unstack pack "
@@ -60,11 +66,12 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "convertelementtype cast castlike to tocopy astype bitcast bitcastconvert bitcastconverttype copy "
      "clone contiguous identity alias detach stopgradient tuple gettupleelement tuplegetitem getitem "
      "projection indexcopy slicescatter optbarrier optimizationbarrier shardingconstraint allgather "
-     "alltoall "},
+     "alltoall splitv padv mirrorpad reversev resizebilinear resizenearestneighbor batchtospacend "
+     "spacetobatchnd quantize dequantize reformat shuffle noop padding concatenation "},
     {"control",
      "call jit pjit closedcall corecall xlacall customcall customjvpcall customvjpcall customvjpcalljaxpr "
      "customlinearsolve remat checkpoint shardmap fusion function while whileloop loop scan map cond "
-     "conditional if case switch merge wrapwithsetgradenabled "},
+     "conditional if case switch merge wrapwithsetgradenabled callonce composite "},
 }};
 
 const std::unordered_map<std::string_view, OpClass>& class_of_word() {
@@ -93,8 +100,10 @@ OpClass classify_word(std::string_view word) {
   const auto has = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
   if (word.starts_with("reduce") || has("pool")) return OpClass::kReduction;
   // Fused kernels come in many variants.
-  if ((has("attention") && !has("mask")) || has("matmul") || has("groupedmm") || has("scaledmm"))
+  if ((has("attention") && !has("mask")) || has("matmul") || has("groupedmm") || has("scaledmm") ||
+      word.ends_with("convolution") || has("gemm"))
     return OpClass::kLinear;
+  if (word.ends_with("softmax")) return OpClass::kActivation;
   return has("batchnorm") || has("layernorm") || has("rmsnorm") ? OpClass::kNormalization : OpClass::kOther;
 }
 

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "importers/archive/copy_source.h"
 #include "importers/input/decompress.h"
+#include "importers/refusals.h"
 #include "importers/text/strings.h"
 
 namespace opweave {
@@ -73,12 +74,12 @@ void fetch_graph_in_archive(FileCopy& file) {
 std::optional<ArchivedGraph> graph_in_archive(std::string_view bytes, const std::string& name) {
   if (!starts_archive(bytes)) return std::nullopt;
   const Archive archive = open_archive(bytes, name);
-  bool has_pickle = false;
+  ArchiveRefusal refusal = archive_refusal("");
   std::optional<ArchivedGraph> graph;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
     zip_stat_t entry;
     if (zip_stat_index(archive.get(), i, 0, &entry) != 0 || entry.name == nullptr) continue;
-    has_pickle = has_pickle || std::string_view(entry.name).ends_with(".pkl");
+    if (const ArchiveRefusal own = archive_refusal(entry.name); own.rank < refusal.rank) refusal = own;
     if (!is_network_text(entry.name) && (graph || !is_exported_program(entry.name))) continue;
     // nnabla merges all the texts of an archive, which is what joining them does.
     if (graph) {
@@ -91,11 +92,7 @@ std::optional<ArchivedGraph> graph_in_archive(std::string_view bytes, const std:
     if (!is_network_text(entry.name)) break;
   }
   if (graph) return graph;
-  throw InputError(name + ": byte 0: " +
-                   (has_pickle ? "this is a pickled PyTorch model, which is never opened; save it with "
-                                 "torch.export.save or as ONNX"
-                               : "this zip archive is neither a .pt2 nor an .nnp with a .nntxt; unpack it "
-                                 "and name the graph's file"));
+  throw InputError(name + ": byte 0: " + std::string(refusal.message));
 }
 
 }  // namespace opweave

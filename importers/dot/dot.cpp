@@ -408,6 +408,7 @@ std::vector<Graph> read_dot(const Text& text, const LoadOptions& options) {
         [&] { return dot::Parser(lexer, options).parse(graphs.empty() ? text.bytes.size() : 0); }));
     scanner.accept(';');
   } while (starts_dot(scanner.rest(), false));
+  if (const std::string split = lexer.split_names(); !split.empty() && options.warn) options.warn(split);
   skip_trailer(scanner, options);
   return graphs;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "importers/text/strings.h"
+
 namespace opweave::dot {
 
 TokenKind kind_of_word(std::string_view word) {
@@ -52,6 +54,21 @@ void Lexer::read_numeral() {
   scanner_.take(kDigit);
   if (scanner_.take('.')) scanner_.take(kDigit);
   token_.text = scanner_.since(token_.offset);
+  if ((!kLetter(scanner_.peek()) && scanner_.peek() != '.') || token_.offset <= last_split_) return;
+  last_split_ = token_.offset;
+  if (splits_++ == 0) first_split_ = token_.offset;
+}
+
+std::string Lexer::split_names() const {
+  static constexpr CharSet kInName = kWord.with(".-");
+  if (splits_ == 0) return {};
+  Scanner at_name = scanner_;
+  at_name.seek(first_split_);
+  std::string_view name = at_name.take(kInName);
+  while (name.ends_with('-')) name.remove_suffix(1);
+  return scanner_.place(first_split_) + ": " + quoted(name) +
+         " begins as a number, so it splits into two names, as in Graphviz; put it in quotes" +
+         (splits_ > 1 ? " (" + std::to_string(splits_) + " names split in all)" : "");
 }
 
 // Strings may be joined with +.

@@ -39,6 +39,8 @@ class Lexer {
   [[nodiscard]] const Token& token() const { return token_; }
   void advance();
   Scanner& scanner() { return scanner_; }
+  // A warning about the names that began as numbers and were split, as `1a` is; or nothing.
+  [[nodiscard]] std::string split_names() const;
 
  private:
   void read_numeral();
@@ -49,6 +51,7 @@ class Lexer {
   Scanner scanner_;
   Token token_;
   std::string joined_;
+  std::size_t first_split_ = 0, last_split_ = 0, splits_ = 0;
 };
 
 TokenKind kind_of_word(std::string_view word);
@@ -62,6 +65,7 @@ inline std::string_view take_plain_id(Scanner& in) {
     return in.take('"') ? text : "";
   }
   const std::string_view word = in.take(kDigit(in.peek()) ? kDigit : kWord);
+  if (!word.empty() && kDigit(word[0]) && (kLetter(in.peek()) || in.peek() == '.')) return "";
   return word.empty() || !kEndsKeyword(word.back()) || kind_of_word(word) == TokenKind::kId ? word : "";
 }
 

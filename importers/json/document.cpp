@@ -68,11 +68,14 @@ Document::Document(Scanner& scanner) : scanner_(scanner), start_(scanner.offset(
       std::ranges::copy(std::string_view("\ufffd"), &buffer_[at]);
 }
 
-void Document::fail(const Json& object, std::string_view key, const std::string& problem) const {
+std::size_t Document::offset_of(const Json& object, std::string_view key) const {
   const Json::Member* place = find_member(object, key);
   if (place == nullptr && !members_of(object).empty()) place = members_of(object).data();
-  scanner_.fail_at(place == nullptr ? start_ : start_ + (place->name.GetString() - buffer_.data()) - 1,
-                   problem);
+  return place == nullptr ? start_ : start_ + (place->name.GetString() - buffer_.data()) - 1;
+}
+
+void Document::fail(const Json& object, std::string_view key, const std::string& problem) const {
+  scanner_.fail_at(offset_of(object, key), problem);
 }
 
 const Json& Document::typed(const Json& object, std::string_view key, bool (Json::*has_type)() const,

@@ -37,7 +37,9 @@ class Document {
   [[nodiscard]] std::span<const Json> objects(const Json& object, std::string_view key) const;
   [[nodiscard]] std::span<const Json::Member> members(const Json& object, std::string_view key) const;
 
-  // Points at the member `key` of `object`, or failing that at the object.
+  [[nodiscard]] const Scanner& scanner() const { return scanner_; }
+  // These point at the member `key` of `object`, or failing that at the object.
+  [[nodiscard]] std::size_t offset_of(const Json& object, std::string_view key) const;
   [[noreturn]] void fail(const Json& object, std::string_view key, const std::string& problem) const;
 
  private:

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "importers/onnx/control_flow.h"
+#include "importers/onnx/fields.h"
 #include "importers/onnx/stated_types.h"
 #include "importers/program/module_path.h"
 #include "importers/program/names.h"
@@ -20,39 +21,6 @@ namespace {
 
 using proto::Field;
 using proto::Fields;
-
-// Field numbers, from onnx.proto.
-namespace model_proto {
-enum : std::uint8_t { kIrVersion = 1, kProducer = 2, kGraph = 7, kOpsets = 8, kFunctions = 25 };
-}
-namespace graph_proto {
-enum : std::uint8_t {
-  kNode = 1,
-  kName = 2,
-  kInitializer = 5,
-  kInput = 11,
-  kOutput = 12,
-  kValueInfo = 13,
-  kSparse = 15
-};
-}
-namespace function_proto {
-enum : std::uint8_t {
-  kName = 1,
-  kInput = 4,
-  kOutput = 5,
-  kNode = 7,
-  kDomain = 10,
-  kDefault = 11,
-  kValueInfo = 12,
-  kOverload = 13
-};
-}
-namespace node_proto {
-enum : std::uint8_t { kInput = 1, kOutput, kName, kOpType, kAttribute, kDoc, kDomain, kOverload, kMetadata };
-}
-// Of ValueInfoProto and of StringStringEntryProto.
-constexpr std::uint32_t kKey = 1, kContent = 2;
 
 // What graphs and functions have in common.
 struct BodyFields {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "importers/onnx/fields.h"
 #include "importers/proto/wire.h"
 #include "importers/text/numbers.h"
 
@@ -10,44 +11,6 @@ namespace {
 
 using proto::Field;
 using proto::Fields;
-
-// Field numbers, from onnx.proto.
-namespace type_proto {
-enum : std::uint8_t { kTensor = 1, kSequence = 4, kMap = 5, kSparseTensor = 8, kOptional = 9 };
-enum : std::uint8_t { kElement = 1, kShape = 2, kMapValue = 2 };
-enum : std::uint8_t { kDimValue = 1, kDimParam = 2 };
-}  // namespace type_proto
-namespace tensor_proto {
-enum : std::uint8_t {
-  kDims = 1,
-  kDataType = 2,
-  kFloats = 4,
-  kInt32s = 5,
-  kInt64s = 7,
-  kName = 8,
-  kRaw = 9,
-  kDoubles = 10,
-  kUint64s = 11,
-  kLocation = 14
-};
-enum : std::uint8_t { kSparseValues = 1, kSparseDims = 3 };
-}  // namespace tensor_proto
-namespace attribute_proto {
-enum : std::uint8_t {
-  kName = 1,
-  kFloat,
-  kInt,
-  kString,
-  kTensor,
-  kGraph,
-  kFloats,
-  kInts,
-  kStrings,
-  kTensors,
-  kGraphs
-};
-enum : std::uint8_t { kTypeProto = 14, kType = 20, kReference = 21, kSparseTensor = 22 };
-}  // namespace attribute_proto
 
 constexpr std::size_t kShownElements = 16;
 constexpr std::size_t kMaxRank = 1000;

@@ -63,7 +63,8 @@ const Message& Tree::parse_text(Scanner& in) {
     const std::size_t start = in.offset();
     in.take(kWord);
     const bool has_colon = in.accept(':');
-    const bool is_field = in.next() == '{' || in.at_end() || (has_colon && !kLetter(in.peek()));
+    const bool is_field = in.next() == '{' || (in.peek() == '<' && kSpace(in.peek(1))) || in.at_end() ||
+                          (has_colon && !kLetter(in.peek()));
     in.seek(start);
     if (!is_field) break;
     parse_field(in, 1);
@@ -151,7 +152,7 @@ bool starts_text_field(std::string_view text, std::string_view name) {
   Scanner in({"", text}, {});
   if (!in.accept_word(name)) return false;
   in.accept(':');
-  return in.accept('{');
+  return in.accept('{') || (in.accept('<') && kSpace(in.peek()));
 }
 
 }  // namespace opweave::proto

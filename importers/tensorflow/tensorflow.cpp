@@ -113,6 +113,10 @@ std::int32_t first_result_of(std::string_view op, std::string_view output) {
 
 class Reader {
  public:
+  // `place_of` spells an address within the file.
+  Reader(const LoadOptions& options, std::function<std::string(const char*)> place_of)
+      : options_(options), place_of_(std::move(place_of)) {}
+
   Graph read_text(Scanner& in) && {
     // A SavedModel has its nodes in `meta_graphs { graph_def { node`. Only its first graph is read.
     bool has_graph = false;
@@ -162,12 +166,30 @@ class Reader {
       const StringId name = builder_.intern(function["signature"]["name"].value);
       functions_[name] = program_.add_body(name);
     }
+    builder_.graph().ops_top_level = std::ssize(program_.bodies[main_].ops);
+    add_missing_inputs();
     connect(main_);
     BodyId body = main_;
     for (const Message& function : functions) read_function(++body, function);
     builder_.graph().format = "graphdef";
-    builder_.graph().ops_top_level = std::ssize(program_.bodies[main_].ops);
     return expand(std::move(program_), main_);
+  }
+
+  // PyTorch's `add_graph` writes inputs that no node stands for.
+  void add_missing_inputs() {
+    std::string first;
+    std::int64_t count = 0;
+    for (const Input& input : inputs_) {
+      if (names_[input.name].body == main_) continue;
+      const std::string name(builder_.graph().strings[input.name]);
+      if (count++ == 0) first = place_of_(input.where) + ": no node is named " + quoted(name);
+      const OpRecord record{builder_.intern("missing"), input.name, kEmptyString, NodeKind::kValue};
+      names_.define(input.name, {{program_.add_op(main_, record)}, main_});
+    }
+    if (count > 0 && options_.warn)
+      options_.warn(first +
+                    "; is the file cut off? A node with the op 'missing' stands for each such name, " +
+                    std::to_string(count) + " in all");
   }
 
   void read_function(BodyId body, const Message& function) {
@@ -329,6 +351,8 @@ class Reader {
     program_.set_bodies(op, std::move(uses), title);
   }
 
+  const LoadOptions& options_;
+  std::function<std::string(const char*)> place_of_;
   Program program_;
   GraphBuilder& builder_ = program_.builder;
   const BodyId main_ = program_.add_body();
@@ -377,7 +401,10 @@ bool starts_graphdef_text(std::string_view text) {
 }
 
 Graph read_graphdef_text(const Text& text, const LoadOptions& options) {
-  return proto::read_text(text, options, [](Scanner& in) { return tensorflow::Reader().read_text(in); });
+  return proto::read_text(text, options, [&](Scanner& in) {
+    const auto place_of = [&](const char* where) { return in.place(where - text.bytes.data()); };
+    return tensorflow::Reader(options, place_of).read_text(in);
+  });
 }
 
 bool starts_saved_model(std::string_view bytes) { return bytes.starts_with(tensorflow::kSavedModelStart); }
@@ -396,7 +423,7 @@ bool starts_graphdef(std::string_view bytes) {
   return starts_saved_model(bytes) || tensorflow::starts_with_node(bytes) || starts_meta_graph(bytes);
 }
 
-Graph read_graphdef(std::string_view bytes, const std::string& name) {
+Graph read_graphdef(std::string_view bytes, const std::string& name, const LoadOptions& options) {
   using namespace tensorflow;
   return proto::with_place(bytes, name, [&] {
     std::string_view graph_def = bytes;
@@ -406,7 +433,10 @@ Graph read_graphdef(std::string_view bytes, const std::string& name) {
       graph_def = first_field(bytes, kGraphDefTag);
     }
     if (graph_def.empty()) throw proto::Error{bytes.data(), "the saved model has no graph"};
-    return Reader().read_binary(graph_def);
+    const auto place_of = [&](const char* where) {
+      return name + ": byte " + std::to_string(where - bytes.data());
+    };
+    return Reader(options, place_of).read_binary(graph_def);
   });
 }
 

@@ -1,0 +1,22 @@
+// The formats of general graphs: GraphML, GML, and lists of edges.
+#pragma once
+
+#include <optional>
+
+#include "core/graph.h"
+#include "importers/load.h"
+#include "importers/text/scanner.h"
+
+namespace opweave {
+
+bool starts_graphml(std::string_view text);
+Graph read_graphml(const Text& text, const LoadOptions& options);
+
+bool starts_gml(std::string_view text);
+Graph read_gml(const Text& text, const LoadOptions& options);
+
+// Rows of two nodes, between blanks or as CSV, or an adjacency list. Nothing unless the first rows look like
+// that.
+std::optional<Graph> read_edge_list(const Text& text, const LoadOptions& options);
+
+}  // namespace opweave
