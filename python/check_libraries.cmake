@@ -11,7 +11,7 @@ set(needs
   epoxy=libepoxy-dev fmt=libfmt-dev fontconfig=libfontconfig-dev freetype2=libfreetype-dev fribidi=libfribidi-dev
   harfbuzz=libharfbuzz-dev libdeflate=libdeflate-dev libzip=libzip-dev libzstd=libzstd-dev re2=libre2-dev
   tbb=libtbb-dev tomlplusplus=libtomlplusplus-dev zlib=zlib1g-dev
-  expat=libexpat1-dev
+  expat=libexpat1-dev libjpeg=libjpeg-dev libwebp=libwebp-dev gif_lib.h=libgif-dev
   csv.h=libcsv-dev utf8cpp/utf8.h=libutfcpp-dev
   protozero/pbf_reader.hpp=libprotozero-dev rapidjson/document.h=rapidjson-dev)
 if(NOT DEFINED OPWEAVE_VIEWER OR OPWEAVE_VIEWER)

@@ -87,10 +87,10 @@ void check_output(const nb::bytes& path, const nb::list& inputs) {
   check_output_paths({std::string(view_of(path))}, strings_of(inputs));
 }
 
-// The format's own name, and whether it needs a layout.
+// The format's own name, and whether it needs a layout, and OpenGL.
 nb::tuple find_format(std::string_view name) {
   const Writer& writer = writer_named(name);
-  return nb::make_tuple(writer.name, writer.needs_layout);
+  return nb::make_tuple(writer.name, writer.needs_layout, writer.needs_opengl);
 }
 
 Placement placement_of(const Document& document) {

@@ -79,13 +79,15 @@ class Drawing:
         `size` and `legend` change the picture and leave the layout as it is.
         """
         target = Path(path)
-        name, needs_layout = _find_format(format or target.suffix[1:], f"{target}: " if not format else "")
+        name, needs_layout, needs_opengl = _find_format(
+            format or target.suffix[1:], f"{target}: " if not format else ""
+        )
         shown = self._picture_options(size, legend)
         recipe = self._picture_recipe(shown)
         whole_path = target.absolute()
         _engine.check_output(encode(whole_path), [encode(self._source.path)] if self._source.path else [])
-        if name == "png":
-            self._paint(shown, ["-o", str(whole_path)])
+        if needs_opengl:
+            self._paint(name, shown, ["-o", str(whole_path)])
         else:
             content = self._drawn() if needs_layout else self._document
             _tasks.run(_engine.write_file, recipe, content, name, encode(whole_path))
@@ -100,11 +102,11 @@ class Drawing:
 
     def to_bytes(self, format: str, *, size: Size | None = None, legend: bool | None = None) -> bytes:
         """What `render` would write."""
-        name, needs_layout = _find_format(format, "")
+        name, needs_layout, needs_opengl = _find_format(format, "")
         shown = self._picture_options(size, legend)
         recipe = self._picture_recipe(shown)
-        if name == "png":
-            return self._paint(shown, [])
+        if needs_opengl:
+            return self._paint(name, shown, [])
         return _tasks.run(
             _engine.write_bytes, recipe, self._drawn() if needs_layout else self._document, name
         )
@@ -215,12 +217,14 @@ class Drawing:
             for name in PICTURE_OPTIONS
         }
 
-    def _paint(self, shown: Mapping[str, Any], output: list[str]) -> bytes:
-        png, warnings = run_program(["-", "-Tpng", *output, *arguments_for(shown)], self._for_the_program())
+    def _paint(self, format: str, shown: Mapping[str, Any], output: list[str]) -> bytes:
+        picture, warnings = run_program(
+            ["-", f"-T{format}", *output, *arguments_for(shown)], self._for_the_program()
+        )
         for message in warnings:
             if message not in self._said:
                 warn(message)
-        return png
+        return picture
 
     def _write_for_viewer(self, folder: Path) -> list[str]:
         source = self._source
@@ -256,7 +260,7 @@ class Drawing:
         return arguments
 
 
-def _find_format(name: str, place: str) -> tuple[str, bool]:
+def _find_format(name: str, place: str) -> tuple[str, bool, bool]:
     try:
         return _engine.find_format(name)
     except UsageError as error:

@@ -11,5 +11,9 @@ void write_json(const Scene& scene, TextMeasurer& measurer, const Sink& sink);
 
 // -Tdot: the graph as DOT again. A DOT file keeps its attributes, and gains positions and sizes.
 void write_dot(const Scene& scene, const Sink& sink);
+// -Txdot: the same with drawing operations.
+void write_xdot(const Scene& scene, TextMeasurer& measurer, const Sink& sink);
+// -Tcanon: the same without the layout.
+void write_canon(const Scene& scene, const Sink& sink);
 
 }  // namespace opweave

@@ -1,58 +1,26 @@
 // A drawing as one PDF page, written as it is painted. Cairo, which keeps the page and then prints each
 // number with printf, took 55 s for lstm3000_grad.
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
 #include "core/style/bidi.h"
+#include "render/output/path_canvas.h"
 #include "render/output/pdf_font.h"
-#include "render/output/text_buffer.h"
 #include "render/output/vector.h"
 #include "render/text/utf8.h"
 
 namespace opweave {
 namespace {
 
-constexpr double kLongestSide = 14400;
-// How far along its tangents the controls of a quarter circle lie.
-constexpr double kQuarter = 0.5523;
-
 // Control characters are shown as spaces.
 std::uint32_t take_shown(std::string_view& text) {
   return std::max<std::uint32_t>(take_character(text), ' ');
 }
 
-// The buffer may end a stream after any call, so each call ends with a whole token.
-class PdfCanvas final : public Canvas {
+class PdfCanvas final : public PathCanvas {
  public:
-  PdfCanvas(TextBuffer& out, Fonts& fonts) : out_(out), fonts_(fonts) {}
-
-  void box(const Rect& rect, double radius, Color fill, const Pen& pen) override {
-    if (radius > 0) return rounded(rect, {radius, radius}, fill, pen);
-    if (!prepare(fill, pen)) return;
-    out_(rect.low.x, ' ', rect.low.y, ' ', rect.width(), ' ', rect.height(), " re ");
-    paint(fill, pen);
-  }
-  void ellipse(const Rect& rect, Color fill, const Pen& pen) override {
-    rounded(rect, (rect.high - rect.low) * 0.5, fill, pen);
-  }
-  void polygon(std::span<const Vec> corners, Color fill, const Pen& pen) override {
-    if (corners.empty() || !prepare(fill, pen)) return;
-    for (const Vec& corner : corners) point(corner, &corner == corners.data() ? " m " : " l ");
-    paint(fill, pen);
-  }
-  void stroke(std::span<const Piece> pieces, const Pen& pen) override {
-    if (!prepare({}, pen)) return;
-    const Piece* last = nullptr;
-    for (const Piece& piece : pieces) {
-      if (piece.step == kJump) continue;
-      if (last == nullptr || !(last->to == piece.from)) point(piece.from, " m ");
-      piece.step == kCurve ? curve(piece.control1, piece.control2, piece.to) : point(piece.to, " l ");
-      last = &piece;
-    }
-    if (last != nullptr) out_("S\n");
-  }
+  PdfCanvas(TextBuffer& out, Fonts& fonts) : PathCanvas(out), fonts_(fonts) {}
 
   void text(std::string_view text, const Font& font, double size, Vec at, Align align, Color color) override {
     const ShapedText& shaped = fonts_.shape(text, font);
@@ -89,51 +57,13 @@ class PdfCanvas final : public Canvas {
   }
 
  private:
-  void point(Vec at, std::string_view then) { out_(at.x, ' ', at.y, then); }
-  void curve(Vec control1, Vec control2, Vec to) {
-    point(control1, " ");
-    point(control2, " ");
-    point(to, " c ");
+  Color with_opacity(Color color, Color before, bool of_pen) override {
+    if (color.a == before.a) return color;
+    const std::string_view key = of_pen ? "CA" : "ca";
+    used_alphas_.emplace(key, color.a);
+    out_('/', key, int{color.a}, " gs ");
+    return color;
   }
-
-  void rounded(const Rect& rect, Vec radius, Color fill, const Pen& pen) {
-    if (rect.width() < 1e-6 || rect.height() < 1e-6 || !prepare(fill, pen)) return;
-    const std::array corners{rect.high, Vec{rect.low.x, rect.high.y}, rect.low, Vec{rect.high.x, rect.low.y}};
-    // From each corner along the side that leads to it.
-    const std::array back{Vec{0, -radius.y}, Vec{radius.x, 0}, Vec{0, radius.y}, Vec{-radius.x, 0}};
-    for (std::size_t i = 0; i < corners.size(); ++i) {
-      const Vec before = back[i], after = back[(i + 1) % 4] * -1;
-      point(corners[i] + before, i == 0 ? " m " : " l ");
-      curve(corners[i] + before * (1 - kQuarter), corners[i] + after * (1 - kQuarter), corners[i] + after);
-    }
-    paint(fill, pen);
-  }
-
-  void set_color(Color color, Color& current, std::string_view setter, std::string_view alpha_key) {
-    if (color.r != current.r || color.g != current.g || color.b != current.b)
-      out_(color.r / 255.0, ' ', color.g / 255.0, ' ', color.b / 255.0, setter);
-    if (color.a != current.a) {
-      used_alphas_.emplace(alpha_key, color.a);
-      out_('/', alpha_key, int{color.a}, " gs ");
-    }
-    current = color;
-  }
-
-  // Returns whether anything would show.
-  bool prepare(Color fill, const Pen& pen) {
-    if (fill.a > 0) set_color(fill, fill_, " rg ", "ca");
-    if (!pen.draws()) return fill.a > 0;
-    set_color(pen.color, pen_.color, " RG ", "CA");
-    if (pen.width != pen_.width || pen.dash != pen_.dash) {
-      out_(pen.width, " w [");
-      if (pen.dash != Dash::kSolid) point(pen.pattern(), "");
-      out_("] 0 d ");
-    }
-    pen_ = pen;
-    return true;
-  }
-
-  void paint(Color fill, const Pen& pen) { out_(fill.a == 0 ? "s\n" : pen.draws() ? "b\n" : "f\n"); }
 
   PdfFont& font_of(FaceId face) {
     const auto known = used_fonts_.find(face);
@@ -187,12 +117,9 @@ class PdfCanvas final : public Canvas {
     return count;
   }
 
-  TextBuffer& out_;
   Fonts& fonts_;
   std::map<FaceId, PdfFont> used_fonts_;
   std::set<std::pair<std::string_view, int>> used_alphas_;
-  Color fill_ = rgb(0x000000);  // What a page begins with.
-  Pen pen_{rgb(0x000000), 1};
   std::string codes_;
 };
 
@@ -201,7 +128,7 @@ class PdfCanvas final : public Canvas {
 void write_pdf(const Scene& scene, Fonts& fonts, const ImageOptions& options, const Sink& sink) {
   const Page page = plan_page(scene, fonts, options, false);
   const Vec size = page.camera.size_px;
-  const double shrink = std::min(1.0, kLongestSide / std::max(size.x, size.y));
+  const double shrink = shrinking_for_paper(page);
   PdfFile file(sink);
   std::string entries = "/Contents[";
   const Sink add_content = [&](std::string_view piece) {

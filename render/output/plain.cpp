@@ -26,13 +26,16 @@ void write_lines(int count, const Sink& sink, const Write& write) {
   }
 }
 
-}  // namespace
-
-void write_plain(const Graph& graph, const Styled& styled, const Layout& layout, const Sink& sink) {
+void write_records(const Graph& graph, const Styled& styled, const Layout& layout, bool with_ports,
+                   const Sink& sink) {
   constexpr double kInches = 1.0 / kInch;
   const ZoomBand& band = styled.band_at(1);
   const auto point = [&](TextBuffer& out, Vec at) {
     out(' ', at.x * kInches, ' ', (layout.extent.height - at.y) * kInches);
+  };
+  const auto port = [&](EdgeId e, std::string_view key) {
+    const std::string_view name = with_ports ? graph.attr(graph.edge_attrs[e], key) : "";
+    return name.empty() ? std::string() : ':' + dot_quoted(name);
   };
   std::vector<std::string> names = unique_names(graph);
   for_each_index(graph.node_count(), [&](NodeId v) { names[v] = dot_quoted(names[v]); });
@@ -70,7 +73,8 @@ void write_plain(const Graph& graph, const Styled& styled, const Layout& layout,
         const Vec at = to_vec(layout.centre[graph.tail[e]]);
         path.pieces.push_back({at, at, at, at});
       }
-      out("edge ", names[graph.tail[e]], ' ', names[graph.head[e]], ' ', 3 * path.pieces.size() + 1);
+      out("edge ", names[graph.tail[e]], port(e, "tailport"), ' ', names[graph.head[e]], port(e, "headport"),
+          ' ', 3 * path.pieces.size() + 1);
       point(out, path.pieces.front().from);
       for (const Piece& piece : path.pieces)
         for (const Vec at : {piece.control1, piece.control2, piece.to}) point(out, at);
@@ -82,6 +86,16 @@ void write_plain(const Graph& graph, const Styled& styled, const Layout& layout,
     }
   });
   sink("stop\n");
+}
+
+}  // namespace
+
+void write_plain(const Graph& graph, const Styled& styled, const Layout& layout, const Sink& sink) {
+  write_records(graph, styled, layout, false, sink);
+}
+
+void write_plain_ext(const Graph& graph, const Styled& styled, const Layout& layout, const Sink& sink) {
+  write_records(graph, styled, layout, true, sink);
 }
 
 }  // namespace opweave

@@ -2,54 +2,22 @@
 
 #include "core/style/bidi.h"
 #include "core/style/rich_text.h"
+#include "render/output/markup.h"
 #include "render/output/text_buffer.h"
 #include "render/output/vector.h"
 #include "render/scene/describe.h"
-#include "render/text/utf8.h"
 
 namespace opweave {
 namespace {
-
-// Bytes and characters that XML cannot hold become U+FFFD.
-std::string xml_text(std::string_view text) {
-  std::string out;
-  while (!text.empty()) {
-    const char* start = text.data();
-    const std::uint32_t code = take_character(text);
-    if (code == kBadCharacter || (code < ' ' && code != '\n' && code != '\t'))
-      out += "\xef\xbf\xbd";
-    else if (code == '&')
-      out += "&amp;";
-    else if (code == '<')
-      out += "&lt;";
-    else if (code == '>')
-      out += "&gt;";
-    else if (code == '"')
-      out += "&quot;";
-    else
-      out.append(start, text.data());
-  }
-  return out;
-}
-
-// A link may lead to a page or a file, but may not run a script.
-bool is_harmless(std::string_view url) {
-  const std::size_t end = url.find_first_of(":/?#");
-  if (end == std::string_view::npos || url[end] != ':') return !url.empty();
-  const std::string scheme = lowered(url.substr(0, end));
-  return scheme == "http" || scheme == "https" || scheme == "file" || scheme == "mailto";
-}
 
 // A list for CSS, with a generic family for readers that lack the font.
 std::string css_family(const std::string& family) {
   const std::string name = lowered(family);
   if (name == "monospace" || name == "serif" || name == "sans-serif") return name;
-  const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+  constexpr std::array kGeneric{"sans-serif", "serif", "monospace"};
   std::string quoted = family;
   std::erase_if(quoted, [](char c) { return c == '\'' || c == '\\'; });
-  return xml_text("'" + quoted + "',") + (has("mono") || has("courier")     ? "monospace"
-                                          : has("times") || has("palatino") ? "serif"
-                                                                            : "sans-serif");
+  return xml_text("'" + quoted + "',") + kGeneric[static_cast<std::size_t>(generic_family(family))];
 }
 
 class SvgCanvas final : public Canvas {
@@ -116,7 +84,7 @@ class SvgCanvas final : public Canvas {
          xml_text(tooltip_of(scene_, item)), "</title>\n");
     std::string_view url = scene_.graph.attr(list, "URL");
     if (url.empty()) url = scene_.graph.attr(list, "href");
-    linked_ = is_harmless(url);
+    linked_ = is_harmless_link(url);
     if (linked_) out_("<a xlink:href=\"", xml_text(url), "\">\n");
   }
   void end_item() override { out_(linked_ ? "</a></g>\n" : "</g>\n"); }

@@ -7,6 +7,11 @@
 
 namespace opweave {
 
+double shrinking_for_paper(const Page& page) {
+  constexpr double kLongestSide = 14400;
+  return std::min(1.0, kLongestSide / std::max(page.camera.size_px.x, page.camera.size_px.y));
+}
+
 void paint_page(const Scene& scene, const Page& page, const ImageOptions& options, TextMeasurer& measurer,
                 Canvas& canvas) {
   const Camera& camera = page.camera;

@@ -4,6 +4,7 @@
 #include <ft2build.h>
 #include <hb.h>
 #include FT_FREETYPE_H
+#include FT_OUTLINE_H
 
 #include <algorithm>
 #include <array>
@@ -88,9 +89,46 @@ bool is_mark(std::uint32_t character) {
          HB_UNICODE_GENERAL_CATEGORY_NON_SPACING_MARK;
 }
 
+// Collects what FreeType reports of an outline as cubic curves.
+struct OutlineTracer {
+  using At = const FT_Vector*;
+
+  static OutlineTracer& of(void* tracer) { return *static_cast<OutlineTracer*>(tracer); }
+  static OutlinePoint two_thirds(OutlinePoint from, OutlinePoint to) {
+    return {(from.x_em + 2 * to.x_em) / 3, (from.y_em + 2 * to.y_em) / 3};
+  }
+  [[nodiscard]] OutlinePoint point(At at) const {
+    return {static_cast<double>(at->x) * em_per_unit, static_cast<double>(-at->y) * em_per_unit};
+  }
+  int add(OutlinePoint first, OutlinePoint second, At to) {
+    curves.push_back({pen, first, second, point(to)});
+    pen = point(to);
+    return 0;
+  }
+
+  static int move(At to, void* self) { return of(self).pen = of(self).point(to), 0; }
+  static int line(At to, void* self) { return of(self).add(of(self).pen, of(self).point(to), to); }
+  static int conic(At control, At to, void* self) {
+    OutlineTracer& tracer = of(self);
+    const OutlinePoint middle = tracer.point(control);
+    return tracer.add(two_thirds(tracer.pen, middle), two_thirds(tracer.point(to), middle), to);
+  }
+  static int cubic(At first, At second, At to, void* self) {
+    return of(self).add(of(self).point(first), of(self).point(second), to);
+  }
+  static constexpr FT_Outline_Funcs kCallbacks{move, line, conic, cubic, 0, 0};
+
+  double em_per_unit;
+  OutlinePoint pen{};
+  std::vector<OutlineCurve> curves{};
+};
+
 }  // namespace
 
 struct Fonts::State {
+  // Null if the file cannot be read.
+  FT_Face outlines_of(FaceId id);
+
   Owned<FT_LibraryRec_, FT_Done_FreeType> library;
   Owned<FcConfig, FcConfigDestroy> config;
   Owned<hb_buffer_t, hb_buffer_destroy> buffer{hb_buffer_create()};
@@ -276,15 +314,28 @@ const ShapedText& Fonts::shape(std::string_view text, const Font& font) {
   return shaped;
 }
 
+FT_Face Fonts::State::outlines_of(FaceId id) {
+  if (FT_Library opened = nullptr; !library && FT_Init_FreeType(&opened) == 0) library.reset(opened);
+  Face& face = faces[id];
+  if (FT_Face opened = nullptr;
+      !face.outlines && FT_New_Face(library.get(), face.file.path.c_str(), face.file.index, &opened) == 0)
+    face.outlines.reset(opened);
+  return face.outlines.get();
+}
+
+std::vector<OutlineCurve> Fonts::outline(FaceId id, std::uint32_t glyph) {
+  FT_Face face = state_->outlines_of(id);
+  if (face == nullptr || FT_Load_Glyph(face, glyph, FT_LOAD_NO_SCALE | FT_LOAD_IGNORE_TRANSFORM) != 0 ||
+      face->glyph->format != FT_GLYPH_FORMAT_OUTLINE)
+    return {};
+  OutlineTracer tracer{1.0 / face->units_per_EM};
+  FT_Outline_Decompose(&face->glyph->outline, &OutlineTracer::kCallbacks, &tracer);
+  return std::move(tracer.curves);
+}
+
 GlyphBitmap Fonts::rasterise(FaceId id, std::uint32_t glyph, double size_px, double shift_px) {
-  FT_Library library = state_->library.get();
-  if (library == nullptr && FT_Init_FreeType(&library) == 0) state_->library.reset(library);
-  Face& face = state_->faces[id];
-  FT_Face outlines = face.outlines.get();
-  if (outlines == nullptr) {
-    if (FT_New_Face(library, face.file.path.c_str(), face.file.index, &outlines) != 0) return {};
-    face.outlines.reset(outlines);
-  }
+  FT_Face outlines = state_->outlines_of(id);
+  if (outlines == nullptr) return {};
   FT_Vector shift{std::lround(shift_px * 64), 0};
   FT_Set_Transform(outlines, nullptr, &shift);
   if (FT_Set_Char_Size(outlines, 0, std::lround(size_px * 64), 72, 72) != 0 ||

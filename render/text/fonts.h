@@ -1,6 +1,7 @@
 // Finds fonts with fontconfig, shapes text with HarfBuzz and rasterises glyphs with FreeType.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -31,6 +32,11 @@ struct GlyphBitmap {
   std::vector<std::uint8_t> coverage;
 };
 
+struct OutlinePoint {
+  double x_em = 0, y_em = 0;  // From the pen, y down.
+};
+using OutlineCurve = std::array<OutlinePoint, 4>;  // A cubic Bezier curve.
+
 struct FaceFile {
   std::string path;
   int index = 0;
@@ -52,6 +58,8 @@ class Fonts final : public TextMeasurer {
   const ShapedText& shape(std::string_view text, const Font& font);
   // `shift_px` moves the glyph right by a fraction of a pixel.
   GlyphBitmap rasterise(FaceId face, std::uint32_t glyph, double size_px, double shift_px);
+  // Closed contours, one after another. None for a glyph that is a bitmap.
+  std::vector<OutlineCurve> outline(FaceId face, std::uint32_t glyph);
   [[nodiscard]] FaceFile file_of(FaceId face) const;
 
  private:

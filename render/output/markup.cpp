@@ -1,0 +1,44 @@
+#include "render/output/markup.h"
+
+#include "core/style/rich_text.h"
+#include "render/text/utf8.h"
+
+namespace opweave {
+
+std::string xml_text(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const char* start = text.data();
+    const std::uint32_t code = take_character(text);
+    if (code == kBadCharacter || (code < ' ' && code != '\n' && code != '\t'))
+      out += "\xef\xbf\xbd";
+    else if (code == '&')
+      out += "&amp;";
+    else if (code == '<')
+      out += "&lt;";
+    else if (code == '>')
+      out += "&gt;";
+    else if (code == '"')
+      out += "&quot;";
+    else
+      out.append(start, text.data());
+  }
+  return out;
+}
+
+bool is_harmless_link(std::string_view url) {
+  const std::size_t end = url.find_first_of(":/?#");
+  if (end == std::string_view::npos || url[end] != ':') return !url.empty();
+  const std::string scheme = lowered(url.substr(0, end));
+  return scheme == "http" || scheme == "https" || scheme == "file" || scheme == "mailto";
+}
+
+GenericFamily generic_family(std::string_view family) {
+  const std::string name = lowered(family);
+  const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+  if (has("mono") || has("courier")) return GenericFamily::kMonospace;
+  return has("times") || has("palatino") || name == "serif" ? GenericFamily::kSerif
+                                                            : GenericFamily::kSansSerif;
+}
+
+}  // namespace opweave
