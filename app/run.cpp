@@ -44,9 +44,9 @@ class Job {
 
   void run() {
     check_paths(command_);
-    const auto is_png = [](const Output& output) { return output.format->name == "png"; };
+    const auto needs_opengl = [](const Output& output) { return output.format->needs_opengl; };
     // It runs when it is waited for, if no thread can be had.
-    if (std::ranges::any_of(command_.outputs, is_png))
+    if (std::ranges::any_of(command_.outputs, needs_opengl))
       opengl_loading_ = std::async(std::launch::async | std::launch::deferred, load_opengl_driver_for,
                                    command_.recipe.arrangement.options.device);
     if (command_.as_graphviz)
