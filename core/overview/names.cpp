@@ -211,6 +211,7 @@ class LayerNamer {
   [[nodiscard]] std::string pooling_of(NodeId v) const {
     std::string text = fmt::format("{}", fmt::join(words_of_op(graph_.strings[graph_.op[v]]), ""));
     for (const std::string_view key : {"to_apply", "applies"}) text += graph_.attr(graph_.node_attrs[v], key);
+    if (graph_.attr(graph_.node_attrs[v], "PoolingType") == "MAX") return "max pool";
     return text.find("max") != std::string::npos ? "max pool" : "average pool";
   }
 
@@ -222,6 +223,11 @@ class LayerNamer {
     if (sizes.size() != 4 ||
         !std::ranges::all_of(sizes, [](const Dimension& size) { return size.size.has_value(); }))
       return "conv";
+    // LiteRT has it in the middle.
+    if (graph_.format == "tflite")
+      return fmt::format("{}conv {}×{}",
+                         graph_.strings[graph_.op[v]].starts_with("DEPTHWISE") ? "depthwise " : "",
+                         sizes[1].text(), sizes[2].text());
     const std::size_t at =
         std::max(sizes[0].size, sizes[1].size) < std::max(sizes[2].size, sizes[3].size) ? 0 : 2;
     const bool is_depthwise = sizes[at].size > 1 && sizes[at == 0 ? 2 : 1].size == 1 &&
@@ -277,7 +283,10 @@ class LayerNamer {
     if (const std::size_t dot = name.rfind('.');
         dot != name.npos && name.find_first_not_of("0123456789", dot + 1) == name.npos)
       name = name.substr(0, dot);
-    if (kind == NodeKind::kInput && !may_be_real(flow_, part.anchor) && count == 1) part.name = "indices";
+    // The integers of a quantised model's input stand for real numbers.
+    const bool is_quantised = !graph_.attr(graph_.node_attrs[part.anchor], "scale").empty();
+    if (kind == NodeKind::kInput && !may_be_real(flow_, part.anchor) && !is_quantised && count == 1)
+      part.name = "indices";
     if (count > 1) {
       part.name = fmt::format("{} {}s", count, part.look);
       return;

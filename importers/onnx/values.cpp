@@ -64,6 +64,9 @@ void read_elements(std::string_view message, Tensor& tensor) {
     if (type == kDouble) append_raw<double>(field.bytes, floats);
     if (type == kInt64) append_raw<std::int64_t>(field.bytes, integers);
     if (type == kInt32) append_raw<std::int32_t>(field.bytes, integers);
+    if (type == kUint32) append_raw<std::uint32_t>(field.bytes, integers);
+    if (type == kInt16) append_raw<std::int16_t>(field.bytes, integers);
+    if (type == kUint16) append_raw<std::uint16_t>(field.bytes, integers);
     if (type == kInt8) append_raw<std::int8_t>(field.bytes, integers);
     if (type == kUint8 || type == kBool) append_raw<std::uint8_t>(field.bytes, integers);
   }

@@ -95,8 +95,7 @@ TEST(Corpus, EveryFileGivesItsCountsAndItsTwinsEdges) {
 TEST(Corpus, EveryPublicFileLoads) {
   OPWEAVE_SKIP_WITHOUT_SHARED("public");
   for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_path("public"))) {
-    if (!entry.is_regular_file() || entry.path().extension() == ".md" || entry.path().extension() == ".gml")
-      continue;
+    if (!entry.is_regular_file() || entry.path().extension() == ".md") continue;
     EXPECT_GT(load(entry.path()).node_count(), 0) << entry.path();
   }
 }

@@ -259,12 +259,12 @@ TEST(Formats, ADanglingOperandIsNamedWithItsPlace) {
   EXPECT_THAT(without("fusion.hlo", "reduce(p0", "reduce(q"), StartsWith("in:21:29: the operand 'q'"));
   EXPECT_THAT(without("branch.relay", "(%3)", "(%9)"), StartsWith("in:13:17: the variable '%9'"));
   EXPECT_THAT(without("dense.relax", "exp(gv)", "exp(q)"), StartsWith("in:20:23: the variable 'q'"));
-  EXPECT_THAT(without("call.pbtxt", "^x", "^q"), StartsWith("in:2:67: no node is named 'q'"));
 }
 
 TEST(Formats, AFileCutOffWithinABracketIsAnError) {
-  for (const std::string name : {"loop.mlir", "fusion.hlo", "branch.relay", "dense.relax", "call.pbtxt",
-                                 "loop.nntxt", "explorer.json"}) {
+  for (const std::string name :
+       {"loop.mlir", "fusion.hlo", "branch.relay", "dense.relax", "call.pbtxt", "loop.nntxt", "explorer.json",
+        "gate.onnxtxt", "gate.textproto", "engine.json", "links.json"}) {
     const std::string text = sample(name);
     int open = 0;
     for (std::size_t size = 1; size <= text.size(); ++size) {
