@@ -56,7 +56,9 @@ std::optional<Graph> read_text_model(std::string_view window, const Text& text, 
   for (const TextFormat& format : kTextFormats)
     if (format.starts(window)) return format.read(text, options);
   if (const auto refusal = text_refusal(window)) Scanner(text, {}).fail(*refusal);
-  return std::nullopt;
+  // Asking every format about each line of a long edge list would take longer than reading it.
+  constexpr std::size_t kLongList = 256 << 10;
+  return text.start == 0 && text.bytes.size() > kLongList ? read_even_edge_list(text, options) : std::nullopt;
 }
 
 std::optional<Graph> read_unmarked_model(const Text& text, const LoadOptions& options) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <set>
 
 #include "importers/plain/plain.h"
@@ -16,12 +17,14 @@ using Row = std::vector<std::string>;
 // So many rows decide what a file is, and so many of them may be titles.
 constexpr std::size_t kSampledRows = 200, kMostTitles = 20, kSampledBytes = 1 << 20;
 
-bool is_whole(std::string_view cell) { return !cell.empty() && std::ranges::all_of(cell, kDigit); }
+constexpr std::size_t kLongestSmallNumber = 6;
+
+bool is_whole(std::string_view cell) { return !cell.empty() && std::ranges::all_of(cell, std::cref(kDigit)); }
 
 bool is_number(std::string_view cell) {
   static constexpr CharSet kInNumber = kDigit.with(".,eEdD+-");
-  return (std::ranges::any_of(cell, kDigit) && std::ranges::all_of(cell, kInNumber)) || cell == "nan" ||
-         cell == "NaN" || cell == "inf" || cell == "Inf";
+  return (std::ranges::any_of(cell, std::cref(kDigit)) && std::ranges::all_of(cell, std::cref(kInNumber))) ||
+         cell == "nan" || cell == "NaN" || cell == "inf" || cell == "Inf";
 }
 
 struct Plan {
@@ -161,10 +164,13 @@ class Reader {
     for (std::size_t i = 0; i < plan.skipped_rows; ++i) rows_.next();
   }
 
-  // Nothing if the rows turn out to be an adjacency list.
-  std::optional<Graph> read_edges() && {
+  // Nothing if the rows turn out to be an adjacency list, or differ in width though they `must_be_even`.
+  std::optional<Graph> read_edges(bool must_be_even) && {
     return rows_.in().with_place([&]() -> std::optional<Graph> {
-      while (rows_.next()) add_row(rows_.cells());
+      while (rows_.next()) {
+        add_row(rows_.cells());
+        if (must_be_even && odd_row_) return std::nullopt;
+      }
       const bool may_list_neighbours =
           plan_.header.empty() && !has_data_ && !source_comes_again_ && !has_fractions_;
       if (odd_row_ && *odd_row_ == last_row_ && !rows_.in().since(0).ends_with('\n') &&
@@ -199,7 +205,21 @@ class Reader {
     if (options_.warn) options_.warn(rows_.in().place(place) + ": " + problem);
   }
 
+  // Small numbers are looked up without hashing.
   NodeId node_of(std::string_view name) {
+    std::size_t number = 0;
+    if (!plan_.has_numbers || name.empty() || name.size() > kLongestSmallNumber) return node_named(name);
+    for (const char c : name) {
+      if (!kDigit(c)) return node_named(name);
+      number = 10 * number + (c - '0');
+    }
+    if (number >= node_of_number_.size())
+      node_of_number_.resize(std::max(number + 1, 2 * node_of_number_.size()), kNone);
+    if (node_of_number_[number] == kNone) node_of_number_[number] = node_named(name);
+    return node_of_number_[number];
+  }
+
+  NodeId node_named(std::string_view name) {
     if (name.empty() || (plan_.has_numbers && !is_whole(name)))
       rows_.in().fail_at(rows_.place(), name.empty()
                                             ? "expected two nodes in this row"
@@ -283,7 +303,7 @@ class Reader {
   const Plan& plan_;
   const LoadOptions& options_;
   GraphBuilder builder_;
-  std::vector<NodeId> node_of_name_;
+  std::vector<NodeId> node_of_name_, node_of_number_;
   std::vector<Attr> attrs_;
   // What tells an edge list from an adjacency list.
   std::vector<bool> is_source_;
@@ -295,12 +315,21 @@ class Reader {
 
 }  // namespace
 
+std::optional<Graph> read_even_edge_list(const Text& text, const LoadOptions& options) {
+  const std::optional<Plan> plan = make_plan(text);
+  try {
+    return plan && plan->doubt.empty() ? Reader(text, *plan, options).read_edges(true) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<Graph> read_edge_list(const Text& text, const LoadOptions& options) {
   const std::optional<Plan> plan = make_plan(text);
   if (!plan) return std::nullopt;
   if (Rows rows(text, plan->separator); !plan->doubt.empty() && options.warn && rows.next())
     options.warn(rows.in().place(rows.place()) + ": " + plan->doubt);
-  if (std::optional<Graph> graph = Reader(text, *plan, options).read_edges()) return graph;
+  if (std::optional<Graph> graph = Reader(text, *plan, options).read_edges(false)) return graph;
   return Reader(text, *plan, options).read_neighbours();
 }
 

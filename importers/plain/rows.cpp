@@ -44,15 +44,24 @@ void Rows::split_at_blanks() {
   }
 }
 
+// Returns false unless each quote stands at an end of a cell that has two, as when a writer quotes every
+// cell.
+bool Rows::split_simply_quoted(std::string_view line) {
+  for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
+    std::string_view cell = line.substr(0, end = line.find(separator_));
+    if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') cell = cell.substr(1, cell.size() - 2);
+    if (cell.find('"') != std::string_view::npos) return false;
+    cells_.push_back(cell.empty() || (!kSpace(cell.front()) && !kSpace(cell.back())) ? cell : trim(cell));
+  }
+  return true;
+}
+
 void Rows::split_csv() {
   constexpr int kMostLinesInRow = 100;
   std::string_view line = in_.take_line();
   check_token_bytes(std::ssize(line));
-  if (line.find('"') == std::string_view::npos) {
-    for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1))
-      cells_.push_back(trim(line.substr(0, end = line.find(separator_))));
-    return;
-  }
+  if (split_simply_quoted(line)) return;
+  cells_.clear();
   for (int lines = 1; unquoted_.clear(), split_rows(in_.since(place_), separator_, SIZE_MAX, unquoted_) != 0;
        ++lines) {
     if (!in_.take('\n') || lines == kMostLinesInRow)

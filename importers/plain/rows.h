@@ -26,6 +26,7 @@ class Rows {
  private:
   void split_at_blanks();
   void split_csv();
+  bool split_simply_quoted(std::string_view line);
 
   Scanner in_;
   char separator_;

@@ -111,10 +111,9 @@ class Transcriber {
 
   // Adjacent strings are one.
   void strings(const SchemaField* known) {
-    static constexpr CharSet kPlain = CharSet("\"'\\").complement();
     const auto string_follows = [&] { return in_.next() == '"' || in_.peek() == '\''; };
     const std::string_view first = in_.take_quoted();
-    if (!string_follows() && (known == nullptr || std::ranges::all_of(first, kPlain)))
+    if (!string_follows() && (known == nullptr || first.find('\\') == std::string_view::npos))
       return known == nullptr ? void() : out_.add_text(known->tag, first);
     const std::size_t at_most = known == nullptr ? 0 : known->in_type == bulk_type_ ? kKeptBytes : SIZE_MAX;
     bytes_.clear();

@@ -241,6 +241,14 @@ TEST(EdgeList, ReadsNamesDataAndTables) {
   }
 }
 
+TEST(EdgeList, ALongOneIsReadWholeButHidesNoGraphBelowIt) {
+  std::string text;
+  for (int i = 0; i < 30000; ++i) text += std::to_string(40 * i) + " 0" + std::to_string(40 * i + 40) + "\n";
+  EXPECT_EQ(parse(text).node_count(), 30001);
+  EXPECT_THAT(error_of(text + "7 x\n"), StartsWith("in:30001:1: "));
+  EXPECT_THAT(edges_of(parse(text + "digraph {\na -> b\n}\n")), ElementsAre("a>b"));
+}
+
 TEST(EdgeList, AGuessIsReported) {
   const Loaded lists("0 1 2 3\n1 2 3\n2 3\n3 0\n4\n");
   EXPECT_EQ(lists.graph.node_count(), 5);
