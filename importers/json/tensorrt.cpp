@@ -101,7 +101,7 @@ class Reader {
     if (!member(tensor, "Dimensions").IsArray()) return builder_.intern(element == "?" ? "" : element);
     std::vector<std::string> sizes;
     for (const Json& size : in_.array(tensor, "Dimensions"))
-      sizes.push_back(size.IsUint64() ? spell(size) : "?");
+      if (!parse_count(sizes.emplace_back(spell(size)))) sizes.back() = "?";
     return builder_.intern(tensor_type(element, sizes));
   }
 

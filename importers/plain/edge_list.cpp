@@ -2,6 +2,7 @@
 #include <array>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include "importers/plain/plain.h"
 #include "importers/plain/plain_graph.h"
@@ -23,8 +24,8 @@ bool is_whole(std::string_view cell) { return !cell.empty() && std::ranges::all_
 
 bool is_number(std::string_view cell) {
   static constexpr CharSet kInNumber = kDigit.with(".,eEdD+-");
-  return (std::ranges::any_of(cell, std::cref(kDigit)) && std::ranges::all_of(cell, std::cref(kInNumber))) ||
-         cell == "nan" || cell == "NaN" || cell == "inf" || cell == "Inf";
+  if (cell.empty() || kLetter(cell[0])) return cell == "nan" || cell == "NaN" || cell == "inf" || cell == "Inf";
+  return std::ranges::any_of(cell, std::cref(kDigit)) && std::ranges::all_of(cell, std::cref(kInNumber));
 }
 
 struct Plan {
@@ -107,6 +108,10 @@ bool has_named_nodes(std::span<const Row> rows, char separator) {
     if (row.size() > 1 && is_number(row[1]) && !is_whole(row[1])) return false;
     if (row[0].ends_with(':') || (row.size() > 1 && row[1].find_first_of("=<>") != std::string::npos))
       return false;
+    // Such cells show that the rows were split at the wrong places.
+    for (const std::string& cell : std::span(row).first(std::min<std::size_t>(row.size(), 2)))
+      if (cell.starts_with('{') || (separator == Rows::kBlanks && cell.find_first_of(",;|") != std::string::npos))
+        return false;
     sources.insert(row[0]);
     if (row.size() > 1) targets.insert(row[1]);
   }
@@ -178,10 +183,7 @@ class Reader {
         rows_.in().fail_at(last_row_, "this row is shorter than those above it; is the file cut off?");
       if (may_list_neighbours && (odd_row_ || has_words_)) return std::nullopt;
       if (lone_row_) rows_.in().fail_at(*lone_row_, "expected two nodes in this row");
-      if (may_list_neighbours && width_ > 2 && row_count_ == builder_.graph().node_count() &&
-          values_are_nodes())
-        warn(first_row_,
-             "the columns after the second are taken for values, though this could be an adjacency list");
+      if (plan_.header.empty() && !has_data_) warn_of_other_readings(may_list_neighbours);
       return finish_plain_graph(builder_, "edge-list");
     });
   }
@@ -203,6 +205,20 @@ class Reader {
  private:
   void warn(std::size_t place, const std::string& problem) const {
     if (options_.warn) options_.warn(rows_.in().place(place) + ": " + problem);
+  }
+
+  void warn_of_other_readings(bool may_list_neighbours) {
+    // A weight and a time are usual.
+    constexpr std::size_t kWidestEdge = 4;
+    const NodeId nodes = builder_.graph().node_count();
+    const std::string taken = "the columns after the second are taken for an edge's values, though this could be ";
+    if (width_ > kWidestEdge || (width_ > 2 && std::cmp_equal(row_count_, width_) && nodes <= 2)) {
+      warn(first_row_, taken + "a matrix; save a matrix in Matrix Market's coordinate format");
+    } else if (may_list_neighbours && width_ > 2 && row_count_ == nodes && values_are_nodes()) {
+      warn(first_row_, taken + "an adjacency list");
+    } else if (odd_row_ && !has_fractions_) {
+      warn(*odd_row_, "this row has another number of cells than the first; " + taken + "an adjacency list");
+    }
   }
 
   // Small numbers are looked up without hashing.

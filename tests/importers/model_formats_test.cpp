@@ -231,6 +231,7 @@ TEST(NodeLink, EndsAreIdsOrPlaces) {
 
 TEST(EdgeList, ReadsNamesDataAndTables) {
   EXPECT_THAT(edges_of(parse(sample("edges.csv"))), ElementsAre("conv>relu; first", "relu; first>sum"));
+  EXPECT_THAT(edges_of(parse("Ann Lee,E1,{}\nAnn Lee,E2,{}\n")), ElementsAre("Ann Lee>E1", "Ann Lee>E2"));
   const Loaded in("conv relu {'weight': 2, 'via': 'a, b'}\nrelu sum {}\n");
   EXPECT_THAT(edges_of(in.graph), ElementsAre("conv>relu", "relu>sum"));
   EXPECT_EQ(in.graph.attr(in.graph.edge_attrs[0], "via"), "a, b");
@@ -255,13 +256,15 @@ TEST(EdgeList, AGuessIsReported) {
   EXPECT_EQ(lists.graph.edge_count(), 7);
   EXPECT_THAT(lists.warnings, AllOf(StartsWith("in:1:1: "), HasSubstr("neighbours")));
   EXPECT_THAT(Loaded("0 1 2\n1 2 0\n2 0 1\n").warnings, HasSubstr("could be an adjacency list"));
+  EXPECT_THAT(Loaded("0 1 1\n1 0 0\n1 0 0\n").warnings, HasSubstr("could be a matrix"));
+  EXPECT_THAT(Loaded("0 1\n0 2 3\n").warnings, StartsWith("in:2:1: this row has another number"));
   EXPECT_THAT(Loaded("x,y\n1,2\n2,3\n").warnings, HasSubstr("taken for a heading"));
   EXPECT_THAT(Loaded("x,y\na,b\nb,c\n").warnings, HasSubstr("taken for an edge"));
 }
 
 TEST(EdgeList, OtherTextAndDamageAreErrors) {
   for (const char* text :
-       {"hello world\n", "Epoch 1\nEpoch 2\n", "node,ms\nconv,1.5\nrelu,0.25\n", "a: b\nb: c\n"})
+       {"hello world\n", "Epoch 1\nEpoch 2\n", "node,ms\nconv,1.5\nrelu,0.25\n", "a: b\nb: c\n", "a 1\nb {}\nb 1\na {}\n"})
     EXPECT_THAT(error_of(text), HasSubstr("not a graph in a known format")) << text;
   EXPECT_THAT(error_of("1 2\n2 x\n"), StartsWith("in:2:1: expected a node's number"));
   EXPECT_THAT(error_of("1 2\n2 3\n3"), AllOf(StartsWith("in:3:1: "), HasSubstr("cut off")));
