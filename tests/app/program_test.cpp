@@ -187,7 +187,7 @@ TEST(Program, CompletesInBash) {
   EXPECT_EQ(output_of("bash complete.sh doc"), "doctor\n");
   EXPECT_EQ(output_of("bash complete.sh a.dot --fo"), "--fold --focus\n");
   EXPECT_EQ(output_of("bash complete.sh a.dot --layout = f"), "force\n");
-  EXPECT_EQ(output_of("bash complete.sh a.dot -Tp"), "-Tpng -Tpdf -Tplain\n");
+  EXPECT_EQ(output_of("bash complete.sh a.dot -Tp"), "-Tpng -Tpdf -Tplain -Tps -Tplain-ext\n");
   EXPECT_EQ(output_of("bash complete.sh a.dot --data examples/res"), "examples/residual.json\n");
   EXPECT_EQ(output_of("bash complete.sh bench --pe"), "--peers --peer-seconds\n");
 }
