@@ -34,7 +34,7 @@ class Reader {
 
   Graph read() && {
     for (const Json& node : in_.array(holder_, "nodes")) add_node(content_of(node, "id"));
-    for (const Json& edge : in_.array(holder_, edges_key(holder_))) add_edge(content_of(edge, "source"));
+    for (const Json& edge : edges_) add_edge(content_of(edge, "source"));
     set_attrs(member(holder_, "graph"), "", "");
     Graph& graph = builder_.graph();
     graph.graph_attrs = builder_.merge_attrs(0, attrs_);
@@ -58,20 +58,15 @@ class Reader {
 
   void add_node(const Json& node) {
     const auto has = [&](std::string_view key) { return !member(node, key).IsNull(); };
-    const std::string_view key = has("id")                          ? "id"
-                                 : has("key")                       ? "key"
-                                 : has("name") && edges_use_names() ? "name"
-                                                                    : "";
+    const std::string_view key = has("id")                         ? "id"
+                                 : has("key")                      ? "key"
+                                 : has("name") && edges_use_names_ ? "name"
+                                                                   : "";
     const Json& id = node.IsObject() ? member(node, key) : node;
     ids_are_numbers_ = ids_are_numbers_ || id.IsNumber();
     ids_.push_back(id.IsNull() ? builder_.intern(std::to_string(ids_.size())) : intern(id));
     set_attrs(node, key, "");
     graph_.add_node(ids_.back(), in_.offset_of(node, key), attrs_);
-  }
-
-  [[nodiscard]] bool edges_use_names() const {
-    const std::span<const Json> edges = in_.array(holder_, edges_key(holder_));
-    return !edges.empty() && !member(edges[0], "source").IsNumber();
   }
 
   // Where nodes have no numbers, a number is a place in their list, as in D3 and NetworkX 1.
@@ -88,8 +83,7 @@ class Reader {
       attrs_.clear();
       if (edge.Size() > 2) set_attrs(edge[2], "", "");
       if (edge.Size() > 2 && edge[2].IsNumber()) attrs_ = {{builder_.intern("weight"), intern(edge[2])}};
-      return graph_.add_edge(end_of(edge[0]), end_of(edge[1]), in_.offset_of(holder_, edges_key(holder_)),
-                             attrs_);
+      return graph_.add_edge(end_of(edge[0]), end_of(edge[1]), edges_offset_, attrs_);
     }
     for (const auto& [from, to] : kEnds) {
       const Json &tail = member(edge, from), &head = member(edge, to);
@@ -102,6 +96,9 @@ class Reader {
 
   const Document& in_;
   const Json& holder_;
+  const std::span<const Json> edges_ = in_.array(holder_, edges_key(holder_));
+  const std::size_t edges_offset_ = in_.offset_of(holder_, edges_key(holder_));
+  const bool edges_use_names_ = !edges_.empty() && !member(edges_[0], "source").IsNumber();
   PlainGraph graph_;
   GraphBuilder& builder_ = graph_.builder();
   std::vector<StringId> ids_, sorted_ids_;

@@ -225,6 +225,13 @@ void dequantize(Call& c) {
   same_shape(c);
 }
 
+void dropout(Call& c) {
+  same_shape(c);
+  c.set_like(1, c.in(0));
+  // With the ratio as an attribute, the mask's element type depends on the opset.
+  if (c.results.size() > 1 && c.attribute("ratio") != nullptr) c.results[1].element = element::kUnknown;
+}
+
 void shape_from_attribute(Call& c) {
   if (const auto shape = c.list("shape", kNoInput)) c.set(0, *shape);
 }
@@ -264,7 +271,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"QuantizeLinear ", "-", "", quantize},
     {"DequantizeLinear ", "1", "", dequantize},
     {"DynamicQuantizeLinear ", "ufu", "", [](Call& c) { same_shape(c), c.set(1, {}), c.set(2, {}); }},
-    {"Dropout ", "0b", "", [](Call& c) { same_shape(c), c.set_like(1, c.in(0)); }},
+    {"Dropout ", "0b", "", dropout},
 });
 // clang-format on
 

@@ -92,6 +92,7 @@ void infer_scan(Call& call, const ReadSubgraph& read) {
 }  // namespace
 
 void infer_control_flow(Call& call, std::size_t subgraphs, const ReadSubgraph& read, bool may_reread) {
+  if (call.attributes.size() > kMostAttributes) return;
   if (call.op == "If" && subgraphs == 2) infer_if(call, read);
   if (call.op == "Loop" && subgraphs == 1) infer_loop(call, read, may_reread);
   if (call.op == "Scan" && subgraphs == 1) infer_scan(call, read);

@@ -8,6 +8,7 @@
 #include "importers/onnx/control_flow.h"
 #include "importers/onnx/fields.h"
 #include "importers/onnx/stated_types.h"
+#include "importers/onnx/value_budget.h"
 #include "importers/program/module_path.h"
 #include "importers/program/names.h"
 #include "importers/program/types.h"
@@ -194,11 +195,12 @@ class Reader {
     return results;
   }
 
-  void add_stated_type(Fact& fact, StringId name, const Types& types) {
-    if (const auto stated = types.find(name); stated != types.end())
-      if (const std::string problem = stated_.merge_into(fact, stated->second);
+  // Each type is taken out of `types`: a value that is named again has it already.
+  void add_stated_type(Fact& fact, StringId name, Types& types) {
+    if (const auto stated = types.extract(name))
+      if (const std::string problem = stated_.merge_into(fact, stated.mapped());
           !problem.empty() && !conflict_)
-        conflict_ = {stated->second.data(),
+        conflict_ = {stated.mapped().data(),
                      "the type of " + quoted(builder_.graph().strings[name]) + problem};
     stated_.tell_unknown_sizes_apart(fact);
   }
@@ -222,7 +224,7 @@ class Reader {
     facts_[op] = std::move(facts);
   }
 
-  void declare_sources(BodyId body, const BodyFields& fields, const Types& types,
+  void declare_sources(BodyId body, const BodyFields& fields, Types& types,
                        const std::vector<Fact>& arguments) {
     std::unordered_set<StringId> initialized;
     for (const Tensor& tensor : fields.initializers) initialized.insert(builder_.intern(tensor.name));
@@ -292,23 +294,25 @@ class Reader {
     return path.scope();
   }
 
-  // Returns false if it stands for an attribute of a caller that is not known.
-  bool add_attribute(Attribute attribute, Call& call) const {
-    const bool is_open = !attribute.reference.empty() && !frame_.attributes;
-    if (!attribute.reference.empty() && frame_.attributes) {
+  // Returns false if it stands for an attribute of a caller, whose value is not known.
+  bool add_attribute(Attribute attribute, Call& call) {
+    bool is_known = attribute.reference.empty();
+    if (!is_known && frame_.attributes) {
       const auto given = frame_.attributes->find(attribute.reference);
       if (given == frame_.attributes->end()) return true;
-      if (given->second.graphs.empty()) {
+      reread_bytes_ += std::ssize(given->second.message);
+      is_known = given->second.graphs.empty() && reread_bytes_ <= 2 * kRereadBytes;
+      if (is_known) {
         std::string name = std::move(attribute.name);
         attribute = given->second;
         attribute.name = std::move(name);
       }
     }
     call.attributes.push_back(std::move(attribute));
-    return !is_open;
+    return is_known;
   }
 
-  void connect_node(OpId op, std::string_view message, const Types& types) {
+  void connect_node(OpId op, std::string_view message, Types& types) {
     using namespace node_proto;
     std::vector<Operand> operands;
     std::vector<std::int32_t> operand_of_input;
@@ -332,6 +336,7 @@ class Reader {
       if (field.tag == kOverload) key[2] = field.bytes;
     }
     call.results.resize(outputs.size());
+    const std::forward_list<Fact> lighter_inputs = budget_.limit_inputs(call);
     std::vector<BodyUse> uses = read_subgraphs(call);
     if (uses.size() == 1) uses[0].operand_of_argument = operand_of_input;
     if (const auto function = functions_.find(key); function != functions_.end()) {
@@ -340,6 +345,7 @@ class Reader {
     } else if (knows_attributes) {
       infer(call, key[0]);
     }
+    budget_.limit_results(call);
 
     std::vector<Attr> attrs;
     for (const Attribute& attribute : call.attributes)
@@ -384,7 +390,7 @@ class Reader {
     return uses;
   }
 
-  void set_results(OpId op, std::vector<StringId>& outputs, std::vector<Fact> facts, const Types& types) {
+  void set_results(OpId op, std::vector<StringId>& outputs, std::vector<Fact> facts, Types& types) {
     while (!outputs.empty() && outputs.back() == kEmptyString) outputs.pop_back();
     std::vector<StringId> result_types;
     bool has_type = false;
@@ -406,6 +412,7 @@ class Reader {
   std::map<FunctionKey, Function*> functions_;
   Frame frame_;
   StatedTypes stated_;
+  ValueBudget budget_;
   std::vector<std::vector<Fact>> facts_;  // By op and result.
   std::unordered_set<const char*> bodies_read_;
   std::int64_t reread_bytes_ = 0;

@@ -145,7 +145,7 @@ Number value_at(const Fact& tensor, const Integers& position) {
 
 void infer(Call& call, std::string_view domain) {
   const Rule* rule = find_rule(domain, call.op);
-  if (rule == nullptr || call.results.empty()) return;
+  if (rule == nullptr || call.results.empty() || call.attributes.size() > kMostAttributes) return;
   for (std::size_t i = 0; i < call.results.size(); ++i)
     call.results[i].element = element_for(rule->elements[std::min(i, rule->elements.size() - 1)], call);
   if (!std::ranges::all_of(rule->ranked, [&](char input) { return call.in(input - '0').is_ranked; })) return;

@@ -49,6 +49,8 @@ struct Call {
 };
 
 inline constexpr std::size_t kNoInput = SIZE_MAX;
+// No op that has a rule has more, and a rule searches them one by one.
+inline constexpr std::size_t kMostAttributes = 32;
 
 // `axis` as an index among `rank`. Throws std::out_of_range.
 std::int64_t index_of(std::int64_t axis, std::int64_t rank);

@@ -347,6 +347,11 @@ bool starts_onnx_syntax(std::string_view text) {
   if (in.take(onnx::kInName).empty()) return false;
   in.take('"');
   in.take(kBlank);
+  // A function's attributes.
+  if (static constexpr CharSet kInAttributes = kWord.with(", "); in.take('<')) {
+    in.take(kInAttributes);
+    if (in.take('>')) in.take(kBlank);
+  }
   if (!in.take('(')) return false;
   in.next();
   if (index_in(onnx::kElements, in.take(kWord)) > 0 && in.peek() == '[') return true;

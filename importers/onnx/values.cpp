@@ -5,6 +5,7 @@
 #include "importers/onnx/fields.h"
 #include "importers/proto/wire.h"
 #include "importers/text/numbers.h"
+#include "importers/text/strings.h"
 
 namespace opweave::onnx {
 namespace {
@@ -13,7 +14,7 @@ using proto::Field;
 using proto::Fields;
 
 constexpr std::size_t kShownElements = 16;
-constexpr std::size_t kMaxRank = 1000;
+constexpr std::size_t kMaxRank = 1000, kLongestType = 4096;
 
 // Empty for a size that is not given.
 std::string text_of_size(std::string_view dimension) {
@@ -120,7 +121,7 @@ Fact read_type(std::string_view message, const std::function<SizeExpr(const std:
     fits = fits && fact.shape.size() < kHighestRank && size.size() <= SizeExpr::kLongestText;
     if (fits) fact.shape.push_back(size.empty() ? SizeExpr() : size_named(size));
   }
-  return fits ? fact : Fact{.other_type = describe_type(message)};
+  return fits ? fact : Fact{.other_type = first_bytes(describe_type(message), kLongestType)};
 }
 
 Tensor read_tensor(std::string_view message) {

@@ -24,7 +24,8 @@ bool is_whole(std::string_view cell) { return !cell.empty() && std::ranges::all_
 
 bool is_number(std::string_view cell) {
   static constexpr CharSet kInNumber = kDigit.with(".,eEdD+-");
-  if (cell.empty() || kLetter(cell[0])) return cell == "nan" || cell == "NaN" || cell == "inf" || cell == "Inf";
+  if (cell.empty() || kLetter(cell[0]))
+    return cell == "nan" || cell == "NaN" || cell == "inf" || cell == "Inf";
   return std::ranges::any_of(cell, std::cref(kDigit)) && std::ranges::all_of(cell, std::cref(kInNumber));
 }
 
@@ -110,7 +111,8 @@ bool has_named_nodes(std::span<const Row> rows, char separator) {
       return false;
     // Such cells show that the rows were split at the wrong places.
     for (const std::string& cell : std::span(row).first(std::min<std::size_t>(row.size(), 2)))
-      if (cell.starts_with('{') || (separator == Rows::kBlanks && cell.find_first_of(",;|") != std::string::npos))
+      if (cell.starts_with('{') ||
+          (separator == Rows::kBlanks && cell.find_first_of(",;|") != std::string::npos))
         return false;
     sources.insert(row[0]);
     if (row.size() > 1) targets.insert(row[1]);
@@ -167,6 +169,9 @@ class Reader {
   Reader(const Text& text, const Plan& plan, const LoadOptions& options)
       : rows_(text, plan.separator), plan_(plan), options_(options) {
     for (std::size_t i = 0; i < plan.skipped_rows; ++i) rows_.next();
+    for (const std::string& name : plan.header)
+      columns_.push_back(
+          builder_.intern(name.empty() ? "column" + std::to_string(columns_.size() + 1) : name));
   }
 
   // Nothing if the rows turn out to be an adjacency list, or differ in width though they `must_be_even`.
@@ -211,7 +216,8 @@ class Reader {
     // A weight and a time are usual.
     constexpr std::size_t kWidestEdge = 4;
     const NodeId nodes = builder_.graph().node_count();
-    const std::string taken = "the columns after the second are taken for an edge's values, though this could be ";
+    const std::string taken =
+        "the columns after the second are taken for an edge's values, though this could be ";
     if (width_ > kWidestEdge || (width_ > 2 && std::cmp_equal(row_count_, width_) && nodes <= 2)) {
       warn(first_row_, taken + "a matrix; save a matrix in Matrix Market's coordinate format");
     } else if (may_list_neighbours && width_ > 2 && row_count_ == nodes && values_are_nodes()) {
@@ -273,8 +279,7 @@ class Reader {
     if (!plan_.header.empty()) {
       // As Gephi writes it.
       if (row_count_ == 1 && cell == "Undirected") builder_.graph().directed = false;
-      return attrs_.push_back(builder_.attr(
-          plan_.header[column].empty() ? "column" + std::to_string(column + 1) : plan_.header[column], cell));
+      return attrs_.push_back({columns_[column], builder_.intern(cell)});
     }
     if (cell.starts_with('{')) return add_dictionary(cell.substr(1));
     const bool is_value = is_number(cell);
@@ -320,6 +325,7 @@ class Reader {
   const LoadOptions& options_;
   GraphBuilder builder_;
   std::vector<NodeId> node_of_name_, node_of_number_;
+  std::vector<StringId> columns_;  // The header's names.
   std::vector<Attr> attrs_;
   // What tells an edge list from an adjacency list.
   std::vector<bool> is_source_;
