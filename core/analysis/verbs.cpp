@@ -62,9 +62,9 @@ constexpr std::array kWords{
         "binarycrossentropywithlogits softmaxcrossentropy softmaxcrossentropyloss "
         "negativeloglikelihoodloss "},
     VerbWords{kTopK, "topk approxtopk topkv "},
-    VerbWords{kAdd, "add addany addn addv biasadd iadd "},
+    VerbWords{kAdd, "add addany addn addv biasadd iadd qlinearadd "},
     VerbWords{kSubtract, "sub subtract rsub "},
-    VerbWords{kMultiply, "mul multiply "},
+    VerbWords{kMultiply, "mul multiply qlinearmul "},
     VerbWords{kDivide, "div divide realdiv truediv "},
     VerbWords{kNegate, "neg negate negative "},
     VerbWords{kMaximum, "max maximum clamp clip clampmin "},

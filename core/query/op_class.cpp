@@ -55,7 +55,7 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "isnan isinf shiftleft shiftrightlogical shiftrightarithmetic addscalar mulscalar iadd real imag "
      "dropout reduceprecision oneminussquare erfinv nextafter conj complex lerp addcmul addcdiv tril triu "
      "trilu floordiv floormod squareddifference greaterequal lessequal notequal selectv elementwise "
-     "pointwise pointwisev unary scale "},
+     "pointwise pointwisev unary scale qlinearadd qlinearmul "},
     {"movement",
      "reshape reshapealias view unsafeview flatten unflatten squeeze unsqueeze expanddims expand transpose "
      "t permute broadcast broadcastindim broadcastto concatenate concat concatv cat stack unstack pack "
@@ -67,7 +67,8 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "clone contiguous identity alias detach stopgradient tuple gettupleelement tuplegetitem getitem "
      "projection indexcopy slicescatter optbarrier optimizationbarrier shardingconstraint allgather "
      "alltoall splitv padv mirrorpad reversev resizebilinear resizenearestneighbor batchtospacend "
-     "spacetobatchnd quantize dequantize reformat shuffle noop padding concatenation "},
+     "spacetobatchnd quantize dequantize reformat shuffle noop padding concatenation "
+     "quantizelinear dequantizelinear dynamicquantizelinear "},
     {"control",
      "call jit pjit closedcall corecall xlacall customcall customjvpcall customvjpcall customvjpcalljaxpr "
      "customlinearsolve remat checkpoint shardmap fusion function while whileloop loop scan map cond "

@@ -91,6 +91,7 @@ class Reader {
  private:
   struct Tensor {
     std::vector<Value> writers;  // Several, where a concatenation was replaced by writing into its result.
+    std::int64_t older_writers = 0;  // Those from before it was last read.
     StringId type = kEmptyString;
     bool is_binding = false, is_written = false, is_read = false;
   };
@@ -114,6 +115,10 @@ class Reader {
     const StringId name = name_of(input);
     Tensor& tensor = tensors_[name];
     tensor.is_read = true;
+    // A name may be used again for a new tensor. One that has grown since it was last read has another shape.
+    if (tensor.older_writers > 0 && type_of(input) == tensor.type)
+      tensor.writers.erase(tensor.writers.begin(),
+                           tensor.writers.begin() + std::exchange(tensor.older_writers, 0));
     if (!tensor.writers.empty()) return tensor;
     const bool is_input = tensor.is_binding || bindings_.empty();
     const OpRecord record{builder_.intern(is_input ? "input" : "tensor"), name, type_of(input),
@@ -140,7 +145,8 @@ class Reader {
     for (const Json& output : in_.objects(layer, "Outputs")) {
       const StringId name = name_of(output);
       Tensor& tensor = tensors_[name];
-      if (inputs.contains(&tensor)) tensor.writers.clear();
+      if (inputs.erase(&tensor) > 0) tensor.writers.clear(), tensor.older_writers = 0;
+      if (tensor.is_read) tensor.older_writers = std::ssize(tensor.writers);
       tensor.writers.push_back({op, static_cast<std::int32_t>(types.size())});
       types.push_back(tensor.type = type_of(output));
       tensor.is_read = false;

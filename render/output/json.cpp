@@ -12,8 +12,7 @@ namespace {
 class JsonFile {
  public:
   JsonFile(const Scene& scene, TextMeasurer& measurer, const Sink& sink)
-      : scene_(scene),
-        graph_(scene.graph),
+      : graph_(scene.graph),
         json_(sink, 2),
         attrs_(scene, true),
         drawn_(scene, attrs_, measurer),
@@ -136,7 +135,6 @@ class JsonFile {
     fields(attrs_.edge(e)).end_object();
   }
 
-  const Scene& scene_;
   const Graph& graph_;
   JsonWriter json_;
   PlacedAttrs attrs_;

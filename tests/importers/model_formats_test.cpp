@@ -143,6 +143,19 @@ TEST(TensorRt, AllWritersOfATensorFeedItsUsers) {
       StartsWith("in:1:47: no earlier layer writes the tensor 't'"));
 }
 
+TEST(TensorRt, ANameThatIsUsedAgainIsANewTensorUnlessItHasGrown) {
+  const auto edges = [](const std::string& last_size) {
+    const auto layer = [](const std::string& name, const std::string& role, const std::string& size) {
+      return R"({"LayerType": "kgen", "Name": ")" + name + R"(", ")" + role +
+             R"(": [{"Name": "t", "Dimensions": [)" + size + "]}]}";
+    };
+    return edges_of(parse("[" + layer("a", "Outputs", "2") + "," + layer("b", "Inputs", "2") + "," +
+                          layer("c", "Outputs", "3") + "," + layer("d", "Inputs", last_size) + "]"));
+  };
+  EXPECT_THAT(edges("3"), ElementsAre("a>b", "c>d"));
+  EXPECT_THAT(edges("5"), ElementsAre("a>b", "a>d", "c>d"));
+}
+
 std::string small_tflite() { return read_file(source_path("tests/importers/fixtures/branch.tflite")); }
 
 TEST(LiteRt, ReadsOptionsConstantsAndBranches) {
@@ -263,8 +276,8 @@ TEST(EdgeList, AGuessIsReported) {
 }
 
 TEST(EdgeList, OtherTextAndDamageAreErrors) {
-  for (const char* text :
-       {"hello world\n", "Epoch 1\nEpoch 2\n", "node,ms\nconv,1.5\nrelu,0.25\n", "a: b\nb: c\n", "a 1\nb {}\nb 1\na {}\n"})
+  for (const char* text : {"hello world\n", "Epoch 1\nEpoch 2\n", "node,ms\nconv,1.5\nrelu,0.25\n",
+                           "a: b\nb: c\n", "a 1\nb {}\nb 1\na {}\n"})
     EXPECT_THAT(error_of(text), HasSubstr("not a graph in a known format")) << text;
   EXPECT_THAT(error_of("1 2\n2 x\n"), StartsWith("in:2:1: expected a node's number"));
   EXPECT_THAT(error_of("1 2\n2 3\n3"), AllOf(StartsWith("in:3:1: "), HasSubstr("cut off")));
