@@ -4,12 +4,13 @@
 
 #include "app/graphviz_names.h"
 #include "app/layout_flags.h"
+#include "engine/timeline.h"
 
 namespace opweave {
 namespace {
 
 constexpr std::string_view kUsage =
-    R"(usage: opweave [FILE] [options]              open the viewer; a folder or several files make a timeline
+    R"(usage: opweave [FILE] [options]              open the viewer; a folder or a log makes a timeline
        opweave FILE --render OUT [options]   draw to a file; needs no display
        opweave FILE -TFORMAT [-o OUT]        the same, with Graphviz's flags
        opweave FILE --info                   print the graph's counts as JSON
@@ -49,7 +50,7 @@ class CommandParser {
     command_.diff = !command_.as_graphviz && !arguments.empty() && arguments.front() == "diff";
     parsed_ = parse_flags(flags_, arguments.subspan(command_.diff ? 1 : 0));
     if (!command_.reply.empty()) return std::move(command_);
-    command_.inputs = command_.diff ? list_dumps(parsed_.files) : parsed_.files;
+    command_.inputs = command_.diff ? list_dumps_to_compare(parsed_.files) : parsed_.files;
     if (command_.as_graphviz) add_graphviz_defaults();
     if (!command_.inputs.empty())
       recipe_.input.path = command_.diff ? command_.inputs.back() : command_.inputs.front();

@@ -14,6 +14,7 @@
 #include "engine/machine.h"
 #include "engine/output_set.h"
 #include "engine/reports.h"
+#include "engine/timeline.h"
 #include "render/gl/headless.h"
 
 namespace opweave {
@@ -25,7 +26,8 @@ void check_paths(const Command& command) {
   std::vector<std::string> paths;
   for (const Output& output : command.outputs) paths.push_back(output.path);
   if (!command.stats_path.empty()) paths.push_back(command.stats_path);
-  std::vector<std::string> inputs = command.inputs;
+  std::vector<std::string> inputs;
+  for (const std::string& input : list_dumps(command.inputs)) inputs.push_back(split_dump_path(input).file);
   for (const StyleSource& style : command.recipe.styles.value_or(std::vector<StyleSource>{}))
     inputs.push_back(style.name);
   if (!command.recipe.data_path.empty()) inputs.push_back(command.recipe.data_path);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "engine/timeline.h"
 #include "importers/input/bytes.h"
 #include "viewer/desktop/viewer.h"
 
@@ -20,7 +21,8 @@ void run_viewer(const Command& command) {
   std::vector<std::string> paths = command.inputs;
   paths.push_back(recipe.data_path);
   for (const std::string& path : paths)
-    if (!path.empty() && path != "-" && !std::filesystem::exists(path, ignored)) Bytes::read(path);
+    if (!path.empty() && path != "-" && !std::filesystem::exists(split_dump_path(path).file, ignored))
+      Bytes::read(path);
 #ifdef OPWEAVE_HAS_VIEWER
   constexpr double kLookAtFilesSeconds = 0.35;
   Viewer viewer(std::move(recipe));

@@ -52,6 +52,7 @@ class DocumentMaker {
     require_device(recipe_.arrangement.options.device);
     made_.source = redo_ == Redo::kFile ? read_source(recipe_, context_, making_.draws) : last_->source;
     if (redo_ == Redo::kFile && last_ != nullptr) forget_ids();
+    if (redo_ == Redo::kFile) take_timeline();
     made_.whole = redo_ >= Redo::kData ? with_data() : last_->whole;
     choose_structure();
     if (redo_ < Redo::kStructure) made_.structure = last_->structure;
@@ -68,6 +69,14 @@ class DocumentMaker {
 
  private:
   [[nodiscard]] const std::optional<StoredDrawing>& stored() const { return made_.source->stored; }
+
+  // A log is its own timeline, unless it is one step of another.
+  void take_timeline() {
+    const std::vector<std::string>& steps = made_.source->timeline;
+    if (steps.empty() || !(recipe_.timeline.empty() || recipe_.timeline[0] == steps[0])) return;
+    recipe_.timeline = steps;
+    recipe_.input.path = steps[made_.source->step];
+  }
 
   // Numbers of nodes, groups and repeats mean nothing in another graph.
   void forget_ids() {

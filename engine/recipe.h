@@ -54,7 +54,8 @@ struct Picture {
 struct Recipe {
   Input input;
   Input baseline;                     // If not empty, the document shows what has changed since this.
-  std::vector<std::string> timeline;  // If not empty: one file for each pass of a compiler.
+  std::vector<std::string> timeline;  // If not empty: one path for each pass of a compiler.
+  bool prefers_timeline = false;      // A file with several graphs becomes the timeline.
   std::vector<Setting> graph_attrs, node_attrs, edge_attrs;      // Graphviz's -G, -N and -E.
   std::map<std::string, std::int64_t, std::less<>> fixed_sizes;  // --dim
 

@@ -1,7 +1,6 @@
 #include "engine/source.h"
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 
 #include "core/dot/cluster_ends.h"
@@ -9,6 +8,7 @@
 #include "core/layout/backend_choice.h"
 #include "core/types/fixed_sizes.h"
 #include "engine/stored.h"
+#include "engine/timeline.h"
 #include "importers/input/bytes.h"
 #include "importers/input/decompress.h"
 #include "importers/load.h"
@@ -36,22 +36,66 @@ void start_cuda_for(std::string_view content, const Recipe& recipe, Context& con
                               static_cast<double>(content.size()) / kBytesPerSecond);
 }
 
-SourcePtr parse(std::string_view bytes, const std::string& name, const Recipe& recipe, Context& context,
-                bool expects_layout) {
-  const std::optional<Bytes> content = decompress(bytes, name);
-  if (content) bytes = content->view();
-  if (!is_opw(bytes)) {
-    if (expects_layout) start_cuda_for(bytes, recipe, context);
-    return source_of(load_bytes(bytes, name, load_options(recipe, context)));
-  }
+SourcePtr source_of_opw(std::string_view bytes, const std::string& name, const Recipe& recipe,
+                        Context& context) {
   if (!recipe.node_attrs.empty() || !recipe.edge_attrs.empty())
     context.warn("-N and -E apply only while DOT is read; use --style for an .opw file");
   return source_of_saved(read_opw(bytes, name), name);
 }
 
-SourcePtr source_of_input(const Input& input, const Recipe& recipe, Context& context, bool expects_layout) {
-  return input.source ? input.source : source_of_file(input.path, recipe, context, expects_layout);
-}
+// Reads inputs one after another. It keeps a log open, so that all its graphs take one pass over it.
+class SourceReader {
+ public:
+  SourceReader(const Recipe& recipe, Context& context) : recipe_(recipe), context_(context) {}
+
+  SourcePtr read(const Input& input, bool expects_layout = false) {
+    if (input.source) return input.source;
+    const auto timed = context_.timings.measure("import");
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(input.path, ignored)) return read_file(input.path, expects_layout);
+    std::vector<std::string> dumps = paths_in_folder(input.path);
+    const SourcePtr first = read_file(dumps[0], expects_layout);
+    if (dumps.size() > 1) context_.warn(only_the_first(input.path, dumps.size()) + ": " + dumps[0]);
+    return first;
+  }
+
+ private:
+  SourcePtr read_file(const std::string& path, bool expects_layout) {
+    const DumpPath dump = split_dump_path(path);
+    const std::string name = display_name(dump.file);
+    if (!contents_ || dump.file != file_ || is_taken_[chosen_graph(dump, *contents_)]) {
+      contents_.reset();
+      // If CUDA was asked for, its start does not even wait for the file to be read and unpacked.
+      if (expects_layout && !path.ends_with(".opw")) start_cuda_for({}, recipe_, context_);
+      bytes_ = Bytes::read(file_ = dump.file);
+      if (std::optional<Bytes> content = decompress(bytes_.view(), name)) bytes_ = std::move(*content);
+      if (is_opw(bytes_.view())) return source_of_opw(bytes_.view(), name, recipe_, context_);
+      if (expects_layout) start_cuda_for(bytes_.view(), recipe_, context_);
+      is_taken_.assign(contents_.emplace(bytes_.view(), name, load_options(recipe_, context_)).size(), false);
+    }
+    const std::size_t index = chosen_graph(dump, *contents_), graphs = contents_->size();
+    const bool is_timeline =
+        graphs > 1 && recipe_.prefers_timeline && recipe_.baseline.empty() && file_ != "-";
+    // Taking a graph may take its title along.
+    std::vector<std::string> timeline =
+        is_timeline ? paths_of_graphs(file_, *contents_) : std::vector<std::string>{};
+    is_taken_[index] = true;
+    Source source = *source_of(contents_->take(index));
+    source.timeline = std::move(timeline);
+    source.step = index;
+    if (graphs > 1 && dump.choice.empty() && !is_timeline)
+      context_.warn(only_the_first(name, graphs) + "; name another as '" + file_ + "#2'");
+    if (graphs == 1) contents_.reset(), bytes_ = {};
+    return std::make_shared<const Source>(std::move(source));
+  }
+
+  const Recipe& recipe_;
+  Context& context_;
+  std::string file_;
+  Bytes bytes_;
+  std::optional<Contents> contents_;
+  std::vector<bool> is_taken_;
+};
 
 Diff compare(const Source& before, const Source& after, Context& context) {
   const auto timed = context.timings.measure("diff");
@@ -64,10 +108,11 @@ SourcePtr read_comparison(const Recipe& recipe, Context& context, bool expects_l
   const bool spans_timeline =
       dumps.size() > 2 && recipe.baseline.path == dumps.front() && recipe.input.path == dumps.back();
   Comparison comparison;
-  const SourcePtr before = source_of_input(recipe.baseline, recipe, context, expects_layout);
-  SourcePtr after = spans_timeline ? before : source_of_input(recipe.input, recipe, context, false);
+  SourceReader reader(recipe, context);
+  const SourcePtr before = reader.read(recipe.baseline, expects_layout);
+  SourcePtr after = spans_timeline ? before : reader.read(recipe.input);
   for (std::size_t i = 1; spans_timeline && i < dumps.size(); ++i) {
-    SourcePtr next = source_of_file(dumps[i], recipe, context);
+    SourcePtr next = reader.read({dumps[i]});
     comparison.steps.push_back({dumps[i - 1], dumps[i], compare(*after, *next, context).counts});
     after = std::move(next);
   }
@@ -148,15 +193,15 @@ SourcePtr source_of(Graph graph) {
 SourcePtr source_of_bytes(std::string_view bytes, const std::string& name, const Recipe& recipe,
                           Context& context) {
   const auto timed = context.timings.measure("import");
-  return parse(bytes, name, recipe, context, false);
+  const std::optional<Bytes> content = decompress(bytes, name);
+  if (content) bytes = content->view();
+  if (is_opw(bytes)) return source_of_opw(bytes, name, recipe, context);
+  return source_of(load_bytes(bytes, name, load_options(recipe, context)));
 }
 
 SourcePtr source_of_file(const std::string& path, const Recipe& recipe, Context& context,
                          bool expects_layout) {
-  const auto timed = context.timings.measure("import");
-  // If CUDA was asked for, its start does not even wait for the file to be read and unpacked.
-  if (expects_layout && !path.ends_with(".opw")) start_cuda_for({}, recipe, context);
-  return parse(Bytes::read(path).view(), display_name(path), recipe, context, expects_layout);
+  return SourceReader(recipe, context).read({path}, expects_layout);
 }
 
 std::vector<SourcePtr> sources_of_file(const std::string& path, const Recipe& recipe, Context& context) {
@@ -168,31 +213,11 @@ std::vector<SourcePtr> sources_of_file(const std::string& path, const Recipe& re
 }
 
 SourcePtr read_source(const Recipe& recipe, Context& context, bool expects_layout) {
-  SourcePtr source = recipe.baseline.empty() ? source_of_input(recipe.input, recipe, context, expects_layout)
-                                             : read_comparison(recipe, context, expects_layout);
+  SourcePtr source = recipe.baseline.empty()
+                         ? SourceReader(recipe, context).read(recipe.input, expects_layout)
+                         : read_comparison(recipe, context, expects_layout);
   source = with_sizes(std::move(source), recipe.fixed_sizes, context.on_warning);
   return as_engine_reads(with_graph_attrs(std::move(source), recipe.graph_attrs), recipe.arrangement.engine);
-}
-
-std::vector<std::string> list_dumps(const std::vector<std::string>& paths) {
-  namespace fs = std::filesystem;
-  std::vector<std::string> dumps;
-  for (const std::string& path : paths) {
-    std::error_code error;
-    if (!fs::is_directory(path, error)) {
-      dumps.push_back(path);
-      continue;
-    }
-    const auto first = std::ssize(dumps);
-    for (const fs::directory_entry& entry : fs::directory_iterator(path, error))
-      if (entry.is_regular_file(error) && !entry.path().filename().string().starts_with('.'))
-        dumps.push_back(entry.path());
-    std::sort(dumps.begin() + first, dumps.end(), [](const std::string& a, const std::string& b) {
-      return strverscmp(a.c_str(), b.c_str()) < 0;
-    });
-  }
-  if (dumps.size() < 2) throw UsageError("diff needs two files, or a folder with two or more");
-  return dumps;
 }
 
 }  // namespace opweave

@@ -43,6 +43,9 @@ struct Source {
   std::shared_ptr<const ShownGraph> whole;  // Of a comparison: both graphs as one.
   std::optional<StoredDrawing> stored{};
   std::optional<Comparison> comparison{};
+  // If the recipe prefers a timeline and the file holds several graphs: the path of each, and which this is.
+  std::vector<std::string> timeline{};
+  std::size_t step = 0;
 
   [[nodiscard]] const Graph& graph() const { return whole->graph(); }
 };
@@ -52,6 +55,7 @@ std::shared_ptr<const Source> source_of(Graph graph);
 // All of these throw InputError. Of the recipe, the first three take only -G, -N and -E.
 std::shared_ptr<const Source> source_of_bytes(std::string_view bytes, const std::string& name,
                                               const Recipe& recipe, Context& context);
+// `path` may choose a graph within the file (engine/timeline.h). Of a folder, the first dump is read.
 // `expects_layout` lets CUDA start while a large file is parsed.
 std::shared_ptr<const Source> source_of_file(const std::string& path, const Recipe& recipe, Context& context,
                                              bool expects_layout = false);
@@ -60,9 +64,5 @@ std::vector<std::shared_ptr<const Source>> sources_of_file(const std::string& pa
                                                            Context& context);
 // The recipe's input, compared with its baseline if it has one, and with its graph attributes.
 std::shared_ptr<const Source> read_source(const Recipe& recipe, Context& context, bool expects_layout);
-
-// Replaces each folder with its files, in the order of their names, numbers by value: 2_fold before 10_fuse.
-// Throws UsageError unless that gives two or more.
-std::vector<std::string> list_dumps(const std::vector<std::string>& paths);
 
 }  // namespace opweave

@@ -2,23 +2,25 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <utility>
 
-#include "importers/archive/archive.h"
 #include "importers/dot/dot.h"
 #include "importers/hlo/hlo.h"
+#include "importers/hlo/hlo_proto.h"
 #include "importers/input/encoding.h"
 #include "importers/jaxpr/jaxpr.h"
 #include "importers/mlir/mlir.h"
 #include "importers/model_formats.h"
 #include "importers/text/strings.h"
+#include "importers/torch/torch.h"
 #include "importers/tvm/tvm.h"
 
 namespace opweave {
 namespace {
 
 constexpr std::string_view kKnownFormats =
-    "jaxpr, MLIR, HLO, ONNX, .pt2, GraphDef, nnabla, Relay, Relax, DOT, Matrix Market, edge lists, and its "
+    "jaxpr, MLIR, HLO, fx graphs, Inductor's IR, ONNX, .pt2, GraphDef, nnabla, Relay, Relax, DOT, Matrix "
+    "Market, edge lists, and its "
     "own or Model Explorer's graph JSON";
 
 // How much of a line, and of what follows it, may decide that a graph begins there.
@@ -33,67 +35,87 @@ void apply_defaults(Graph& graph, const LoadOptions& options) {
   set_graph_attrs(graph, options.graph_defaults);
 }
 
-std::vector<Graph> only(Graph graph, const LoadOptions& options) {
-  apply_defaults(graph, options);
-  std::vector<Graph> graphs;
-  graphs.push_back(std::move(graph));
-  return graphs;
-}
-
 struct TextFormat {
   bool (*starts)(std::string_view text);
   Graph (*read)(const Text& text, const LoadOptions& options);
 };
 
 constexpr std::array kTextFormats{
-    TextFormat{starts_hlo, read_hlo},
     TextFormat{starts_mlir, read_mlir},
     TextFormat{starts_relay, read_relay},
     TextFormat{starts_relax, read_relax},
 };
 
-// The graph that begins on the line at `text.start`, if one does.
-std::optional<std::vector<Graph>> read_from_line(Text text, const LoadOptions& options) {
-  const std::string_view window = text.bytes.substr(text.start, kWindowBytes);
-  if (kLetter(window.front()) && starts_dot(window, true)) return read_dot(text, options);
-  for (const TextFormat& format : kTextFormats)
-    if (format.starts(window)) return only(format.read(text, options), options);
-  if (auto model = read_text_model(window, text, options)) return only(std::move(*model), options);
-  const std::optional<std::size_t> column = find_jaxpr(window.substr(0, window.find('\n')));
-  if (!column) return std::nullopt;
-  text.start += *column;
-  return only(read_jaxpr(text, options), options);
-}
+// The formats of which a log may hold many graphs.
+constexpr std::array kLogFormats{hlo::find_stages, torch::find_stages};
 
 [[noreturn]] void fail_unknown(const Text& text) {
   const Scanner scanner(text, {});
   if (trim(text.bytes).empty()) scanner.fail("the file is empty; check the command that wrote it");
   if (text.bytes.starts_with("version https://git-lfs"))
     scanner.fail("this is a Git LFS pointer, not the file itself; run 'git lfs pull'");
+  if (text.bytes.find("async_compile = AsyncCompile()") != std::string_view::npos)
+    scanner.fail(
+        "this is the code that Inductor generated, not a graph; open ir_post_fusion.txt beside it, or log "
+        "with "
+        "TORCH_LOGS=ir_post_fusion");
   scanner.fail("this is not a graph in a known format; opweave reads " + std::string(kKnownFormats));
 }
 
 }  // namespace
 
-std::vector<Graph> read_any_format(std::string_view bytes, const std::string& name,
-                                   const LoadOptions& options) {
-  if (auto model = read_binary_model(bytes, name, options)) return only(std::move(*model), options);
+Contents::Contents(std::string_view bytes, std::string name, LoadOptions options)
+    : name_(std::move(name)), options_(std::move(options)) {
+  if (options_.progress) options_.progress("read", 0);
+  // A GraphDef begins much as HLO does, and is the harder to tell.
+  if (hlo::starts_proto(bytes) && keep(hlo::read_proto(bytes, bytes, name_))) return;
+  if (keep(read_binary_model(bytes, name_, options_))) return;
 
-  const std::optional<ArchivedGraph> archived = graph_in_archive(bytes, name);
-  std::string storage;
-  const Text text{archived ? archived->name : name,
-                  clean_text(archived ? archived->content.view() : bytes, storage)};
+  archived_ = graph_in_archive(bytes, name_);
+  if (archived_) name_ = archived_->name;
+  const Text text{name_, clean_text(archived_ ? archived_->content.view() : bytes, storage_)};
+  log_ = Log(text.bytes);
   // DOT may begin with comments that hold anything.
-  if (starts_dot(text.bytes, true)) return read_dot(text, options);
-  const std::string_view preamble = text.bytes.substr(0, kPreambleBytes);
+  const std::string_view preamble = text.bytes.substr(0, starts_dot(text.bytes, true) ? 0 : kPreambleBytes);
   for (std::size_t at = 0; (at = preamble.find_first_not_of(" \t\n", at)) != std::string_view::npos;
        at = preamble.find('\n', at))
-    if (auto graphs = read_from_line({text.name, text.bytes, at}, options)) return std::move(*graphs);
+    if (find_on_line(at)) return;
 
-  // Nothing is certain. The likeliest reader can say what is wrong.
-  if (starts_dot(text.bytes, false)) return read_dot(text, options);
-  if (auto model = read_unmarked_model(text, options)) return only(std::move(*model), options);
-  fail_unknown(text);
+  // The likeliest reader can say what is wrong.
+  if (starts_dot(text.bytes, true) || starts_dot(text.bytes, false)) {
+    graphs_ = read_dot(text, options_);
+  } else if (!keep(read_unmarked_model(text, options_))) {
+    fail_unknown(text);
+  }
+}
+
+// Returns whether a graph begins on the line at `offset`.
+bool Contents::find_on_line(std::size_t offset) {
+  const Text text{name_, log_.text(), offset};
+  const std::string_view window = text.bytes.substr(offset, kWindowBytes);
+  if (kLetter(window.front()) && starts_dot(window, true)) return graphs_ = read_dot(text, options_), true;
+  for (const TextFormat& format : kTextFormats)
+    if (format.starts(window)) return keep(format.read(text, options_));
+  if (keep(read_text_model(window, text, options_))) return true;
+  for (const auto find_stages : kLogFormats)
+    if (stages_ = find_stages(log_, offset); !stages_.empty()) return true;
+  const std::optional<std::size_t> column = find_jaxpr(window.substr(0, window.find('\n')));
+  if (!column) return false;
+  return keep(read_jaxpr({name_, text.bytes, offset + *column}, options_));
+}
+
+bool Contents::keep(std::optional<Graph> graph) {
+  if (graph) apply_defaults(graphs_.emplace_back(std::move(*graph)), options_);
+  return graph.has_value();
+}
+
+Graph Contents::take(std::size_t index) {
+  if (stages_.empty()) return std::move(graphs_[index]);
+  const Stage& stage = stages_[index];
+  Graph graph = stage.read({name_, log_.text().substr(0, stage.end), stage.start}, options_);
+  if (graph.title.empty()) graph.title = stage.title;
+  apply_defaults(graph, options_);
+  return graph;
 }
 
 }  // namespace opweave

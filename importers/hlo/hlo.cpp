@@ -1,10 +1,14 @@
+// Follows the grammar of xla/hlo/parser/hlo_parser.cc.
 #include "importers/hlo/hlo.h"
 
 #include <algorithm>
+#include <deque>
 #include <unordered_map>
 
 #include "importers/hlo/metadata.h"
+#include "importers/hlo/module.h"
 #include "importers/program/names.h"
+#include "importers/program/types.h"
 #include "importers/text/strings.h"
 #include "importers/text/trailer.h"
 
@@ -12,7 +16,6 @@ namespace opweave::hlo {
 namespace {
 
 constexpr CharSet kName = kWord.with(".-");
-constexpr std::size_t kLongestValue = 1024;
 
 bool names_computations(std::string_view key) {
   static constexpr std::array<std::string_view, 10> kKeys{"to_apply",
@@ -40,44 +43,46 @@ std::string plain_shape(std::string_view shape) {
       plain += shape[at];
     }
   }
-  return plain;
+  return plain.find('\n') == std::string::npos ? plain : on_one_line(plain);
 }
 
 class Parser {
  public:
-  explicit Parser(Scanner& scanner) : in_(scanner) {}
+  Parser(Scanner& scanner, const LoadOptions& options) : in_(scanner), options_(options) {}
 
   Graph parse() && {
-    bool promises_entry = false;
-    if (in_.accept_word("HloModule")) {
-      in_.take(kBlank);
-      builder_.graph().title = in_.take(kName);
-      promises_entry = in_.take_line().find("entry_computation_layout") != std::string_view::npos;
-    }
+    const bool promises_entry = in_.accept_word("HloModule") && parse_header();
     while (in_.next() != '\0' && parse_section()) continue;
-    if (entry_ == kNone && (promises_entry || program_.bodies.empty()))
-      in_.fail_expected("the ENTRY computation");
-    if (entry_ == kNone) entry_ = static_cast<BodyId>(program_.bodies.size() - 1);
-    Graph& graph = builder_.graph();
-    graph.format = "hlo";
-    graph.ops_top_level = std::ssize(program_.bodies[entry_].ops);
-    graph.ops_total = std::ssize(program_.ops);
-    return expand(std::move(program_), entry_);
+    if (entry_ == kNone && (promises_entry || last_ == kNone)) in_.fail_expected("the ENTRY computation");
+    // XLA's own printer marks the entry, so only a text that was written by hand may rightly lack one.
+    if (entry_ == kNone && has_signatures_ && computations_.size() > 1 && options_.warn)
+      options_.warn(in_.place(in_.offset()) +
+                    ": no computation is marked ENTRY, so the last is taken; is the file cut off?");
+    return std::move(module_).finish(entry_ == kNone ? last_ : entry_);
   }
 
  private:
-  struct Instruction {
-    OpRecord record;
-    std::vector<Operand> operands;
-    std::vector<Attr> attrs;
-    std::vector<BodyUse> uses;
-  };
+  using Computation = Module::Computation;
 
-  struct Origin {
-    std::string_view metadata;
-    StringId path = kEmptyString, source = kEmptyString;
-    ScopeId scope = kNone;
-  };
+  // Returns whether it describes an entry computation.
+  bool parse_header() {
+    in_.take(kBlank);
+    builder_.graph().title = in_.take(kName);
+    const std::size_t start = in_.offset();
+    // A name may hold more than XLA's own parser would take: `jit_<lambda>`, `pmap(f):`.
+    if (!kSpace(in_.peek())) in_.take_until(kSpace.with(","));
+    skip_attributes();
+    return in_.since(start).find("entry_computation_layout") != std::string_view::npos;
+  }
+
+  void skip_attributes() {
+    while (in_.accept(',')) {
+      in_.expect_word("an attribute", kName);
+      in_.expect('=');
+      in_.next();
+      take_value();
+    }
+  }
 
   // Returns false at text that follows the module.
   bool parse_section() {
@@ -85,7 +90,8 @@ class Parser {
     const std::string_view line = trim(in_.take_line());
     if (tables_.read_line(line)) return true;
     in_.seek(start);
-    if (entry_ != kNone && (!line.ends_with('{') || line.starts_with("HloModule"))) return false;
+    const bool is_computation = line.ends_with('{') || starts_computation(in_.rest());
+    if (entry_ != kNone && (!is_computation || line.starts_with("ENTRY "))) return false;
     parse_computation();
     return true;
   }
@@ -95,87 +101,116 @@ class Parser {
     return in_.expect_word(what, kName);
   }
 
+  // Empty, and nothing is read, unless a shape stands here. Its layout is a part of it.
+  std::string_view take_shape() {
+    in_.next();
+    const std::size_t start = in_.offset();
+    const std::string_view element = in_.take(kWord);
+    if (in_.peek() != (element.empty() || (element == "b" && in_.peek() == '(') ? '(' : '['))
+      return in_.seek(start), std::string_view();
+    in_.take_bracketed();
+    const std::size_t blank = in_.peek() == ' ' ? 1 : 0;
+    // The brace behind a signature opens the computation.
+    const char first = in_.peek(blank + 1);
+    if (in_.peek(blank) == '{' && (kDigit(first) || first == ':' || first == '}'))
+      in_.advance(blank), in_.take_bracketed();
+    return in_.since(start);
+  }
+
   void parse_computation() {
     const bool is_entry = in_.accept_word("ENTRY", kName);
     const StringId title = builder_.intern(name("a computation"));
     if (in_.next() == '(') {
       in_.take_bracketed();
       in_.expect("->");
-      in_.next();
-      in_.take_until(kSpace);
+      if (take_shape().empty()) in_.fail_expected("a shape");
+      has_signatures_ = true;
     }
+    last_ = computations_[title] = parse_instructions(title);
+    skip_attributes();
+    if (is_entry) entry_ = last_;
+  }
+
+  BodyId parse_instructions(StringId title) {
     in_.expect('{');
     const std::size_t opening = in_.offset() - 1;
-    const BodyId body = program_.add_body(title);
-    std::vector<std::pair<std::int32_t, OpId>> parameters;
-    OpId root = kNone, last = kNone;
+    Computation computation = module_.begin_computation(title);
     while (!in_.accept('}')) {
       if (in_.at_end()) in_.fail_unclosed(opening);
       const bool is_root = in_.accept_word("ROOT", kName);
-      last = parse_instruction(body, parameters);
-      if (is_root) root = last;
+      const StringId own = builder_.intern(name("an instruction or '}'"));
+      in_.expect('=');
+      const OpId op = parse_instruction(computation, own, take_shape());
+      names_.define(own, {{op}, computation.body});
+      if (is_root) computation.root = op;
     }
-    if (in_.peek() == ',') in_.take_line();
-    std::ranges::sort(parameters);
-    for (const auto& [number, op] : parameters) program_.bodies[body].arguments.push_back(op);
-    if (last != kNone) program_.bodies[body].results.push_back({{root == kNone ? last : root}});
-    computations_[title] = body;
-    if (is_entry) entry_ = body;
+    module_.end_computation(computation);
+    return computation.body;
   }
 
-  OpId parse_instruction(BodyId body, std::vector<std::pair<std::int32_t, OpId>>& parameters) {
+  // One that stands among the operands of another has neither a name nor attributes.
+  OpId parse_instruction(Computation& computation, StringId own, std::string_view shape) {
     static constexpr CharSet kNothing("");
-    Instruction& it = instruction_;
-    it.operands.clear();
-    it.attrs.clear();
-    it.record = {.name = builder_.intern(name("an instruction or '}'"))};
-    in_.expect('=');
-    in_.next();
-    const std::string_view shape = in_.take_until(kSpace);
+    const NestingGuard nested(depth_);
+    if (std::ssize(instructions_) < depth_) instructions_.emplace_back();
+    Instruction& it = instructions_[depth_ - 1];
+    it.clear();
     const std::size_t layout = shape.find('{');
-    const bool is_array = !shape.starts_with('(') && shape.find('/') == std::string_view::npos;
-    it.record.type =
-        is_array ? builder_.intern(shape.substr(0, layout)) : builder_.intern(plain_shape(shape));
-    if (layout != std::string_view::npos && shape.front() != '(')
+    const bool is_array = shape.substr(0, layout).find_first_of("(/") == std::string_view::npos;
+    it.record.type = is_array ? builder_.intern(trim(shape.substr(0, layout))) : builder_.intern(plain_shape(shape));
+    if (layout != std::string_view::npos && is_array)
       it.attrs.push_back({layout_key_, builder_.intern(shape.substr(layout))});
     const std::string_view opcode = in_.expect_word("an opcode", kName);
     it.record.op = builder_.intern(opcode);
+    it.record.name = own != kEmptyString ? own : builder_.intern(std::string(opcode) + ".anon");
     in_.expect('(');
     if (opcode == "parameter") {
-      it.record.kind = NodeKind::kInput;
-      parameters.emplace_back(in_.expect_count("a parameter's number"), program_.ops.size());
+      it.parameter_number = in_.expect_count("a parameter's number");
     } else if (opcode == "constant") {
-      it.record.kind = NodeKind::kConstant;
       it.attrs.push_back(builder_.attr("value", first_bytes(in_.take_until(kNothing), kLongestValue)));
     } else {
-      parse_operands(body, ')', 0);
+      while (in_.next() != ')') {
+        it.operands.push_back({{parse_operand(computation)}});
+        if (in_.next() != ')') in_.expect(',');
+      }
     }
     in_.expect(')');
-    const auto data_operands = std::ssize(it.operands);
-    while (in_.accept(',')) parse_attribute(body);
-    set_passing(opcode, data_operands);
-    it.record.attrs = builder_.merge_attrs(0, it.attrs);
-    const OpId op = program_.add_op(body, it.record);
-    program_.set_operands(op, it.operands);
-    const StringId title = it.uses.size() == 1 ? program_.bodies[it.uses[0].body].name : kEmptyString;
-    program_.set_bodies(op, std::exchange(it.uses, {}), title);
-    names_.define(it.record.name, {{op}, body});
+    while (own != kEmptyString && in_.accept(',')) parse_attribute(computation, it);
+    return module_.add(computation, it);
+  }
+
+  // `[shape] name`, with `#index` for each tuple that it is taken from, or a whole instruction.
+  OpId parse_operand(Computation& computation) {
+    const std::string_view shape = in_.peek() == '%' ? std::string_view() : take_shape();
+    const std::string_view operand = name("an operand");
+    if (in_.peek() == '(') {
+      in_.seek(in_.offset() - operand.size());
+      return parse_instruction(computation, kEmptyString, shape);
+    }
+    const std::size_t start = in_.offset() - operand.size();
+    const Names::Meaning meaning = names_[builder_.graph().strings.find(operand)];
+    if (meaning.body != computation.body)
+      in_.fail_at(start, "the operand " + quoted(operand) + " is not defined here; is a line missing?");
+    OpId op = meaning.value.op;
+    for (int depth = 0; in_.take('#'); check_nesting(++depth)) {
+      const std::int32_t index = in_.expect_count("the index of a tuple's element");
+      op = element_of(computation, op, index, start);
+    }
     return op;
   }
 
-  void parse_operands(BodyId body, char end, AttrListId attrs) {
-    while (in_.next() != end) {
-      std::string_view operand = in_.take(kName);
-      const bool has_shape = in_.peek() == '[' || in_.peek() == '(';
-      if (has_shape) in_.take_until(kSpace);
-      if (has_shape || operand.empty()) operand = name("an operand");
-      const Names::Meaning meaning = names_[builder_.graph().strings.find(operand)];
-      if (meaning.body != body)
-        in_.fail_at(in_.offset() - operand.size(),
-                    "the operand " + quoted(operand) + " is not defined here; is a line missing?");
-      instruction_.operands.push_back({meaning.value, attrs});
-      if (in_.next() != end) in_.expect(',');
-    }
+  // As XLA reads `%t#0`: one get-tuple-element, however often it is written.
+  OpId element_of(Computation& computation, OpId tuple, std::int32_t index, std::size_t start) {
+    const auto [known, is_new] = elements_.try_emplace(std::int64_t{tuple} << 32 | index);
+    if (!is_new) return known->second;
+    const StringId whole = module_.type_of(tuple), type = member_types_.of(whole, index, builder_);
+    if (whole != kEmptyString && (type == kEmptyString || type == whole))
+      in_.fail_at(start, quoted(in_.since(start)) + " is no element of a tuple");
+    Instruction element{{builder_.intern("get-tuple-element"), builder_.intern(in_.since(start)), type},
+                        {{{tuple}}},
+                        {builder_.attr("index", std::to_string(index))},
+                        {}};
+    return known->second = module_.add(computation, element);
   }
 
   // A few values have spaces: `mesh['x'=4] {'x'}`, `s32[] 3`.
@@ -187,24 +222,21 @@ class Parser {
     return in_.since(start);
   }
 
-  void parse_attribute(BodyId body) {
-    Instruction& it = instruction_;
+  void parse_attribute(Computation& computation, Instruction& it) {
     const std::string_view key = in_.expect_word("an attribute", kName);
     in_.expect('=');
     in_.next();
-    if (names_computations(key)) return parse_called(key);
+    if (names_computations(key)) return parse_called(key, it);
     if (key == "control-predecessors") {
-      in_.expect('{');
-      parse_operands(body, '}', builder_.add_attrs({{builder_.attr("control", "true")}}));
-      return in_.expect('}');
+      for (in_.expect('{'); in_.next() != '}'; in_.accept(','))
+        it.operands.push_back(module_.control_operand(parse_operand(computation)));
+      return in_.advance();
     }
     const std::string_view value = take_value();
     if (key != "metadata") return it.attrs.push_back(builder_.attr(key, first_bytes(value, kLongestValue)));
-    Origin& origin = origins_[std::hash<std::string_view>{}(value) % origins_.size()];
-    if (origin.metadata != value) origin = read_origin(value);
-    if (origin.path != kEmptyString) it.attrs.push_back({scope_key_, origin.path});
-    if (origin.source != kEmptyString) it.attrs.push_back({source_key_, origin.source});
-    if (it.record.kind == NodeKind::kOp) it.record.scope = origin.scope;
+    auto& [metadata, origin] = origins_[std::hash<std::string_view>{}(value) % origins_.size()];
+    if (std::exchange(metadata, value) != value) origin = read_origin(value);
+    module_.set_origin(it, origin);
   }
 
   Origin read_origin(std::string_view metadata) {
@@ -212,79 +244,60 @@ class Parser {
     std::string_view path = fields.op_name;
     std::string unescaped;
     if (path.find('\\') != std::string_view::npos) path = unescaped = unescape(path, ByteEscapes::kC);
-    return {metadata, builder_.intern(path), builder_.intern(tables_.source_of(fields)),
-            path.find('/') == std::string::npos ? kNone : program_.scopes.around(path, builder_)};
+    return module_.origin_of(path, tables_.source_of(fields));
   }
 
-  void parse_called(std::string_view key) {
-    const bool is_list = in_.accept('{');
+  void parse_called(std::string_view key, Instruction& it) {
+    const bool is_list = key.ends_with("_computations") && in_.accept('{');
     for (int i = 0; is_list ? !in_.accept('}') : i == 0; ++i) {
       if (i > 0) in_.expect(',');
-      const std::string_view called = name("a computation");
-      const auto found = computations_.find(builder_.graph().strings.find(called));
-      if (found == computations_.end())
-        in_.fail_at(in_.offset() - called.size(), "the computation " + quoted(called) +
-                                                      " is not defined; is the start of the dump missing?");
-      const std::string role = is_list ? std::string(key) + "[" + std::to_string(i) + "]" : std::string(key);
-      instruction_.uses.push_back({found->second, builder_.intern(role), Passing::kDirect, {}});
+      const StringId role =
+          builder_.intern(is_list ? std::string(key) + "[" + std::to_string(i) + "]" : std::string(key));
+      it.uses.push_back({parse_callee(), role, Passing::kDirect, {}});
     }
   }
 
-  void set_passing(std::string_view opcode, std::int64_t operand_count) {
-    std::vector<BodyUse>& uses = instruction_.uses;
-    if (uses.empty()) return;
-    if (opcode == "conditional") {
-      for (std::int32_t i = 0; i < std::ssize(uses); ++i)
-        uses[i].operand_of_argument = {builder_.graph().strings[uses[i].role] == "true_computation" ? 1
-                                       : builder_.graph().strings[uses[i].role] == "false_computation"
-                                           ? 2
-                                           : i + 1};
-    } else if (opcode == "while") {
-      for (BodyUse& use : uses) use = {use.body, use.role, Passing::kByArgument, {0}};
-    } else if (opcode == "call" || opcode == "fusion" || opcode == "async-start") {
-      uses[0].operand_of_argument = positions(0, operand_count);
-    } else {
-      std::erase_if(uses, [&](const BodyUse& use) { return name_if_one_op(use); });
+  // A computation's name, or its instructions in braces.
+  BodyId parse_callee() {
+    if (in_.next() == '{') {
+      names_.enter();
+      const BodyId body = parse_instructions(kEmptyString);
+      names_.leave();
+      return body;
     }
-  }
-
-  // A reducer that is one op says more as an attribute than as a box of three nodes.
-  bool name_if_one_op(const BodyUse& use) {
-    Program::Body& body = program_.bodies[use.body];
-    if (body.ops.size() != body.arguments.size() + 1) return false;
-    instruction_.attrs.push_back({use.role, program_.ops[body.results[0].value.op].record.op});
-    body.name = kEmptyString;
-    return true;
+    const std::string_view called = name("a computation");
+    const auto found = computations_.find(builder_.graph().strings.find(called));
+    if (found == computations_.end())
+      in_.fail_at(in_.offset() - called.size(),
+                  "the computation " + quoted(called) + " is not defined; is the start of the dump missing?");
+    return found->second;
   }
 
   Scanner& in_;
-  Program program_;
-  GraphBuilder& builder_ = program_.builder;
-  const StringId layout_key_ = builder_.intern("layout"), scope_key_ = builder_.intern("scope"),
-                 source_key_ = builder_.intern("source");
+  const LoadOptions& options_;
+  Module module_;
+  GraphBuilder& builder_ = module_.builder();
+  const StringId layout_key_ = builder_.intern("layout");
   Names names_;
-  std::array<Origin, 509> origins_{};  // The latest, by hash: the ops of one call share their metadata.
+  // The latest metadata, by hash: the ops of one call share theirs.
+  std::array<std::pair<std::string_view, Origin>, 509> origins_{};
   SourceTables tables_;
-  Instruction instruction_;
+  ResultTypes member_types_;
+  std::deque<Instruction> instructions_;  // One per depth, reused.
   std::unordered_map<StringId, BodyId> computations_;
-  BodyId entry_ = kNone;
+  std::unordered_map<std::int64_t, OpId> elements_;  // By tuple and index.
+  BodyId entry_ = kNone, last_ = kNone;
+  int depth_ = 0;
+  bool has_signatures_ = false;
 };
 
 }  // namespace
-}  // namespace opweave::hlo
 
-namespace opweave {
-
-bool starts_hlo(std::string_view text) {
-  return text.starts_with("HloModule ") ||
-         (text.starts_with("ENTRY ") && trim(text.substr(0, text.find('\n'))).ends_with('{'));
-}
-
-Graph read_hlo(const Text& text, const LoadOptions& options) {
+Graph read_text(const Text& text, const LoadOptions& options) {
   Scanner scanner(text, {.slash = true});
-  Graph graph = scanner.with_place([&] { return hlo::Parser(scanner).parse(); });
+  Graph graph = scanner.with_place([&] { return Parser(scanner, options).parse(); });
   skip_trailer(scanner, options);
   return graph;
 }
 
-}  // namespace opweave
+}  // namespace opweave::hlo

@@ -1,13 +1,18 @@
-// XLA's HLO text, before or after optimisation, with or without `%` and the types of operands.
+// XLA's HLO text, before or after optimisation, with or without `%`, the types of operands or a header.
 #pragma once
 
-#include "core/graph.h"
-#include "importers/load.h"
-#include "importers/text/scanner.h"
+#include <vector>
 
-namespace opweave {
+#include "importers/log/log.h"
 
-bool starts_hlo(std::string_view text);
-Graph read_hlo(const Text& text, const LoadOptions& options);
+namespace opweave::hlo {
 
-}  // namespace opweave
+// The modules from the line at `offset` on. Empty unless one begins on that line.
+std::vector<Stage> find_stages(Log& log, std::size_t offset);
+
+Graph read_text(const Text& text, const LoadOptions& options);
+
+// Whether `text` begins with a computation's header, and then an instruction.
+bool starts_computation(std::string_view text);
+
+}  // namespace opweave::hlo

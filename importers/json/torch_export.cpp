@@ -10,6 +10,8 @@
 #include "importers/program/types.h"
 #include "importers/text/numbers.h"
 #include "importers/text/strings.h"
+#include "importers/torch/spelling.h"
+#include "importers/torch/subgraphs.h"
 
 namespace opweave::json {
 namespace {
@@ -25,10 +27,6 @@ std::string element_name(std::int64_t dtype) {
   if (dtype >= kLaterStart && dtype < kLaterStart + std::ssize(kLater))
     return std::string(kLater[dtype - kLaterStart]);
   return "type" + opweave::spell(dtype);
-}
-
-std::string_view without_prefix(std::string_view text, std::string_view prefix) {
-  return text.substr(text.starts_with(prefix) ? prefix.size() : 0);
 }
 
 // An Argument is a union: an object with one member, such as {"as_int": 3}.
@@ -139,8 +137,7 @@ class Reader {
   }
 
   void add_node(BodyId body, const Json& node, Types& types) {
-    const std::string_view target =
-        without_prefix(without_prefix(in_.string(node, "target"), "torch.ops."), "higher_order.");
+    const std::string_view target = torch::operator_name(in_.string(node, "target"));
     if (target.empty()) in_.fail(node, "target", "a node has no 'target'");
     std::vector<Operand> operands;
     std::vector<Attr> attrs;
@@ -162,17 +159,10 @@ class Reader {
                                                                      : "None"));
       }
     }
-    // A body takes the last operands: those before them choose a branch.
-    for (BodyUse& use : uses) {
-      if (target == "while_loop" || target == "scan" || target == "map_impl")
-        use.passing = Passing::kByArgument;
-      const auto arguments = std::ssize(program_.bodies[use.body].arguments);
-      if (arguments <= std::ssize(operands))
-        use.operand_of_argument = positions(std::ssize(operands) - arguments, std::ssize(operands));
-    }
+    torch::set_passing(program_, target, std::ssize(operands), uses);
     const Json& metadata = member(node, "metadata");
-    const std::string_view trace = in_.string(metadata, "stack_trace");
-    if (!trace.empty()) attrs.push_back(builder_.attr("source", trim(trace.substr(0, trace.find('\n')))));
+    const std::string source = torch::source_of_traceback(in_.string(metadata, "stack_trace"));
+    if (!source.empty()) attrs.push_back(builder_.attr("source", source));
 
     const OpId op = program_.add_op(
         body, {builder_.intern(target), kEmptyString, kEmptyString, NodeKind::kOp,

@@ -5,7 +5,9 @@
 #include "core/style/rich_text.h"
 #include "engine/options.h"
 #include "engine/style_files.h"
+#include "engine/timeline.h"
 #include "engine/writers.h"
+#include "importers/log/folder.h"
 
 namespace opweave {
 namespace {
@@ -73,13 +75,14 @@ void Workspace::abandon_loading() {
 
 void Workspace::rebuild(Redo redo) {
   if (recipe_.input.empty()) return;
+  recipe_.prefers_timeline = true;
   anchor_ = kNone;
   wanted_box_.reset();
   wanted_node_ = kNone;
   if (loading_) redo = std::max(redo, redoing_);
   abandon_loading();
   redoing_ = document_ ? redo : Redo::kFile;
-  if (redoing_ == Redo::kFile) watch_.note(recipe_.input.path);
+  if (redoing_ == Redo::kFile) watch_.note(split_dump_path(recipe_.input.path).file);
   if (redoing_ >= Redo::kData) watch_.note(recipe_.data_path);
   board_ = std::make_shared<SketchBoard>();
   loading_ = std::make_unique<Loading>(
@@ -236,7 +239,7 @@ void Workspace::adopt(std::shared_ptr<const Exhibit> document) {
       navigator.place(view->centre, view->zoom);
       if (view->selected != kNone) explorer_->select({Item::Kind::kNode, view->selected});
     }
-    settings.add_recent(recipe_.input.path);
+    settings.add_recent(split_dump_path(recipe_.input.path).file);
     settings.save();
   }
   const bool has_changes = document_->source->comparison.has_value();
@@ -335,7 +338,9 @@ void Workspace::show_pass(std::size_t pass, bool with_changes) {
   if (pass >= recipe_.timeline.size() || (pass == this->pass() && with_changes == shows_changes_)) return;
   shows_changes_ = with_changes;
   recipe_.input = {recipe_.timeline[pass]};
-  recipe_.baseline = {with_changes && pass > 0 ? recipe_.timeline[pass - 1] : ""};
+  const bool compares =
+      with_changes && pass > 0 && is_next_pass(recipe_.timeline[pass - 1], recipe_.input.path);
+  recipe_.baseline = {compares ? recipe_.timeline[pass - 1] : ""};
   rebuild(Redo::kFile);
 }
 
@@ -375,8 +380,8 @@ bool Workspace::look_at_files() {
     });
   }
   for (const auto& [path, redo] :
-       {std::pair{&recipe_.input.path, Redo::kFile}, {&recipe_.data_path, Redo::kData}}) {
-    if (!watch_.has_changed(*path)) continue;
+       {std::pair{split_dump_path(recipe_.input.path).file, Redo::kFile}, {recipe_.data_path, Redo::kData}}) {
+    if (!watch_.has_changed(path)) continue;
     changed = true;
     rebuild(redo);
   }

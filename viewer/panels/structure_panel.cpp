@@ -1,5 +1,6 @@
 // Controls for groups, repeats and the timeline.
 #include "core/views/roll.h"
+#include "engine/timeline.h"
 #include "viewer/model/restructure.h"
 #include "viewer/panels/panels.h"
 #include "viewer/panels/widgets.h"
@@ -85,7 +86,7 @@ double show_timeline(const Ui& ui, double top) {
   ImGui::Checkbox("Changes", &with_changes);
   ui.workspace.show_pass(pass, with_changes);
   ImGui::SameLine();
-  plain_text(recipe.input.path.substr(recipe.input.path.rfind('/') + 1));
+  plain_text(step_name(recipe.timeline, recipe.input.path));
   if (const auto& document = ui.workspace.document();
       document && document->recipe.input.path == recipe.input.path && document->source->comparison) {
     for (std::size_t change = 0; change < kChangeNames.size(); ++change) {
