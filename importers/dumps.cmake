@@ -6,6 +6,7 @@ target_sources(opweave_importers PRIVATE
   hlo/stages.cpp
   log/folder.cpp
   log/log.cpp
+  mlir/stages.cpp
   torch/fx_code.cpp
   torch/fx_listing.cpp
   torch/fx_module.cpp

@@ -41,13 +41,12 @@ struct TextFormat {
 };
 
 constexpr std::array kTextFormats{
-    TextFormat{starts_mlir, read_mlir},
     TextFormat{starts_relay, read_relay},
     TextFormat{starts_relax, read_relax},
 };
 
 // The formats of which a log may hold many graphs.
-constexpr std::array kLogFormats{hlo::find_stages, torch::find_stages};
+constexpr std::array kLogFormats{hlo::find_stages, mlir::find_stages, torch::find_stages};
 
 [[noreturn]] void fail_unknown(const Text& text) {
   const Scanner scanner(text, {});

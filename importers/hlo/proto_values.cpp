@@ -17,12 +17,11 @@ using proto::Fields;
 
 // By PrimitiveType.
 constexpr auto kElements = std::to_array<std::string_view>(
-    {"",         "pred",     "s8",         "s16",        "s32",       "s64",    "u8",
-     "u16",      "u32",      "u64",        "f16",        "f32",       "f64",    "tuple",
-     "opaque",   "c64",      "bf16",       "token",      "c128",      "f8e5m2", "f8e4m3fn",
-     "s4",       "u4",       "f8e4m3b11fnuz", "f8e5m2fnuz", "f8e4m3fnuz", "s2",  "u2",
-     "f8e4m3",   "f8e3m4",   "s1",         "u1",         "f4e2m1fn",  "f8e8m0fnu", "b",
-     "f6e3m2fn", "f6e2m3fn", "f8e5m3fnu"});
+    {"",           "pred",       "s8",   "s16",      "s32",      "s64",      "u8",     "u16",
+     "u32",        "u64",        "f16",  "f32",      "f64",      "tuple",    "opaque", "c64",
+     "bf16",       "token",      "c128", "f8e5m2",   "f8e4m3fn", "s4",       "u4",     "f8e4m3b11fnuz",
+     "f8e5m2fnuz", "f8e4m3fnuz", "s2",   "u2",       "f8e4m3",   "f8e3m4",   "s1",     "u1",
+     "f4e2m1fn",   "f8e8m0fnu",  "b",    "f6e3m2fn", "f6e2m3fn", "f8e5m3fnu"});
 
 enum ShapeTag : std::uint8_t { kElement = 2, kDimensions = 3, kMembers = 4, kLayout = 5, kIsDynamic = 6 };
 
@@ -78,7 +77,8 @@ std::string spell_window(std::string_view window) {
 
 // `b01f_01io->b01f`
 std::string spell_dimension_labels(std::string_view numbers) {
-  const auto labels = [&](std::string_view letters, std::uint32_t first, std::uint32_t second, std::uint32_t spatial) {
+  const auto labels = [&](std::string_view letters, std::uint32_t first, std::uint32_t second,
+                          std::uint32_t spatial) {
     const std::vector<std::int64_t> places = integers(numbers, spatial);
     std::string text(places.size() + 2, '?');
     const auto set = [&](std::uint64_t place, char letter) {
@@ -92,13 +92,14 @@ std::string spell_dimension_labels(std::string_view numbers) {
   return labels("bf", 7, 8, 11) + "_" + labels("io", 3, 4, 6) + "->" + labels("bf", 9, 10, 12);
 }
 
-// `0_1x2_2`, or with interior padding `0_1_0x2_2_1`.
-std::string spell_padding(std::string_view config) {
-  const std::vector<std::string_view> dimensions = messages(config, 1);
-  const bool has_interior =
-      std::ranges::any_of(dimensions, [](std::string_view dimension) { return proto::find(dimension, 3).bits != 0; });
-  return joined(dimensions, "x", [&](std::string_view dimension) {
-    return number_in(dimension, 1) + "_" + number_in(dimension, 2) + (has_interior ? "_" + number_in(dimension, 3) : "");
+// Each message's fields 1 and 2, and its field 3 if that is unusual in any of them.
+std::string spell_triples(const std::vector<std::string_view>& triples, std::string_view between,
+                          const std::string& within, std::string_view usual) {
+  const bool has_third =
+      std::ranges::any_of(triples, [&](std::string_view triple) { return number_in(triple, 3) != usual; });
+  return joined(triples, between, [&](std::string_view triple) {
+    return number_in(triple, 1) + within + number_in(triple, 2) +
+           (has_third ? within + number_in(triple, 3) : "");
   });
 }
 
@@ -112,7 +113,22 @@ double from_half(std::uint32_t bits) {
 
 // The elements of a LiteralProto, if they are few and of a common type.
 std::string spell_literal(std::string_view literal) {
-  enum : std::uint8_t { kShape = 1, kPred, kU8, kS32, kS64, kU32, kU64, kF32, kF64, kF16 = 11, kBf16 = 13, kS8 = 15 };
+  enum : std::uint8_t {
+    kShape = 1,
+    kPred,
+    kU8,
+    kS32,
+    kS64,
+    kU32,
+    kU64,
+    kF32,
+    kF64,
+    kF16 = 11,
+    kBf16 = 13,
+    kS8 = 15,
+    kU16,
+    kS16
+  };
   constexpr std::size_t kMostShown = 10;
   std::vector<std::int64_t> whole;
   std::vector<double> real;
@@ -126,18 +142,24 @@ std::string spell_literal(std::string_view literal) {
     const auto byte = [&](std::size_t at) { return std::uint32_t{static_cast<unsigned char>(raw[at])}; };
     for (std::size_t at = 0; (tag == kU8 || tag == kS8) && at < raw.size(); ++at)
       whole.push_back(tag == kU8 ? std::int64_t{byte(at)} : std::int64_t{static_cast<std::int8_t>(raw[at])});
-    for (std::size_t at = 0; (tag == kF16 || tag == kBf16) && at + 1 < raw.size(); at += 2) {
+    for (std::size_t at = 0;
+         (tag == kF16 || tag == kBf16 || tag == kU16 || tag == kS16) && at + 1 < raw.size(); at += 2) {
       const std::uint32_t bits = byte(at) | byte(at + 1) << 8;
-      real.push_back(tag == kF16 ? from_half(bits) : std::bit_cast<float>(bits << 16));
+      if (tag == kU16 || tag == kS16) {
+        whole.push_back(tag == kU16 ? std::int64_t{bits} : std::int64_t{static_cast<std::int16_t>(bits)});
+      } else {
+        real.push_back(tag == kF16 ? from_half(bits) : std::bit_cast<float>(bits << 16));
+      }
     }
   }
   const std::size_t count = whole.size() + real.size();
   if (count == 0 || count > kMostShown) return "{...}";
-  const std::string text = joined(real, ", ", [](double number) { return spell(number); }) +
-                           joined(whole, ", ", [&](std::int64_t number) {
-                             if (tag == kPred) return std::string(number != 0 ? "true" : "false");
-                             return tag == kU64 ? std::to_string(static_cast<std::uint64_t>(number)) : spell(number);
-                           });
+  const std::string text =
+      joined(real, ", ", [](double number) { return spell(number); }) +
+      joined(whole, ", ", [&](std::int64_t number) {
+        if (tag == kPred) return std::string(number != 0 ? "true" : "false");
+        return tag == kU64 ? std::to_string(static_cast<std::uint64_t>(number)) : spell(number);
+      });
   return integers(proto::find(literal, kShape).bytes, kDimensions).empty() ? text : "{" + text + "}";
 }
 
@@ -175,39 +197,87 @@ class AttributeWriter {
     // A field that is zero or empty is left out of the message.
     if (opcode == "get-tuple-element") add("index", "0");
     if (opcode == "broadcast" || opcode == "reduce") add("dimensions", "{}");
+    std::vector<std::string_view> slices;
     for (const Field& field : fields) {
       switch (field.tag) {
-        case 8: add("value", spell_literal(field.bytes)); break;
-        case 11: add("kind", field.text()); break;
-        case 13: add("index", spell(field.integer())); break;
-        case 14: opcode == "iota" ? add_list("iota_dimension", field, false) : add_list("dimensions", field); break;
-        case 15: add("window", spell_window(field.bytes)); break;
-        case 16: add("dim_labels", spell_dimension_labels(field.bytes)); break;
-        case 17: add_slice(field.bytes); break;
-        case 20: add_list("dynamic_slice_sizes", field); break;
-        case 21: add("padding", spell_padding(field.bytes)); break;
-        case 24: add("epsilon", spell(double{std::bit_cast<float>(static_cast<std::uint32_t>(field.bits))})); break;
-        case 25: add("feature_index", spell(field.integer())); break;
-        case 26: add("channel_id", spell(field.integer())); break;
-        case 28: add("custom_call_target", '"' + field.text() + '"'); break;
-        case 30: add_members(field.bytes, kDot); break;
-        case 32: add_list("fft_length", field); break;
-        case 33: add_members(field.bytes, kGather); break;
-        case 34: add_list("slice_sizes", field); break;
-        case 43: add("backend_config", repair_utf8(field.bytes.substr(0, 2 * kLongestValue))); break;
-        case 48: add_members(field.bytes, kScatter); break;
-        case 50: add("feature_group_count", field.integer() > 1 ? spell(field.integer()) : ""); break;
-        case 58: add("batch_group_count", field.integer() > 1 ? spell(field.integer()) : ""); break;
-        case 63: add("direction", field.text()); break;
-        case 81: add("k", spell(field.integer())); break;
+        case 8:
+          add("value", spell_literal(field.bytes));
+          break;
+        case 11:
+          add("kind", field.text());
+          break;
+        case 13:
+          add("index", spell(field.integer()));
+          break;
+        case 14:
+          opcode == "iota" ? add_list("iota_dimension", field, false) : add_list("dimensions", field);
+          break;
+        case 15:
+          add("window", spell_window(field.bytes));
+          break;
+        case 16:
+          add("dim_labels", spell_dimension_labels(field.bytes));
+          break;
+        case 17:
+          slices.push_back(field.bytes);
+          break;
+        case 20:
+          add_list("dynamic_slice_sizes", field);
+          break;
+        case 21:
+          add("padding", spell_triples(messages(field.bytes, 1), "x", "_", "0"));
+          break;
+        case 24:
+          add("epsilon", spell(double{std::bit_cast<float>(static_cast<std::uint32_t>(field.bits))}));
+          break;
+        case 25:
+          add("feature_index", spell(field.integer()));
+          break;
+        case 26:
+          add("channel_id", spell(field.integer()));
+          break;
+        case 28:
+          add("custom_call_target", '"' + field.text() + '"');
+          break;
+        case 30:
+          add_members(field.bytes, kDot);
+          break;
+        case 32:
+          add_list("fft_length", field);
+          break;
+        case 33:
+          add_members(field.bytes, kGather);
+          break;
+        case 34:
+          add_list("slice_sizes", field);
+          break;
+        case 43:
+          add("backend_config", repair_utf8(field.bytes.substr(0, 2 * kLongestValue)));
+          break;
+        case 48:
+          add_members(field.bytes, kScatter);
+          break;
+        case 50:
+          add("feature_group_count", field.integer() > 1 ? spell(field.integer()) : "");
+          break;
+        case 58:
+          add("batch_group_count", field.integer() > 1 ? spell(field.integer()) : "");
+          break;
+        case 63:
+          add("direction", field.text());
+          break;
+        case 81:
+          add("k", spell(field.integer()));
+          break;
         case 90:
           add_members(proto::find(field.bytes, 1).bytes, kDot);
           add_members(field.bytes, kRaggedDot);
           break;
-        default: break;
+        default:
+          break;
       }
     }
-    if (!slices_.empty()) add("slice", "{" + slices_ + "}");
+    if (!slices.empty()) add("slice", "{[" + spell_triples(slices, "], [", ":", "1") + "]}");
   }
 
  private:
@@ -232,16 +302,8 @@ class AttributeWriter {
     }
   }
 
-  // `[0:8]`, or with a stride `[0:8:2]`.
-  void add_slice(std::string_view range) {
-    const std::string stride = number_in(range, 3);
-    slices_ += (slices_.empty() ? "[" : ", [") + number_in(range, 1) + ":" + number_in(range, 2) +
-               (stride == "1" ? "]" : ":" + stride + "]");
-  }
-
   GraphBuilder& builder_;
   std::vector<Attr>& attrs_;
-  std::string slices_;
 };
 
 }  // namespace
@@ -256,18 +318,23 @@ std::vector<std::int64_t> integers(std::string_view message, std::uint32_t tag) 
 std::string spell_shape(std::string_view shape, int depth) {
   check_nesting(depth);
   const std::uint64_t element = proto::find(shape, kElement).bits;
-  const std::string name = element < kElements.size() ? std::string(kElements[element]) : "type" + std::to_string(element);
+  const std::string name =
+      element < kElements.size() ? std::string(kElements[element]) : "type" + std::to_string(element);
   if (name.empty()) throw proto::Error{shape.data(), "a shape has no element type; is the file damaged?"};
   if (name == "tuple" || name == "b")
     return (name == "b" ? "b(" : "(") +
-           joined(messages(shape, kMembers), ", ", [&](std::string_view member) { return spell_shape(member, depth + 1); }) +
+           joined(messages(shape, kMembers), ", ",
+                  [&](std::string_view member) { return spell_shape(member, depth + 1); }) +
            ")";
   const std::vector<std::int64_t> is_dynamic = integers(shape, kIsDynamic);
   std::size_t axis = 0;
-  return name + "[" + joined(integers(shape, kDimensions), ",", [&](std::int64_t size) {
-           const bool has_bound = axis < is_dynamic.size() && is_dynamic[axis++] != 0;
-           return size < 0 ? "?" : (has_bound ? "<=" : "") + spell(size);
-         }) + "]";
+  return name + "[" +
+         joined(integers(shape, kDimensions), ",",
+                [&](std::int64_t size) {
+                  const bool has_bound = axis < is_dynamic.size() && is_dynamic[axis++] != 0;
+                  return size < 0 ? "?" : (has_bound ? "<=" : "") + spell(size);
+                }) +
+         "]";
 }
 
 std::string spell_layout(std::string_view shape) {
@@ -277,7 +344,8 @@ std::string spell_layout(std::string_view shape) {
 
 std::vector<std::string> sources_of_frames(std::string_view index) {
   enum : std::uint8_t { kFileNames = 1, kLocations = 3, kFrames = 4, kLine = 3 };
-  const std::vector<std::string_view> files = messages(index, kFileNames), locations = messages(index, kLocations);
+  const std::vector<std::string_view> files = messages(index, kFileNames),
+                                      locations = messages(index, kLocations);
   // Each refers to the next by its first field, counting from 1.
   const auto follow = [](std::string_view from, const std::vector<std::string_view>& to) {
     const std::uint64_t place = proto::find(from, 1).bits - 1;

@@ -35,6 +35,33 @@ bool starts_region(std::string_view text) {
   return after != ',' && (after != '}' || is_terminator(word) || text.substr(1).starts_with('\n'));
 }
 
+bool starts_alias(std::string_view text) {
+  Scanner in({"", text}, {});
+  return (in.take('#') || in.take('!')) && !in.take(kIdentifier).empty() && in.rest().starts_with(" = ");
+}
+
+bool starts_definition(std::string_view text) {
+  constexpr int kMostWords = 6;
+  static constexpr CharSet kModifier = kWord.with("\"");
+  Scanner in({"", text}, {});
+  const bool generic = in.take('"');
+  const std::string_view op = in.take(kIdentifier);
+  const bool is_usual = is_module(op) || is_function(op);
+  if (generic) return is_usual && in.rest().starts_with("\"(");
+  if (is_usual && (in.accept('{') || in.accept_word("attributes"))) return true;
+  if (!is_usual && !is_named(op, "global") && !is_named(op, "executable") && op != "sdy.mesh") return false;
+  // Visibility, linkage and calling convention come before the symbol.
+  for (int words = 0; words < kMostWords && in.take(kBlank).size() <= 1 && !in.take(kModifier).empty();)
+    ++words;
+  return in.accept('@') && !kSpace(in.peek()) && (is_usual || op.find('.') != std::string_view::npos);
+}
+
+bool starts_builtin_module(std::string_view text) {
+  return (text.starts_with("module") || text.starts_with("builtin.module") ||
+          text.starts_with("\"builtin.module\"")) &&
+         starts_definition(text);
+}
+
 bool is_module(std::string_view op) { return is_named(op, "module"); }
 bool is_function(std::string_view op) { return is_named(op, "func"); }
 

@@ -1,14 +1,15 @@
-// MLIR text of any dialect, in custom or generic syntax. No dialect is known: an op is its results, its
-// name, and whatever values, attributes, regions and types follow.
+// MLIR text of any dialect, in custom or generic syntax.
 #pragma once
 
-#include "core/graph.h"
-#include "importers/load.h"
-#include "importers/text/scanner.h"
+#include <vector>
 
-namespace opweave {
+#include "importers/log/log.h"
 
-bool starts_mlir(std::string_view text);
-Graph read_mlir(const Text& text, const LoadOptions& options);
+namespace opweave::mlir {
 
-}  // namespace opweave
+// The dumps from the line at `offset` on. Empty unless one begins on that line.
+std::vector<Stage> find_stages(Log& log, std::size_t offset);
+
+Graph read_text(const Text& text, const LoadOptions& options);
+
+}  // namespace opweave::mlir

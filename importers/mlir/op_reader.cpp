@@ -55,6 +55,8 @@ class OpReader {
     }
     if (c == '-' && in_.peek(1) == '>') {
       in_.advance(2);
+      if (lists_operands_) op_.operand_types.swap(op_.types);
+      lists_operands_ = false;
       op_.types.clear();
       op_.has_arrow = awaits_more_ = true;
       in_types_ = in_types_ || open_.empty();
@@ -66,7 +68,12 @@ class OpReader {
           in_.take_bracketed();
     } else if (awaits_more_) {
       in_.advance();
-      if (c == ':' && open_.empty()) in_types_ = true;
+      if (c == ':' && open_.empty()) {
+        lists_operands_ = !in_types_ && op_.types.empty() && in_.peek() == ' ' && in_.peek(1) == '(';
+        in_types_ = true;
+      }
+    } else if (c == '<' && in_types_) {
+      op_.types.push_back(in_.take_bracketed(true));
     } else {
       read_word();
     }
@@ -104,6 +111,13 @@ class OpReader {
         return add_word(list);
       in_.seek(start);
     }
+    // `llvm.mlir.constant(1 : i64)`
+    if (in_.peek() == '(' && open_.empty() && !in_types_ && op_.mentions.empty() && op_.symbol.empty() &&
+        op_.words.empty() && in_.peek(1) != '%' && in_.peek(1) != ')') {
+      if (const std::string_view value = in_.take_bracketed(); value.find('%') == std::string_view::npos)
+        return add_word(value.substr(1, std::min(value.rfind(" : "), value.size() - 1) - 1));
+      in_.seek(start);
+    }
     open_.push_back({in_.peek() == '(' ? ')' : ']', start});
     check_nesting(std::ssize(open_));
     in_.advance();
@@ -137,11 +151,14 @@ class OpReader {
       add_attr(word, take_atom(in_));
     } else if (in_types_ && word == "to") {
       op_.types.clear();
+      op_.converts = true;
+    } else if (in_types_ && (word == "from" || word == "into" || word == "*")) {
+      awaits_more_ = true;
     } else if (in_types_ && !(open_.empty() && (in_.peek() == '{' || in_.peek() == '(') &&
                               word.find('<') == std::string_view::npos)) {
       op_.types.push_back(word);
     } else if (open_.empty()) {
-      op_.is_private = op_.is_private || word == "private";
+      op_.is_private = op_.is_private || word == "private" || word == "internal" || word == "nested";
       op_.last_word = word;
       if (in_.peek() != '{' && in_.peek() != '(' && word != "across") add_word(word);
     }
@@ -167,7 +184,16 @@ class OpReader {
       op_.words.append(op_.words.empty() ? "" : " ").append(first_bytes(word, kLongestValue));
   }
 
+  // Generic syntax gives the attributes of a function's results as `[{...}, {...}]`.
+  void note_result_attrs(std::string_view list) {
+    static constexpr CharSet kComma(",");
+    Scanner in({"", list}, {});
+    for (bool more = in.take('['); more; more = in.take(','))
+      op_.result_attrs.emplace_back(op_.result_attrs.size(), in.take_until(kComma));
+  }
+
   void add_attr(std::string_view key, std::string_view value) {
+    if (key == "res_attrs") note_result_attrs(value);
     const bool is_string = value.size() > 1 && value.front() == '"' && value.find('"', 1) == value.size() - 1;
     if (!is_string && value.size() <= kLongestValue && !value.starts_with('@') && !key.starts_with("sym_"))
       return op_.attrs.push_back(builder_.attr(key, value));
@@ -182,9 +208,11 @@ class OpReader {
                        : value.substr(1);
   }
 
-  // Those within brackets belong to an argument or a result, and are dropped.
+  // Those within brackets belong to an argument or a result, and are none of the op's.
   void read_dictionary() {
     static constexpr CharSet kComma(",");
+    if (!open_.empty() && op_.has_arrow && !op_.types.empty())
+      return void(op_.result_attrs.emplace_back(op_.types.size() - 1, in_.take_bracketed()));
     if (!open_.empty() || in_.rest().starts_with("{-#")) return void(in_.take_bracketed());
     in_.advance();
     while (!in_.accept('}')) {
@@ -201,6 +229,7 @@ class OpReader {
   std::vector<OpText::Bracket>& open_;
   std::string_view block_;
   bool in_types_ = false;
+  bool lists_operands_ = false;
   bool awaits_more_ = false;
 };
 
@@ -211,10 +240,12 @@ void OpText::clear() {
   mentions.clear();
   attrs.clear();
   types.clear();
+  operand_types.clear();
+  result_attrs.clear();
   symbol.clear();
   words.clear();
   location = last_word = {};
-  is_private = has_arrow = hides_region = false;
+  is_private = has_arrow = converts = hides_region = false;
 }
 
 std::string_view take_atom(Scanner& in) {

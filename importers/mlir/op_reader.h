@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/graph_builder.h"
@@ -32,13 +33,16 @@ struct OpText {
   std::vector<Bracket> open_brackets;  // While it is read.
   std::vector<Mention> mentions;
   std::vector<Attr> attrs;
-  std::vector<std::string_view> types;  // After the last `->`, if there is one.
-  std::string symbol;                   // The first `@name`, or else `sym_name`.
-  std::string words;                    // What has no key: `LT`, `dense<1.0>`.
+  std::vector<std::string_view> types;          // After the last `->`, if there is one.
+  std::vector<std::string_view> operand_types;  // From `: (types) ->`.
+  std::vector<std::pair<std::size_t, std::string_view>> result_attrs;  // A function's, each with its result.
+  std::string symbol;  // The first `@name`, or else `sym_name`.
+  std::string words;   // What has no key: `LT`, `dense<1.0>`.
   std::string_view location;
   std::string_view last_word;
   bool is_private = false;
   bool has_arrow = false;
+  bool converts = false;      // `: type to type`
   bool hides_region = false;  // `applies stablehlo.add`
 
   void clear();

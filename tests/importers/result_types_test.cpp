@@ -39,7 +39,7 @@ TEST(ResultTypes, AnOperandsTypeInMlirNeverPassesForTheResults) {
   })");
   EXPECT_EQ(type_text(graph, "%moved"), "tensor<4x8xf32>");
   EXPECT_EQ(type_text(graph, "%carried"), "i16");
-  EXPECT_EQ(type_text(graph, "%count"), "");
+  EXPECT_EQ(type_text(graph, "%count"), "index");
   EXPECT_EQ(type_text(graph, "%size"), "index");
   EXPECT_EQ(type_text(graph, "%item"), "f32");
   EXPECT_EQ(type_text(graph, "%less"), "tensor<4x8xi1>");
