@@ -6,6 +6,8 @@ target_sources(opweave_importers PRIVATE
   hlo/stages.cpp
   log/folder.cpp
   log/log.cpp
+  jaxpr/stages.cpp
+  mlir/constants.cpp
   mlir/stages.cpp
   torch/fx_code.cpp
   torch/fx_listing.cpp

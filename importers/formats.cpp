@@ -46,7 +46,7 @@ constexpr std::array kTextFormats{
 };
 
 // The formats of which a log may hold many graphs.
-constexpr std::array kLogFormats{hlo::find_stages, mlir::find_stages, torch::find_stages};
+constexpr std::array kLogFormats{hlo::find_stages, mlir::find_stages, torch::find_stages, jaxpr::find_stages};
 
 [[noreturn]] void fail_unknown(const Text& text) {
   const Scanner scanner(text, {});
@@ -98,9 +98,7 @@ bool Contents::find_on_line(std::size_t offset) {
   if (keep(read_text_model(window, text, options_))) return true;
   for (const auto find_stages : kLogFormats)
     if (stages_ = find_stages(log_, offset); !stages_.empty()) return true;
-  const std::optional<std::size_t> column = find_jaxpr(window.substr(0, window.find('\n')));
-  if (!column) return false;
-  return keep(read_jaxpr({name_, text.bytes, offset + *column}, options_));
+  return false;
 }
 
 bool Contents::keep(std::optional<Graph> graph) {

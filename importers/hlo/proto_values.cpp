@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 
 #include "importers/hlo/module.h"
 #include "importers/text/numbers.h"
@@ -103,14 +102,6 @@ std::string spell_triples(const std::vector<std::string_view>& triples, std::str
   });
 }
 
-double from_half(std::uint32_t bits) {
-  const std::uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
-  const double size = exponent == 31  ? (fraction == 0 ? HUGE_VAL : std::nan(""))
-                      : exponent == 0 ? std::ldexp(fraction, -24)
-                                      : std::ldexp(fraction + 1024, static_cast<int>(exponent) - 25);
-  return bits >> 15 == 0 ? size : -size;
-}
-
 // The elements of a LiteralProto, if they are few and of a common type.
 std::string spell_literal(std::string_view literal) {
   enum : std::uint8_t {
@@ -148,7 +139,7 @@ std::string spell_literal(std::string_view literal) {
       if (tag == kU16 || tag == kS16) {
         whole.push_back(tag == kU16 ? std::int64_t{bits} : std::int64_t{static_cast<std::int16_t>(bits)});
       } else {
-        real.push_back(tag == kF16 ? from_half(bits) : std::bit_cast<float>(bits << 16));
+        real.push_back(tag == kF16 ? from_half(bits) : from_bfloat16(bits));
       }
     }
   }

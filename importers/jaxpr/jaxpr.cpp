@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -16,7 +17,7 @@
 namespace opweave::jaxpr {
 namespace {
 
-constexpr CharSet kPrimitive = kWord.with("-.");
+constexpr CharSet kPrimitive = kWord.with("-."), kAfterName = kSpace.with(",)]");
 
 // program  = { "let" name "=" body "in" } body
 // body     = "{" "lambda" binders ";" binders "." "let" { equation } "in" "(" atoms ")" "}"
@@ -26,6 +27,7 @@ class Parser {
   explicit Parser(Scanner& scanner) : in_(scanner) {}
 
   Graph parse() && {
+    note_unusual_names();
     const BodyId main = parse_program();
     const std::int64_t top_level = std::ranges::count_if(
         program_.bodies[main].ops, [&](OpId op) { return program_.ops[op].record.kind == NodeKind::kOp; });
@@ -91,12 +93,35 @@ class Parser {
 
   [[nodiscard]] bool at_line_start() const { return in_.offset() == line_text_start_; }
 
+  // A hoisted body has its function's name, such as `unnamed function`, and may be used before it is defined.
+  void note_unusual_names() {
+    constexpr std::size_t kMostNames = 256;
+    const std::string_view text = in_.rest();
+    for (std::size_t at = 0; text.starts_with("let ") && at != std::string_view::npos;
+         at = find_text(text, "let ", at + 1)) {
+      const std::string_view name = name_of_definition(text.substr(at));
+      if (!std::ranges::all_of(name, kWord) && unusual_names_.size() < kMostNames)
+        unusual_names_.push_back(name);
+    }
+    std::ranges::stable_sort(unusual_names_, std::greater{}, &std::string_view::size);
+  }
+
+  // Empty unless one of those stands here.
+  std::string_view take_unusual_name() {
+    for (const std::string_view name : unusual_names_)
+      if (in_.rest().starts_with(name) && kAfterName(in_.peek(name.size())))
+        return in_.advance(name.size()), name;
+    return {};
+  }
+
   BodyId parse_program() {
-    static constexpr CharSet kName = kSpace.with("=").complement();
     definitions_.emplace_back();
     while (next() == 'l') {
+      const std::string_view name = name_of_definition(in_.rest());
       expect("let");
-      Definition& definition = definition_of(in_.expect_word("a name", kName));
+      if (name.empty()) in_.fail_expected("a name and '= { lambda'");
+      in_.expect(name);
+      Definition& definition = definition_of(name);
       if (std::exchange(definition.defined, true)) in_.fail("a body of this name is already defined");
       expect("=");
       parse_body(definition.body);
@@ -133,6 +158,8 @@ class Parser {
     while (next() != 'i' || !starts_results(in_.rest()))
       if (!in_.take(';') && !parse_plain_equation(equation)) parse_equation(equation);
     parse_results();
+    // `print_effects` lists them here.
+    if (next() == ':' && in_.accept(':') && next() == '{') in_.take_bracketed();
     expect("}");
     if (depth_ > 1) names_.leave();
     body_ = outer;
@@ -237,7 +264,11 @@ class Parser {
     if (parse_binders(equation)) {
       next();
       primitive = builder_.intern(in_.expect_word("a primitive", kPrimitive));
-      if (in_.take('[')) parse_or_recall_parameters(primitive, equation);
+      if (equation.names.empty() && takes_views(builder_.graph().strings[primitive])) {
+        parse_views(primitive, equation);
+      } else if (in_.take('[')) {
+        parse_or_recall_parameters(primitive, equation);
+      }
       while (operand_follows(equation)) equation.operands.push_back({parse_atom().value});
     } else {
       primitive = parse_reference_access(equation);
@@ -252,11 +283,12 @@ class Parser {
     const std::string_view first = in_.take(kPrimitive);
     const bool typed = in_.peek() == ':';
     in_.seek(start);
-    if (!typed && !first.empty() && !starts_binders(in_.rest())) return !starts_reference_access(in_.rest());
+    if (!typed && !first.empty() && !starts_binders(in_.rest()))
+      return takes_views(first) || !starts_reference_access(in_.rest());
     while (kLetter(next())) {
       const std::size_t binder = in_.offset();
       const std::string_view name = in_.take(kWord);
-      if (in_.peek() == '[') {
+      if (in_.peek() == '[' || in_.peek() == '{') {
         in_.seek(binder);
         return false;
       }
@@ -269,21 +301,64 @@ class Parser {
     return true;
   }
 
-  // `b:f32[] <- a[i]` reads a mutable array, `a[i] <- b` writes it and `a[i] += b` adds to it.
+  // `b:f32[] <- a[i]` reads a mutable array, `a[i] <- b` writes it and `a[i] += b` adds to it. `c:f32[], a[i]
+  // <- a[i], b` does the first two at once.
   StringId parse_reference_access(Equation& equation) {
-    static constexpr CharSet kPunctuation = kWord.with("\n;#").complement();
     if (!starts_reference_access(in_.rest())) in_.fail_expected("'='");
     const std::size_t start = in_.offset();
-    for (in_.take(kPunctuation); kWord(in_.peek()) && !starts_results(in_.rest()); in_.take(kPunctuation)) {
-      const Names::Meaning meaning = names_[builder_.graph().strings.find(in_.take(kWord))];
-      if (meaning.body == body_) equation.operands.push_back({meaning.value});
-    }
+    if (const std::size_t arrow = in_.rest().substr(0, in_.rest().find('\n')).find("<- ");
+        !equation.names.empty() && arrow != std::string_view::npos)
+      in_.advance(arrow);
+    parse_operands_in_text(equation);
     const std::string_view text = trim(in_.since(start));
     equation.attrs.push_back(builder_.attr("access", text));
     next();
     return builder_.intern(text.starts_with("<-")                      ? "get"
                            : text.find("+=") == std::string_view::npos ? "swap"
                                                                        : "addupdate");
+  }
+
+  // Behind the primitive: a note such as `(p0)` or `[dec]`, or else parameters, and then the views.
+  void parse_views(StringId primitive, Equation& equation) {
+    Scanner ahead = in_;
+    if (ahead.take('[') && (ahead.next() == ']' || starts_parameter(ahead.rest()))) {
+      in_.advance();
+      parse_or_recall_parameters(primitive, equation);
+    }
+    const std::size_t start = in_.offset();
+    if (in_.peek() == '(' || in_.peek() == '[') in_.take_bracketed();
+    parse_operands_in_text(equation);
+    equation.attrs.push_back(builder_.attr("access", trim(in_.since(start))));
+  }
+
+  // To the end of the equation's line. As in JAX, the variables that index come after the others.
+  void parse_operands_in_text(Equation& equation) {
+    static constexpr CharSet kEnd("\n;#"), kNumber = kWord.with(".+-");
+    std::vector<Operand> indices;
+    for (std::int64_t depth = 0; !in_.at_end() && !kEnd(in_.peek()) && !starts_results(in_.rest());) {
+      const char c = in_.peek();
+      const std::size_t start = in_.offset();
+      const bool starts_word = kWord(c) || (c == '-' && kWord(in_.peek(1))) || (c == '(' && depth == 0);
+      if (!starts_word) {
+        depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+        in_.advance();
+      } else if (depth > 0) {
+        const Names::Meaning meaning = names_[builder_.graph().strings.find(in_.take(kWord))];
+        if (in_.offset() == start) in_.advance();
+        // A slice of a known length names its start twice: `i:i+2`.
+        const bool is_end =
+            in_.peek() == '+' && !indices.empty() && indices.back().value.op == meaning.value.op;
+        if (meaning.body == body_ && !is_end && in_.peek() != '(' && in_.peek() != '=')
+          indices.push_back({meaning.value});
+      } else if (const std::string_view word = in_.take(kNumber); !in_.take('=') && word != "None") {
+        in_.seek(start);
+        // A device's coordinates are a tuple, and a complex literal has brackets too.
+        const bool is_tuple = c == '(' && (in_.take_bracketed(), in_.peek() != ':');
+        in_.seek(is_tuple ? start + 1 : start);
+        if (!is_tuple) equation.operands.push_back({parse_atom().value});
+      }
+    }
+    equation.operands.insert(equation.operands.end(), indices.begin(), indices.end());
   }
 
   bool operand_follows(const Equation& equation) {
@@ -298,7 +373,7 @@ class Parser {
     if (in_.peek(length) == ':')
       return is_named_literal(word) && !(may_start_equation && starts_binders(text)) &&
              !text.substr(std::min(text.substr(0, 64).find(' '), text.size())).starts_with(" = ");
-    if (in_.peek(length) == '[') return false;
+    if (in_.peek(length) == '[' || in_.peek(length) == '{') return false;
     return !may_start_equation ||
            (names_[builder_.graph().strings.find(word)].body == body_ && !starts_binders(text));
   }
@@ -336,7 +411,9 @@ class Parser {
       const std::string_view key = in_.expect_word("a parameter or ']'");
       if (!in_.take('=')) in_.fail_expected("'=' after a parameter's name, or ']' before it");
       const std::size_t first_use = equation.uses.size();
-      const std::string_view value = parse_value(equation, key, one_a_line, opening);
+      const std::string_view value = one_a_line && (key == "fmt" || key == "msg")
+                                         ? take_message(opening)
+                                         : parse_value(equation, key, one_a_line, opening);
       const std::size_t bodies = equation.uses.size() - first_use;
       if (bodies == 0)
         equation.attrs.push_back(value.find('\n') == std::string_view::npos
@@ -349,6 +426,23 @@ class Parser {
     in_.advance();
   }
 
+  // A user's text is printed as it is. It ends above the next line that is indented as a parameter or the `]`
+  // is.
+  std::string_view take_message(std::size_t opening) {
+    const std::size_t start = in_.offset(), key_indent = indent_;
+    while (true) {
+      in_.take_line();
+      const std::size_t end = in_.offset();
+      if (!in_.take('\n')) in_.fail_unclosed(opening);
+      const std::size_t indent = in_.take(kBlank).size();
+      if (!(indent == key_indent && starts_parameter(in_.rest())) &&
+          !(indent + 2 == key_indent && in_.peek() == ']'))
+        continue;
+      in_.seek(end);
+      return in_.since(start);
+    }
+  }
+
   // A value is any text that Python printed, with brackets that need not pair up, and bodies anywhere in it.
   std::string_view parse_value(Equation& equation, std::string_view key, bool one_a_line,
                                std::size_t opening) {
@@ -359,13 +453,17 @@ class Parser {
       const char c = in_.peek();
       const std::string_view value = in_.since(start);
       if (in_.at_end()) in_.fail_unclosed(opening);
-      if ((c == '{' && starts_body(in_.rest())) || (c == 'l' && starts_definition(in_.rest()))) {
+      if (const std::string_view name = names_bodies || key == "name" ? take_unusual_name() : "";
+          !name.empty()) {
+        if (names_bodies) equation.uses.emplace_back().body = definition_of(name).body;
+      } else if ((c == '{' && starts_body(in_.rest())) ||
+                 (c == 'l' && !name_of_definition(in_.rest()).empty())) {
         equation.uses.emplace_back().body = c == '{' ? parse_inline_body() : parse_program();
       } else if (kWord(c) || c == '<') {
         parse_word_in_value(equation, names_bodies, key != "name" && value.empty());
       } else if (c == ' ' || c == '\n') {
         if (value_ends(depth > 0, one_a_line, key_indent, opening)) return value;
-      } else if (c == ']' && depth == 0 && !one_a_line) {
+      } else if (c == ']' && depth == 0 && !one_a_line && in_.peek(1) != ']' && !kWord(in_.peek(1))) {
         return value;
       } else {
         if (c == '(' || c == '[' || c == '{') ++depth;
@@ -383,7 +481,6 @@ class Parser {
 
   void parse_word_in_value(Equation& equation, bool names_bodies, bool is_first) {
     static constexpr CharSet kRepresentation = CharSet(">\n]").complement();
-    static constexpr CharSet kAfterName = kSpace.with(",)]");
     const std::size_t start = in_.offset();
     if (in_.take('<') && names_bodies) {
       in_.take(kRepresentation);
@@ -428,8 +525,9 @@ class Parser {
     const Graph& graph = builder_.graph();
     check_edge_count(std::ssize(equation.operands) * std::ssize(equation.uses));
     set_passing(graph, record, std::ssize(equation.operands), equation.uses);
+    const std::string_view name = graph.attr(record.attrs, "name");
     program_.set_bodies(op, std::exchange(equation.uses, {}),
-                        graph.strings.find(graph.attr(record.attrs, "name")));
+                        name == "None" ? kEmptyString : graph.strings.find(name));
   }
 
   Scanner& in_;
@@ -442,6 +540,7 @@ class Parser {
   std::deque<std::map<std::string_view, Definition>> definitions_;  // A parameter can hold a whole program.
   std::deque<Equation> equations_;                                  // One per depth, reused.
   std::unordered_map<StringId, std::vector<Parameters>> parameters_of_;  // By primitive.
+  std::vector<std::string_view> unusual_names_;                          // The longest first.
   Equation* open_equation_ = nullptr;
   BodyId body_ = kNone;
   int depth_ = 0;
@@ -449,22 +548,12 @@ class Parser {
 };
 
 }  // namespace
-}  // namespace opweave::jaxpr
 
-namespace opweave {
-
-std::optional<std::size_t> find_jaxpr(std::string_view line) {
-  const std::size_t brace = std::min(line.find("{ lambda"), line.find("{lambda"));
-  if (brace == std::string_view::npos) return std::nullopt;
-  const std::size_t let = line.rfind("let ", brace);
-  return let != std::string_view::npos && jaxpr::starts_definition(line.substr(let)) ? let : brace;
-}
-
-Graph read_jaxpr(const Text& text, const LoadOptions& options) {
+Graph read_text(const Text& text, const LoadOptions& options) {
   Scanner scanner(text, {});
-  Graph graph = scanner.with_place([&] { return jaxpr::Parser(scanner).parse(); });
+  Graph graph = scanner.with_place([&] { return Parser(scanner).parse(); });
   skip_trailer(scanner, options);
   return graph;
 }
 
-}  // namespace opweave
+}  // namespace opweave::jaxpr

@@ -1,17 +1,15 @@
 // A jaxpr as JAX prints it.
 #pragma once
 
-#include <optional>
+#include <vector>
 
-#include "core/graph.h"
-#include "importers/load.h"
-#include "importers/text/scanner.h"
+#include "importers/log/log.h"
 
-namespace opweave {
+namespace opweave::jaxpr {
 
-// Where in `line` a jaxpr begins, perhaps behind a logger's prefix.
-std::optional<std::size_t> find_jaxpr(std::string_view line);
+// The jaxprs from the line at `offset` on. Empty unless one begins on that line.
+std::vector<Stage> find_stages(Log& log, std::size_t offset);
 
-Graph read_jaxpr(const Text& text, const LoadOptions& options);
+Graph read_text(const Text& text, const LoadOptions& options);
 
-}  // namespace opweave
+}  // namespace opweave::jaxpr

@@ -24,12 +24,14 @@ bool skip(std::string_view& text, std::string_view prefix) {
 
 bool starts_body(std::string_view text) { return skip(text, "{") && text.starts_with("lambda"); }
 
-bool starts_definition(std::string_view text) {
-  static constexpr CharSet kName = kSpace.with("=").complement();
+std::string_view name_of_definition(std::string_view text) {
+  if (!skip(text, "let ")) return {};
   text = text.substr(0, kWindow);
-  if (!skip(text, "let ") || skip(text, kName) == 0) return false;
-  skip(text, kSpace);
-  return skip(text, "=") && starts_body(text);
+  const std::string_view line = text.substr(0, text.find('\n'));
+  const std::size_t equals = line.ends_with(" =") ? line.size() - 2 : line.find(" = {");
+  if (equals == std::string_view::npos) return {};
+  text.remove_prefix(equals + 1);
+  return skip(text, "=") && starts_body(text) ? line.substr(0, equals) : std::string_view();
 }
 
 bool starts_results(std::string_view text) {
@@ -56,6 +58,13 @@ bool starts_reference_access(std::string_view text) {
   const std::string_view line = text.substr(0, text.substr(0, kWindow).find('\n')).substr(0, kWindow);
   const std::size_t sign = std::min(line.find("<- "), line.find("+= "));
   return sign != std::string_view::npos && line.find('=') >= sign;
+}
+
+bool takes_views(std::string_view primitive) {
+  return primitive.starts_with("dma_") || primitive.starts_with("semaphore_") ||
+         primitive.starts_with("barrier_") ||
+         (primitive.starts_with("copy_") && primitive.ends_with("mem")) || primitive == "async_prefetch" ||
+         primitive == "wgmma_ref";
 }
 
 bool is_named_literal(std::string_view word) {

@@ -10,8 +10,8 @@ namespace opweave::jaxpr {
 
 // `{ lambda`
 bool starts_body(std::string_view text);
-// `let name = { lambda`
-bool starts_definition(std::string_view text);
+// The name in `let name = { lambda`, which is a function's and may hold anything. Empty for any other text.
+std::string_view name_of_definition(std::string_view text);
 // `in (a, b)`, which closes a body's equations.
 bool starts_results(std::string_view text);
 // `name=`
@@ -20,6 +20,9 @@ bool starts_parameter(std::string_view text);
 bool starts_binders(std::string_view text);
 // A line such as `a[0] <- b`, which reads or writes a mutable array.
 bool starts_reference_access(std::string_view text);
+// Pallas prints the operands of this primitive as views of references: `dma_start(p0) a[:2] -> b[...]
+// s[...]`.
+bool takes_views(std::string_view primitive);
 // A literal that is spelled like a variable.
 bool is_named_literal(std::string_view word);
 

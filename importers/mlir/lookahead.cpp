@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "importers/text/strings.h"
+
 namespace opweave::mlir {
 namespace {
 
@@ -17,7 +19,13 @@ bool starts_op(std::string_view text) {
   static constexpr std::array<std::string_view, 7> kWithoutDialect{
       "return", "call", "call_indirect", "module", "func", "yield", "constant"};
   Scanner in({"", text}, {});
-  if (in.peek() == '%') return !in.take(kResults).empty() && in.peek() == '=';
+  if (in.peek() == '%') {
+    // A long list of results may be wrapped behind a comma or before the `=`.
+    constexpr int kMostLines = 64;
+    for (int line = 0; line < kMostLines && trim(in.take(kResults)).ends_with(',') && in.next() == '%';)
+      ++line;
+    return in.next() == '=';
+  }
   if (in.take('"')) return !in.take(kValueName).empty() && in.take('"') && in.peek() == '(';
   if (!kLetter(in.peek())) return false;
   const std::string_view word = in.take(kIdentifier);

@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "importers/mlir/constants.h"
 #include "importers/mlir/locations.h"
 #include "importers/mlir/lookahead.h"
 #include "importers/mlir/op_reader.h"
@@ -378,6 +379,12 @@ class Parser {
     const OpText& text = op.text;
     if (!text.words.empty())
       op.text.attrs.push_back(builder_.attr(is_constant ? "value" : "arguments", text.words));
+    if (is_constant && types_.size() == 1) {
+      const StringTable& strings = builder_.graph().strings;
+      for (Attr& attr : op.text.attrs)
+        if (strings[attr.key] == "value")
+          attr.value = builder_.intern(plain_number(strings[attr.value], strings[types_[0]]));
+    }
     if (!text.symbol.empty()) op.text.attrs.push_back(builder_.attr("symbol", text.symbol));
     return {op.traits.op,
             op.results.empty() || is_parameter ? builder_.intern(text.symbol) : op.results.front().first,

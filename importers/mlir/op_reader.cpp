@@ -214,6 +214,7 @@ class OpReader {
     if (!open_.empty() && op_.has_arrow && !op_.types.empty())
       return void(op_.result_attrs.emplace_back(op_.types.size() - 1, in_.take_bracketed()));
     if (!open_.empty() || in_.rest().starts_with("{-#")) return void(in_.take_bracketed());
+    if (in_.peek(1) == '[') return add_word(in_.take_bracketed());
     in_.advance();
     while (!in_.accept('}')) {
       const std::string_view key =

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -32,6 +34,16 @@ std::string spell(const std::vector<T>& values) {
     text.append(i == 0 ? "" : ", ").append(i == kListedValues ? "..." : spell(values[i]));
   return text + "]";
 }
+
+// The values of IEEE binary16 and of bfloat16, from their bits.
+inline double from_half(std::uint32_t bits) {
+  const std::uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
+  const double size = exponent == 31  ? (fraction == 0 ? HUGE_VAL : std::nan(""))
+                      : exponent == 0 ? std::ldexp(fraction, -24)
+                                      : std::ldexp(fraction + 1024, static_cast<int>(exponent) - 25);
+  return (bits >> 15 & 1) == 0 ? size : -size;
+}
+inline double from_bfloat16(std::uint32_t bits) { return std::bit_cast<float>(bits << 16); }
 
 // "f32[2,batch]": the one spelling of tensor types from formats that do not print their own.
 template <typename Dimension>

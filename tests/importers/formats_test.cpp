@@ -50,7 +50,7 @@ TEST(Mlir, ReadsRegionsCallsLocationsAndUnknownDialects) {
   EXPECT_EQ(attr_of(graph, "%a", "level"), "3 : i64");
   EXPECT_EQ(attr_of(graph, "%a", "source"), "model.py:7:2");
   EXPECT_EQ(attr_of(graph, "%b", "dims"), "[0] x [1]");
-  EXPECT_EQ(attr_of(graph, "%zero", "value"), "dense<0>");
+  EXPECT_EQ(attr_of(graph, "%zero", "value"), "0");
   EXPECT_EQ(attr_of(graph, "%more", "arguments"), "LT");
 }
 

@@ -121,7 +121,9 @@ TEST(Load, WarnsOfASecondDump) {
   options.warn = [&](const std::string& message) { warnings.push_back(message); };
   load_bytes("INFO: { lambda ; . let  in () }\ndone\n", "in", options);
   load_bytes("{ lambda ; . let  in () }\n{ lambda ; . let  in () }", "in", options);
-  EXPECT_THAT(warnings, ElementsAre(StartsWith("in:2:1: the text from here on")));
+  load_bytes("{ lambda ; . let  in () }\ndigraph { a }", "in", options);
+  EXPECT_THAT(warnings,
+              ElementsAre(StartsWith("in: holds 2 graphs"), StartsWith("in:2:1: the text from here on")));
 }
 
 }  // namespace
