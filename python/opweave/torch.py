@@ -1,18 +1,20 @@
-"""PyTorch: modules, exported programs, fx graphs and autograd graphs."""
+"""PyTorch: modules, exported programs, fx graphs, autograd graphs and what `torch.compile` captures."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from opweave._drawing import Drawing, Source
 from opweave._errors import UsageError
 from opweave._options import Options, recipe_for
+from opweave._timeline import Timeline
+from opweave._viewer import Viewer
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["autograd_graph", "graph"]
+__all__ = ["CompileRecorder", "autograd_graph", "graph", "recorder"]
 
 
 def graph(
@@ -66,3 +68,37 @@ def autograd_graph(tensors: Any, /, params: Any = None, **options: Unpack[Option
     from opweave._torch.autograd import export_autograd
 
     return Drawing(Source(export_autograd(tensors, params), "torch"), options)
+
+
+class CompileRecorder:
+    """A back end for `torch.compile` that keeps each forward and backward graph, and runs them unchanged."""
+
+    def __init__(self) -> None:
+        self._steps: list[tuple[str, Source]] = []
+        self._graphs = 0
+
+    def __call__(self, captured: Any, inputs: Sequence[Any]) -> Callable[..., Any]:
+        from opweave._torch.backend import trace_passes
+
+        def record(name: str, content: Any) -> None:
+            self._graphs += name == "forward"
+            self._steps.append((f"{name} {self._graphs - 1}", Source(content, "torch")))
+
+        return trace_passes(captured, inputs, record)
+
+    def timeline(self, **options: Unpack[Options]) -> Timeline:
+        """`forward 0`, `backward 0`, `forward 1` and so on: a graph break or a recompilation adds graphs."""
+        return Timeline((name, Drawing(source, options)) for name, source in self._steps)
+
+    def view(self, **options: Unpack[Options]) -> Viewer:
+        """Opens that timeline in the viewer."""
+        return self.timeline(**options).view()
+
+    def clear(self) -> None:
+        """Forgets the graphs so far. PyTorch still has them compiled, until `torch.compiler.reset()`."""
+        self._steps.clear()
+        self._graphs = 0
+
+
+recorder = CompileRecorder()
+"""The one that `torch.compile(model, backend="opweave")` uses."""

@@ -446,6 +446,24 @@ TEST_F(WorkspaceTest, HidesAndFocuses) {
   EXPECT_NO_THROW(node("t20"));
 }
 
+TEST_F(WorkspaceTest, ALogIsATimelineThatOpensAtTheChosenGraph) {
+  const std::string log = write_scratch("passes.log", R"(// -----// IR Dump After Parse //----- //
+func.func @f(%a: f32) { %b = math.sin %a : f32 }
+// -----// IR Dump After Lower //----- //
+func.func @f(%a: f32) { %b = math.sin %a : f32 %c = math.cos %b : f32 })");
+  workspace.open(log);
+  settle();
+  EXPECT_THAT(workspace.recipe().timeline, ElementsAre(log + "#1 After Parse", log + "#2 After Lower"));
+  EXPECT_TRUE(workspace.notices.empty());
+  workspace.show_pass(1, true);
+  settle();
+  EXPECT_THAT(names(explorer().search().results), ElementsAre("%c"));
+  workspace.open(log + "#lower");
+  settle();
+  EXPECT_EQ(workspace.pass(), 1);
+  EXPECT_EQ(graph().node_count(), 3);
+}
+
 TEST_F(WorkspaceTest, AFolderIsATimelineThatListsChangesAndHoldsTheCamera) {
   std::filesystem::create_directory(scratch_path("passes"));
   write_scratch("passes/2_first.dot", "digraph { a -> b -> c -> d }");

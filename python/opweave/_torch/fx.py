@@ -18,11 +18,23 @@ from opweave._walk import attribute_text, collector_paused
 _VALUE_KEYS = ("val", "example_value", "tensor_meta")
 _LOOPS = ("while_loop", "scan", "associative_scan", "map_impl")
 _FRAME = re.compile(r'File "([^"]*)", line (\d+)')
+_KEY = re.compile(r"(?:\._(?:modules|parameters|buffers))?\['?([^]']*)'?\]")
+
+Weights = Mapping[str, tuple[str, str]]
+"""By placeholder: the weight's full name, and "parameter", "buffer" or "constant"."""
+
+
+def plain_path(source: str) -> str:
+    """`layers.0.weight` for Dynamo's `L['self']._modules['layers'][0]._parameters['weight']`."""
+    if not source.startswith(("L[", "G[")):
+        return source
+    start = re.sub(r"^[LG]\['[^']*'\](\[\d+\])*", "", source)
+    return _KEY.sub(r".\1", start).removeprefix(".")
 
 
 @collector_paused()
-def export_fx(source: Any, title: str) -> _engine.Content:
-    weights = {}
+def export_fx(source: Any, title: str, known_weights: Weights | None = None) -> _engine.Content:
+    weights = dict(known_weights or {})
     if isinstance(source, torch.export.ExportedProgram):
         for spec in source.graph_signature.input_specs:
             if spec.target is not None:
@@ -42,7 +54,7 @@ class _Exporter:
         self._targets: dict[Any, tuple[str, str, list[str]]] = {}
         self._sources: dict[str, str] = {}
 
-    def export(self, graph: Any, weights: Mapping[str, tuple[str, str]]) -> _engine.Content:
+    def export(self, graph: Any, weights: Weights) -> _engine.Content:
         main = self._body(graph)
         self._write_body(self._waiting.pop(), weights)
         while self._waiting:
@@ -55,7 +67,7 @@ class _Exporter:
             self._waiting.append(graph)
         return self._body_of[id(graph)]
 
-    def _write_body(self, graph: Any, weights: Mapping[str, tuple[str, str]]) -> None:
+    def _write_body(self, graph: Any, weights: Weights) -> None:
         writer, body = self._writer, self._body_of[id(graph)]
         values: dict[Any, int] = {}
         subgraphs: dict[Any, Any] = {}
@@ -146,7 +158,7 @@ class _Exporter:
         return self._targets[target]
 
     def _scope(self, node: Any) -> int:
-        stack = node.meta.get("nn_module_stack")
+        stack = node.meta.get("nn_module_stack", node.meta.get("fwd_nn_module_stack"))
         if stack is None:
             return 0
         modules = []
@@ -155,7 +167,7 @@ class _Exporter:
             if path.startswith("_empty_nn_module_stack"):
                 return -1
             call = key.rpartition("@")[2]
-            path = path.partition("@")[0].removeprefix("L['self']").removeprefix(".")
+            path = plain_path(path.partition("@")[0])
             modules.append((path, int(call) if "@" in key and call.isdigit() else 0))
         return self._scopes.of_stack(modules)
 
