@@ -157,7 +157,8 @@ class Parser {
     it.clear();
     const std::size_t layout = shape.find('{');
     const bool is_array = shape.substr(0, layout).find_first_of("(/") == std::string_view::npos;
-    it.record.type = is_array ? builder_.intern(trim(shape.substr(0, layout))) : builder_.intern(plain_shape(shape));
+    it.record.type =
+        is_array ? builder_.intern(trim(shape.substr(0, layout))) : builder_.intern(plain_shape(shape));
     if (layout != std::string_view::npos && is_array)
       it.attrs.push_back({layout_key_, builder_.intern(shape.substr(layout))});
     const std::string_view opcode = in_.expect_word("an opcode", kName);

@@ -13,7 +13,8 @@ namespace {
 using proto::Field;
 using proto::Fields;
 
-// Steps into the field `tag` at the start of `bytes`, as far as the file goes. Nothing if another stands there.
+// Steps into the field `tag` at the start of `bytes`, as far as the file goes. Nothing if another stands
+// there.
 std::optional<std::string_view> take_field(std::string_view& bytes, int tag) {
   constexpr int kMostLengthBits = 35;
   if (bytes.empty() || bytes[0] != (tag << 3 | 2)) return std::nullopt;
@@ -55,7 +56,14 @@ std::uint32_t local_id(std::int64_t id) { return static_cast<std::uint32_t>(id);
 class Reader {
  public:
   Graph read(std::string_view module) && {
-    enum : std::uint8_t { kName = 1, kEntryName = 2, kComputation = 3, kEntryId = 6, kSchedule = 7, kFrames = 17 };
+    enum : std::uint8_t {
+      kName = 1,
+      kEntryName = 2,
+      kComputation = 3,
+      kEntryId = 6,
+      kSchedule = 7,
+      kFrames = 17
+    };
     std::string_view entry_name;
     std::optional<std::int64_t> entry_id;
     for (const Field& field : Fields(module)) {
@@ -74,7 +82,8 @@ class Reader {
       if (entry_id ? id == *entry_id : name == entry_name) entry = body;
     }
     if (entry == kNone)
-      throw proto::Error{module.data() + module.size(), "the entry computation is missing; is the file cut off?"};
+      throw proto::Error{module.data() + module.size(),
+                         "the entry computation is missing; is the file cut off?"};
     return std::move(module_).finish(entry);
   }
 
@@ -109,7 +118,8 @@ class Reader {
   // The text of a compiled module lists the instructions in the order in which they run.
   static void sort_by_schedule(std::vector<std::string_view>& instructions, std::string_view sequence) {
     std::unordered_map<std::uint32_t, std::size_t> turn_of_id;
-    for (const std::int64_t id : integers(sequence, 1)) turn_of_id.try_emplace(local_id(id), turn_of_id.size());
+    for (const std::int64_t id : integers(sequence, 1))
+      turn_of_id.try_emplace(local_id(id), turn_of_id.size());
     if (turn_of_id.size() != instructions.size()) return;
     std::vector<std::string_view> sorted(instructions.size());
     for (const std::string_view instruction : instructions) {
@@ -123,7 +133,8 @@ class Reader {
   [[nodiscard]] OpId op_with_id(std::int64_t id, std::string_view user) const {
     const auto found = op_of_id_.find(local_id(id));
     if (found == op_of_id_.end())
-      throw proto::Error{user.data(), "no instruction has the id " + std::to_string(id) + "; is the file damaged?"};
+      throw proto::Error{user.data(),
+                         "no instruction has the id " + std::to_string(id) + "; is the file damaged?"};
     return found->second;
   }
 
@@ -148,7 +159,8 @@ class Reader {
       if (field.tag == kCalled) field.append_integers(called_ids_, kMaxNodes);
       if (field.tag > kMetadata) fields_.push_back(field);
     }
-    if (opcode.empty()) throw proto::Error{bytes.data(), "an instruction has no opcode; is the file damaged?"};
+    if (opcode.empty())
+      throw proto::Error{bytes.data(), "an instruction has no opcode; is the file damaged?"};
     for (const std::int64_t operand : operand_ids_) it.operands.push_back({{op_with_id(operand, bytes)}});
     add_called(opcode, bytes);
     for (const std::int64_t other : predecessor_ids_)
@@ -180,8 +192,8 @@ class Reader {
     for (std::size_t i = 0; i < called_ids_.size(); ++i) {
       const auto body = body_of_id_.find(called_ids_[i]);
       if (body == body_of_id_.end())
-        throw proto::Error{instruction.data(),
-                           "no computation has the id " + std::to_string(called_ids_[i]) + "; is the file damaged?"};
+        throw proto::Error{instruction.data(), "no computation has the id " + std::to_string(called_ids_[i]) +
+                                                   "; is the file damaged?"};
       const std::string role = i < roles.size() ? std::string(roles[i])
                                                 : (opcode == "conditional" ? "branch" : "called") +
                                                       ("_computations[" + std::to_string(i) + "]");
@@ -209,7 +221,7 @@ class Reader {
   std::vector<std::int64_t> operand_ids_, predecessor_ids_, called_ids_;
   std::unordered_map<std::uint32_t, OpId> op_of_id_;  // Within one computation.
   std::unordered_map<std::int64_t, BodyId> body_of_id_;
-  std::unordered_map<std::int64_t, std::string_view> schedules_;               // By computation.
+  std::unordered_map<std::int64_t, std::string_view> schedules_;                // By computation.
   std::unordered_map<std::string_view, std::pair<StringId, StringId>> shapes_;  // Each with its layout.
   std::unordered_map<std::string_view, Origin> origins_;
   std::vector<std::string> source_of_frame_;

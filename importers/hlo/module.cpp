@@ -49,7 +49,8 @@ void Module::end_computation(Computation& computation) {
   Program::Body& body = program_.bodies[computation.body];
   std::ranges::sort(computation.parameters);
   for (const auto& [number, op] : computation.parameters) body.arguments.push_back(op);
-  if (!body.ops.empty()) body.results.push_back({{computation.root == kNone ? body.ops.back() : computation.root}});
+  if (!body.ops.empty())
+    body.results.push_back({{computation.root == kNone ? body.ops.back() : computation.root}});
 }
 
 void Module::set_passing(Instruction& instruction) {
@@ -60,7 +61,9 @@ void Module::set_passing(Instruction& instruction) {
   if (opcode == "conditional") {
     for (std::int32_t i = 0; i < std::ssize(uses); ++i) {
       const std::string_view role = strings[uses[i].role];
-      uses[i].operand_of_argument = {role == "true_computation" ? 1 : role == "false_computation" ? 2 : i + 1};
+      uses[i].operand_of_argument = {role == "true_computation"    ? 1
+                                     : role == "false_computation" ? 2
+                                                                   : i + 1};
     }
   } else if (opcode == "while") {
     for (BodyUse& use : uses) use = {use.body, use.role, Passing::kByArgument, {0}};

@@ -13,14 +13,16 @@ constexpr CharSet kName = kWord.with("%.-");
 
 // The module's name, if a header stands at `offset`, and no sentence that mentions one.
 std::string_view name_in_header(const Log& log, std::size_t offset) {
-  const std::string_view before = log.text().substr(0, offset).substr(offset - std::min(offset, kWindowBytes));
+  const std::string_view before =
+      log.text().substr(0, offset).substr(offset - std::min(offset, kWindowBytes));
   const std::string_view prefix = trim(before.substr(before.rfind('\n') + 1));
   Scanner in({"", log.text().substr(offset + kHeader.size(), kWindowBytes)}, {});
   in.take(kBlank);
   const std::string_view name = in.take(kName);
   if (prefix.empty()) return name.empty() ? "module" : name;
   in.take(kBlank);
-  const bool is_header = !prefix.starts_with("//") && !kWord(before.back()) && (in.peek() == ',' || in.peek() == '\n');
+  const bool is_header =
+      !prefix.starts_with("//") && !kWord(before.back()) && (in.peek() == ',' || in.peek() == '\n');
   return is_header ? name : std::string_view();
 }
 

@@ -73,9 +73,14 @@ class Parser {
                           column_of_line());
         parse_function();
       }
+      // The printer that gives types gives subgraphs too.
+      const std::string_view end = in_.rest();
+      if (const std::string missing = module_.missing_subgraph();
+          !missing.empty() && module_.has_types() && std::string_view("class ").starts_with(end))
+        in_.fail_expected("the class " + quoted(std::string_view(missing)));
       if (in_.accept("Graph signature:")) read_signature();
       if (in_.accept("def load_args(")) read_example_inputs();
-      return std::move(module_).finish();
+      return python_.finish(std::move(module_), end);
     });
   }
 

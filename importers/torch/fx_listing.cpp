@@ -39,7 +39,7 @@ class ListingParser {
       python_.names_are_nodes = true;
       python_.add_operands(python_.until(results, CharSet("")), module_);
       module_.end_results();
-      return std::move(module_).finish();
+      return python_.finish(std::move(module_), in_.rest());
     });
   }
 
@@ -128,7 +128,7 @@ class TableParser {
       }
       module_.begin_graph();
       while (parse_row()) continue;
-      return std::move(module_).finish();
+      return python_.finish(std::move(module_), in_.rest());
     });
   }
 

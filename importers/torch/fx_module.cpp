@@ -243,6 +243,24 @@ void FxModule::set_comment(std::string_view comment) {
   }
 }
 
+std::string FxModule::missing_subgraph() const {
+  const StringTable& strings = builder_.graph().strings;
+  const StringId subgraph = strings.find("subgraph");
+  std::size_t graph = 0;
+  for (FxNode v = 0; subgraph != kEmptyString && v < size(); ++v) {
+    while (graph + 1 < graphs_.size() && graphs_[graph + 1].first_node <= v) ++graph;
+    const Node& node = nodes_[v];
+    if (node.opcode == Opcode::kAttribute && node.record.op == subgraph &&
+        !graphs_[graph].subgraphs.contains(node.path))
+      return std::string(strings[node.path]);
+  }
+  return {};
+}
+
+bool FxModule::has_types() const {
+  return std::ranges::any_of(annotations_, [](const Annotation& one) { return one.type != kEmptyString; });
+}
+
 FxModule::Node* FxModule::main_placeholder(std::string_view name) {
   FxNode node = find(name);
   if (graphs_.size() > 1) {

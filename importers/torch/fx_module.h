@@ -53,6 +53,10 @@ class FxModule {
   void set_input_type(std::string_view name, std::string_view type);
   void set_weight(std::string_view name, std::string_view path, NodeKind kind, bool is_buffer);
 
+  // The name of a subgraph that a node refers to and that has not been given, or nothing.
+  [[nodiscard]] std::string missing_subgraph() const;
+  [[nodiscard]] bool has_types() const;
+
   Graph finish() &&;
 
  private:

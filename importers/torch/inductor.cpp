@@ -29,6 +29,13 @@ std::string_view first_string(std::string_view text) {
   return text.substr(0, text.find('\''));
 }
 
+// What a node of this kind prints behind its dependencies, if that is sure.
+std::string_view last_part_of(std::string_view kind) {
+  if (kind == "SchedulerNode(ComputedBuffer)") return "loop body";
+  if (kind.starts_with("Extern")) return "kernel";
+  return word_at(kind).ends_with("FusedSchedulerNode") ? "members" : "";
+}
+
 // A loop is named by its most telling step, with the others behind it: `rsqrt (truediv, add)`.
 std::string name_of_loop(std::string_view reduction, std::vector<std::string_view> steps, bool reads,
                          bool gathers) {
@@ -104,14 +111,15 @@ class Parser {
     const std::string_view name = in_.take(kWord);
     if (in_.take('.')) {
       const std::string_view field = in_.take(kField);
+      if (field == "snodes") note_part("members");
       if (field == "snodes" && in_.peek() == '[') begin_member(name);
       if (in_.rest().starts_with(" =")) return in_.advance(2), parse_field(name, field);
     } else if (name.ends_with("_layout") && in_.rest().starts_with(" = ")) {
       return note_layout(name.substr(0, name.rfind('_')), in_.take_line());
     } else if (in_.rest().starts_with(" = ops.")) {
       return note_step(in_.take_line().substr(std::string_view(" = ops.").size()));
-    } else if (name == "return" && details_.missing == "loop body") {
-      details_.missing = {};
+    } else if (name == "return") {
+      note_part("loop body");
     } else if (name.starts_with("set_indirect")) {
       details_.gathers = true;
     }
@@ -119,6 +127,10 @@ class Parser {
     in_.take_line();
     if (is_header && !scheduler_node_of(in_.since(start)).empty())
       begin_node(name, trim(after(in_.since(start), ":")));
+  }
+
+  void note_part(std::string_view part) {
+    if (details_.missing == part) details_.missing = {};
   }
 
   void begin_node(std::string_view name, std::string_view kind) {
@@ -166,9 +178,10 @@ class Parser {
         check_edge_count(std::ssize(reads_) + 1);
         reads_.push_back({first_string(read), read.starts_with("WeakDep"), field[0] == 'm'});
       });
-      if (field[0] == 'm') details_.missing = nodes_.back().kind.starts_with("Sched") ? "loop body" : "";
+      if (field[0] == 'm') details_.missing = last_part_of(nodes_.back().kind);
     } else if (is_own && field == "node.kernel") {
       details_.kernel = trim(in_.take_line());
+      if (!details_.kernel.empty()) note_part("kernel");
     } else if (field == "group.device" || field == "group.iteration" || field == "mutations") {
       if (const std::string_view value = trim(in_.take_line()); details_.attrs.size() < kMostDetails)
         details_.attrs.push_back(builder_.attr(field.substr(field.find('.') + 1), value));
@@ -234,7 +247,7 @@ class Parser {
     Node& node = nodes_.back();
     const std::string_view content = word_at(after(node.kind, "("));
     const bool is_loop = content == "ComputedBuffer";
-    if (!details_.missing.empty() && (is_loop || details_.missing != "loop body"))
+    if (!details_.missing.empty())
       python_.fail(node.name, quoted(node.name) + " lacks its " + std::string(details_.missing) +
                                   "; is the file cut off?");
     if (next_parent_ != kNone && in_.at_end()) in_.fail_expected("a member of the fused kernel");

@@ -120,6 +120,13 @@ bool PythonText::add_operands(std::string_view value, FxModule& module) {
   return has_nodes;
 }
 
+Graph PythonText::finish(FxModule&& module, std::string_view end) {
+  if (const std::string name = module.missing_subgraph(); !name.empty())
+    warn(end, "the text names the subgraph " + quoted(std::string_view(name)) +
+                  " but lacks its nodes; print_readable() shows them");
+  return std::move(module).finish();
+}
+
 void PythonText::note_unknown(std::string_view name) {
   if (is_constant(name)) return;
   if (names_are_nodes) fail_undefined(name);

@@ -41,6 +41,9 @@ class PythonText {
     if (!add_operands(value, module)) module.add_argument(position, keyword, value);
   }
 
+  // Warns at `end` if the text has left out a subgraph.
+  Graph finish(FxModule&& module, std::string_view end);
+
   // Past space and comments.
   static std::string_view skip_space(std::string_view code);
 

@@ -19,12 +19,15 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::StartsWith;
 
-inline std::string sample(const std::string& name) { return read_file(source_path("tests/importers/samples/" + name)); }
+inline std::string sample(const std::string& name) {
+  return read_file(source_path("tests/importers/samples/" + name));
+}
 
 // "op type"
 inline std::string describe(const Graph& graph, std::string_view name) {
   const NodeId v = node_named(graph, name);
-  return std::string(trim(std::string(graph.strings[graph.op[v]]).append(" ").append(graph.strings[graph.type[v]])));
+  return std::string(
+      trim(std::string(graph.strings[graph.op[v]]).append(" ").append(graph.strings[graph.type[v]])));
 }
 
 inline std::vector<std::string> warnings_of(std::string_view content) {

@@ -12,8 +12,8 @@ TEST(Fx, CodeGivesEachNodeWithItsOperandsAndType) {
   const Graph graph = parse(sample("readable.fx.txt"));
   EXPECT_THAT(edges_of(graph),
               ElementsAre("l_x_>linear", "fc.weight>linear", "linear>y", "y>y_1", "l_x_>y_1", "y_1>setitem",
-                          "s0>setitem", "y_1>max_1", "max_1.1>where", "where>gt", "y_1>gelu", "y_1>neg", "gt>cond",
-                          "gelu>cond", "neg>cond", "cond>out", "out>out"));
+                          "s0>setitem", "y_1>max_1", "max_1.1>where", "where>gt", "y_1>gelu", "y_1>neg",
+                          "gt>cond", "gelu>cond", "neg>cond", "cond>out", "out>out"));
   EXPECT_EQ(describe(graph, "fc.weight"), "parameter f32[8,8]");
   EXPECT_EQ(describe(graph, "y_1"), "iadd f32[s0,8]");
   EXPECT_EQ(describe(graph, "max_1"), "aten.max.dim (?, i64[s0])");
@@ -30,8 +30,9 @@ TEST(Fx, CodeGivesEachNodeWithItsOperandsAndType) {
 
 TEST(Fx, TheListingAndTheTableGiveTheirNodes) {
   const Graph listing = parse(sample("listing.fx.txt"));
-  EXPECT_THAT(edges_of(listing), ElementsAre("x>seq_0", "x>size", "seq_0>getitem", "size>getitem", "getitem>einsum",
-                                             "head.scale>einsum", "einsum>cat", "einsum>cat", "cat>cat"));
+  EXPECT_THAT(edges_of(listing),
+              ElementsAre("x>seq_0", "x>size", "seq_0>getitem", "size>getitem", "getitem>einsum",
+                          "head.scale>einsum", "einsum>cat", "einsum>cat", "cat>cat"));
   EXPECT_EQ(attr_of(listing, "einsum", "equation"), "ij,j->i");
   EXPECT_EQ(attr_of(listing, "cat", "dim"), "-1");
   const Graph table = parse(sample("table.fx.txt"));
@@ -91,8 +92,9 @@ Range constraints: {})"));
 }
 
 TEST(Fx, CodeThatFxDoesNotPrintIsRefusedAndAMissingLineIsNoticed) {
-  for (const char* line : {"y = F.relu(self.fc(x))", "y = torch.relu(x + p_w)", "y = x.view(2).t()", "y = x + x * x",
-                           "y = x.view(x.size(0))", "if x:", "y = torch.relu(torch.sin(x))", "import os"})
+  for (const char* line :
+       {"y = F.relu(self.fc(x))", "y = torch.relu(x + p_w)", "y = x.view(2).t()", "y = x + x * x",
+        "y = x.view(x.size(0))", "if x:", "y = torch.relu(torch.sin(x))", "import os"})
     EXPECT_THAT(error_of(module_with(line + std::string("\n    return x"))), StartsWith("in:3:")) << line;
   EXPECT_THAT(error_of(module_with("x = x.relu()\n    return x")), HasSubstr("defined twice"));
   EXPECT_THAT(error_of(module_with("y = torch.sin(gone);  gone = None\n    return y")),
@@ -103,8 +105,8 @@ TEST(Fx, CodeThatFxDoesNotPrintIsRefusedAndAMissingLineIsNoticed) {
 
 TEST(Inductor, NodesTakeTheBuffersTheyReadAndAFusedKernelIsAGroup) {
   const Graph graph = parse(sample("fusion.inductor.txt"));
-  EXPECT_THAT(edges_of(graph),
-              ElementsAre("arg0_1>op0", "arg1_1>op0", "op0>op1", "op1>op2", "arg2_1>op2", "op0>op2", "op2>buf2"));
+  EXPECT_THAT(edges_of(graph), ElementsAre("arg0_1>op0", "arg1_1>op0", "op0>op1", "op1>op2", "arg2_1>op2",
+                                           "op0>op2", "op2>buf2"));
   EXPECT_EQ(graph.attr(graph.edge_attrs[5], "control"), "true");
   EXPECT_EQ(describe(graph, "op0"), "mm bf16[4,8]");
   EXPECT_EQ(describe(graph, "op1"), "sum (mul) f32[4]");
@@ -115,7 +117,8 @@ TEST(Inductor, NodesTakeTheBuffersTheyReadAndAFusedKernelIsAGroup) {
 }
 
 TEST(TorchDumps, AFileCutOffAnywhereIsAnErrorWithAPlace) {
-  for (const std::string name : {"readable.fx.txt", "listing.fx.txt", "table.fx.txt", "fusion.inductor.txt"}) {
+  for (const std::string name :
+       {"readable.fx.txt", "listing.fx.txt", "table.fx.txt", "fusion.inductor.txt"}) {
     const std::string text = sample(name), whole = as_json(parse(text));
     for (std::size_t size = 0; size < text.size(); ++size) {
       const std::string_view part = std::string_view(text).substr(0, size);
@@ -133,11 +136,13 @@ TEST(TorchDumps, ALogHoldsItsGraphsBehindAnyPrefix) {
   const std::string log =
       "Traceback:\n  def forward(self, x):\n    return self.f(x)\n" +
       logged("[rank0]:V0101 09:00:00.1 7 torch/x.py:12] [0/0] [__aot_graphs] ", code) + "a warning\n" +
-      logged("[2024-01-01 10:00:00,@] torch._dynamo: [DEBUG] ", "AFTER FUSION\n" + sample("fusion.inductor.txt")) +
-      sample("fusion.inductor.txt") + sample("fusion.inductor.txt") + "INFO:root:" + sample("listing.fx.txt") +
-      logged("(worker pid=7) ", sample("table.fx.txt")) + sample("readable.fx.txt") + sample("readable.fx.txt");
-  EXPECT_THAT(stages_of(log),
-              ElementsAre("Forward graph 0: 15", "AFTER FUSION: 7", ": 7", ": 7", ": 8", ": 5", ": 15", ": 15"));
+      logged("[2024-01-01 10:00:00,@] torch._dynamo: [DEBUG] ",
+             "AFTER FUSION\n" + sample("fusion.inductor.txt")) +
+      sample("fusion.inductor.txt") + sample("fusion.inductor.txt") +
+      "INFO:root:" + sample("listing.fx.txt") + logged("(worker pid=7) ", sample("table.fx.txt")) +
+      sample("readable.fx.txt") + sample("readable.fx.txt");
+  EXPECT_THAT(stages_of(log), ElementsAre("Forward graph 0: 15", "AFTER FUSION: 7", ": 7", ": 7", ": 8",
+                                          ": 5", ": 15", ": 15"));
   EXPECT_THAT(warnings_of(log), ElementsAre("in: holds 8 graphs; only the first is used"));
   EXPECT_THAT(error_of(logged("I0101 x.py:1] ", module_with("return gone"))), StartsWith("in:3:26: "));
 }
@@ -166,21 +171,25 @@ std::vector<std::string> dumps_among(const std::string& folder, const std::vecto
 TEST(Folders, ACompilersGraphsComeInItsOrderAndItsOtherFilesAreLeftOut) {
   const std::vector<std::string> torch =
       dumps_among("debug", {"run/dynamo/debug.log", "run/m_backward_3.1/fx_graph_runnable.py",
-                            "run/m_forward_1.0/fx_graph_readable.py.zst", "run/m_forward_1.0/fx_graph_runnable.py",
-                            "run/m_forward_1.0/ir_post_fusion.txt", "run/m_forward_1.0/ir_pre_fusion.txt",
-                            "run/m_forward_1.0/output_code.py"});
-  ASSERT_THAT(torch, ElementsAre("run/m_forward_1.0/fx_graph_readable.py.zst", "run/m_forward_1.0/ir_pre_fusion.txt",
-                                 "run/m_forward_1.0/ir_post_fusion.txt", "run/m_backward_3.1/fx_graph_runnable.py"));
+                            "run/m_forward_1.0/fx_graph_readable.py.zst",
+                            "run/m_forward_1.0/fx_graph_runnable.py", "run/m_forward_1.0/ir_post_fusion.txt",
+                            "run/m_forward_1.0/ir_pre_fusion.txt", "run/m_forward_1.0/output_code.py"});
+  ASSERT_THAT(torch,
+              ElementsAre("run/m_forward_1.0/fx_graph_readable.py.zst", "run/m_forward_1.0/ir_pre_fusion.txt",
+                          "run/m_forward_1.0/ir_post_fusion.txt", "run/m_backward_3.1/fx_graph_runnable.py"));
   EXPECT_FALSE(is_next_pass(torch[0], torch[1]));
   EXPECT_TRUE(is_next_pass(torch[1], torch[2]));
   EXPECT_THAT(
-      dumps_among("xla", {"module_0010.g.before_optimizations.hlo.pb", "module_0002.f.cpu_after_optimizations.txt",
-                          "module_0002.f.cpu_after_optimizations-buffer-assignment.txt",
-                          "module_0002.f.before_optimizations.txt", "module_0002.f.before_optimizations.hlo.pb",
-                          "module_0002.f.0003.simplify.after_cse.before_dce.txt", "module_0002.f.ir-no-opt.ll"}),
-      ElementsAre("module_0002.f.before_optimizations.txt", "module_0002.f.0003.simplify.after_cse.before_dce.txt",
+      dumps_among("xla",
+                  {"module_0010.g.before_optimizations.hlo.pb", "module_0002.f.cpu_after_optimizations.txt",
+                   "module_0002.f.cpu_after_optimizations-buffer-assignment.txt",
+                   "module_0002.f.before_optimizations.txt", "module_0002.f.before_optimizations.hlo.pb",
+                   "module_0002.f.0003.simplify.after_cse.before_dce.txt", "module_0002.f.ir-no-opt.ll"}),
+      ElementsAre("module_0002.f.before_optimizations.txt",
+                  "module_0002.f.0003.simplify.after_cse.before_dce.txt",
                   "module_0002.f.cpu_after_optimizations.txt", "module_0010.g.before_optimizations.hlo.pb"));
-  EXPECT_THAT(dumps_among("own", {"10.dot", "2.dot", ".hidden", "old/1.dot"}), ElementsAre("2.dot", "10.dot"));
+  EXPECT_THAT(dumps_among("own", {"10.dot", "2.dot", ".hidden", "old/1.dot"}),
+              ElementsAre("2.dot", "10.dot"));
 }
 
 TEST(TorchDumps, AllFormsOfALlamasForwardGraphAgree) {

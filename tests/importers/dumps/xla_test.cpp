@@ -1,4 +1,5 @@
-// HLO, MLIR and jaxprs as compilers dump them. tests/python/test_dumps.py compares them with what real JAX holds.
+// HLO, MLIR and jaxprs as compilers dump them. tests/python/test_dumps.py compares them with what real JAX
+// holds.
 #include "importers/hlo/hlo_proto.h"
 #include "tests/importers/dumps/dumps.h"
 #include "tests/importers/proto_writer.h"
@@ -9,7 +10,8 @@ namespace {
 TEST(HloText, AnElementOfATupleIsOneNodeHoweverOftenItIsWritten) {
   const std::string start = "ENTRY e {\n t = ((f32[2]{0}, s32[]), f32[4]) parameter(0)\n";
   const Graph graph = parse(start + "a = f32[4] add(%t#1, f32[4] t#1)\n b = s32[] negate(t#0#1) }");
-  EXPECT_THAT(edges_of(graph), ElementsAre("t>t#1", "t#1>a", "t#1>a", "t>t#0", "t#0>t#0#1", "t#0#1>b", "b>b"));
+  EXPECT_THAT(edges_of(graph),
+              ElementsAre("t>t#1", "t#1>a", "t#1>a", "t>t#0", "t#0>t#0#1", "t#0#1>b", "b>b"));
   EXPECT_EQ(describe(graph, "t#0#1"), "get-tuple-element s32[]");
   EXPECT_EQ(attr_of(graph, "t#1", "index"), "1");
   EXPECT_THAT(error_of(start + "a = f32[] negate(t#2) }"), StartsWith("in:3:18: 't#2' is no element"));
@@ -24,33 +26,38 @@ TEST(HloText, InstructionsAndComputationsMayStandWithinAnInstruction) {
       y = add(x, f32[4] broadcast(f32[] constant(1)))
       ROOT z = f32[4] fusion(y), kind=kLoop, calls={ x = f32[4] parameter(0)  n = f32[4] negate(x) }, control-predecessors={x}
     })");
-  EXPECT_THAT(edges_of(graph),
-              ElementsAre("constant.anon>broadcast.anon", "x>y", "broadcast.anon>y", "y>n", "x>z", "n>z", "z>z"));
+  EXPECT_THAT(edges_of(graph), ElementsAre("constant.anon>broadcast.anon", "x>y", "broadcast.anon>y", "y>n",
+                                           "x>z", "n>z", "z>z"));
   EXPECT_EQ(describe(graph, "y"), "add");
 }
 
 TEST(HloText, AHeaderMayBeMissingOrBehindAPrefix) {
-  const std::string callee = "%twice (p: f32[4]) -> f32[4] {\n  p = f32[4] parameter(0)\n  r = f32[4] add(p, p)\n}\n",
-                    body = callee + "ENTRY e {\n  a = f32[4] parameter(0)\n  b = f32[4] call(a), to_apply=twice\n}\n";
-  EXPECT_THAT(stages_of("compiling HloModule m now\n" + body + "INFO:root:HloModule one\n" + body +
-                        logged("I0101 10:00:00.@ dump.cc:5] ", "HloModule two, is_scheduled=true\n\n" + body)),
-              ElementsAre(": 4", "one: 4", "two: 4"));
+  const std::string
+      callee = "%twice (p: f32[4]) -> f32[4] {\n  p = f32[4] parameter(0)\n  r = f32[4] add(p, p)\n}\n",
+      body = callee + "ENTRY e {\n  a = f32[4] parameter(0)\n  b = f32[4] call(a), to_apply=twice\n}\n";
+  EXPECT_THAT(
+      stages_of("compiling HloModule m now\n" + body + "INFO:root:HloModule one\n" + body +
+                logged("I0101 10:00:00.@ dump.cc:5] ", "HloModule two, is_scheduled=true\n\n" + body)),
+      ElementsAre(": 4", "one: 4", "two: 4"));
   EXPECT_THAT(warnings_of(callee + "%other () -> f32[] {\n  c = f32[] constant(1)\n}\n"),
               ElementsAre(HasSubstr("no computation is marked ENTRY")));
 }
 
 std::string instruction(int id, const std::string& name, const std::string& opcode, const std::string& rest) {
-  const std::string shape = number_field(2, 16) + field(3, "\x02\x03") + field(5, field(1, std::string("\1\0", 2)));
+  const std::string shape =
+      number_field(2, 16) + field(3, "\x02\x03") + field(5, field(1, std::string("\1\0", 2)));
   return field(2, field(1, name) + field(2, opcode) + field(3, shape) + number_field(35, id) + rest);
 }
 
 std::string module_proto() {
-  const std::string dot = field(36, "\x01\x01") + field(30, field(1, "\x01") + field(2, std::string(1, '\0')));
+  const std::string dot =
+      field(36, "\x01\x01") + field(30, field(1, "\x01") + field(2, std::string(1, '\0')));
   const std::string callee = field(1, "square") + instruction(1, "p", "parameter", "") +
                              instruction(2, "d", "dot", dot) + number_field(5, 1) + number_field(6, 2);
-  const std::string entry = field(1, "main") + instruction(3, "x", "parameter", "") +
-                            instruction(4, "f", "fusion", field(11, "kLoop") + field(36, "\x03") + field(38, "\x01")) +
-                            number_field(5, 2) + number_field(6, 4);
+  const std::string entry =
+      field(1, "main") + instruction(3, "x", "parameter", "") +
+      instruction(4, "f", "fusion", field(11, "kLoop") + field(36, "\x03") + field(38, "\x01")) +
+      number_field(5, 2) + number_field(6, 4);
   return field(1, "m") + field(2, "main") + field(3, callee) + field(3, entry);
 }
 
@@ -73,13 +80,14 @@ TEST(HloProto, AFileCutOffOrDamagedIsAnErrorWithAPlace) {
   EXPECT_THAT(error_of(module), HasSubstr("no instruction has the id 9"));
 }
 
-const std::string kFunction = "func.func @f(%a: f32) -> f32 {\n  %0 = math.sin %a : f32\n  return %0 : f32\n}\n";
+const std::string kFunction =
+    "func.func @f(%a: f32) -> f32 {\n  %0 = math.sin %a : f32\n  return %0 : f32\n}\n";
 
 TEST(MlirLog, EachDumpIsAGraphOfItsOwn) {
   const std::string module = "module @m {\n" + kFunction + "}\n";
   EXPECT_THAT(stages_of("// -----// IR Dump After CSE (cse) //----- //\n" + kFunction +
-                        "\nwarning: {\n}\n// *** IR Dump Before Inliner ***\n#map = affine_map<() -> ()>\n" + module +
-                        module + "// -----\n// a comment\n" + kFunction + "// -----\n"),
+                        "\nwarning: {\n}\n// *** IR Dump Before Inliner ***\n#map = affine_map<() -> ()>\n" +
+                        module + module + "// -----\n// a comment\n" + kFunction + "// -----\n"),
               ElementsAre("After CSE (cse): 3", "Before Inliner: 3", "m: 3", ": 3"));
   EXPECT_THAT(error_of(kFunction + kFunction), StartsWith("in:5:1: the function 'f' is defined twice"));
 }
@@ -87,7 +95,8 @@ TEST(MlirLog, EachDumpIsAGraphOfItsOwn) {
 TEST(MlirLog, EachModuleKeepsItsOwnLocationsAndFunctions) {
   const auto module = [](const std::string& name) {
     return "#loc1 = loc(\"" + name + "\")\nmodule {\n  func.func @f(%a: f32 loc(#loc1)) {\n" +
-           "    %0 = math.sin %a : f32 loc(#loc2)\n    return\n  }\n} loc(#loc)\n#loc = loc(unknown)\n#loc2 = loc(\"" +
+           "    %0 = math.sin %a : f32 loc(#loc2)\n    return\n  }\n} loc(#loc)\n#loc = loc(unknown)\n#loc2 "
+           "= loc(\"" +
            name + ".py\":1:2)\n";
   };
   const std::string log = module("x") + module("y") + "INFO:root:" + module("z");
@@ -98,8 +107,9 @@ TEST(MlirLog, EachModuleKeepsItsOwnLocationsAndFunctions) {
     EXPECT_THAT(edges_of(graph), ElementsAre(name + ">%0"));
     EXPECT_EQ(attr_of(graph, "%0", "source"), name + ".py:1:2");
   }
-  const Graph nested = parse("module {\nmodule @a {\nfunc.func @main(%x: f32) { %r = call @f(%x) : (f32) -> f32 }\n" +
-                             kFunction + "}\nmodule @b {\nfunc.func @f(%b: f32) { return %b : f32 }\n}\n}");
+  const Graph nested =
+      parse("module {\nmodule @a {\nfunc.func @main(%x: f32) { %r = call @f(%x) : (f32) -> f32 }\n" +
+            kFunction + "}\nmodule @b {\nfunc.func @f(%b: f32) { return %b : f32 }\n}\n}");
   EXPECT_THAT(edges_of(nested), ElementsAre("%x>%0", "%0>%r", "%b>%b"));
 }
 
@@ -111,7 +121,8 @@ TEST(MlirTypes, StandardOpsThatListOtherTypesGetTheirOwn) {
       {"complex.abs %x : complex<f64>", "f64"},
       {"vector.extract %x[0] : f32 from vector<4xf32>", "f32"},
       {"vector.shuffle %x, %x [0] : vector<2xf32>, vector<2xf32>", ""},
-      {"linalg.transpose ins(%x : tensor<3x2xf32>) outs(%t : tensor<2x3xf32>) permutation = [1, 0]", "tensor<2x3xf32>"},
+      {"linalg.transpose ins(%x : tensor<3x2xf32>) outs(%t : tensor<2x3xf32>) permutation = [1, 0]",
+       "tensor<2x3xf32>"},
       {"bufferization.to_tensor %x : memref<4xf32, 1>", "tensor<4xf32>"},
       {"llvm.getelementptr %x[%i] : (!llvm.ptr, i64) -> !llvm.ptr, f32", "!llvm.ptr"},
       {"llvm.extractvalue %x[1, 0] : !llvm.struct<(ptr, array<2 x i64>)>", "i64"},
@@ -120,15 +131,18 @@ TEST(MlirTypes, StandardOpsThatListOtherTypesGetTheirOwn) {
       {"tt.load %x : !tt.ptr<tensor<8xf16>>", "tensor<8xf16>"},
       {"scf.index_switch %i -> i32\n case 2 {\n scf.yield %x : i32\n }", "i32"}};
   for (const auto& [op, type] : cases) {
-    const Graph graph = parse("llvm.func weak_odr fastcc @f(%x: i32, %i: index, %t: tensor<2x3xf32>) {\n %r = " + op + "\n}");
+    const Graph graph =
+        parse("llvm.func weak_odr fastcc @f(%x: i32, %i: index, %t: tensor<2x3xf32>) {\n %r = " + op + "\n}");
     EXPECT_EQ(graph.strings[graph.type[node_named(graph, "%r")]], type) << op;
   }
 }
 
 TEST(MlirTypes, AGuessIsSettledByAUseOrElseWarnedOf) {
   const std::string start = "func.func @f(%a: tensor<4xf32>) {\n  %n = some.size %a : tensor<4xf32>\n";
-  EXPECT_THAT(warnings_of(start + "}"), ElementsAre(StartsWith("in:2:8: the type of this 'some.size' is a guess")));
-  for (const char* use : {"return %n : index }", "some.use %n : (index) -> () }", "%m = arith.addi %n, %n : index }"}) {
+  EXPECT_THAT(warnings_of(start + "}"),
+              ElementsAre(StartsWith("in:2:8: the type of this 'some.size' is a guess")));
+  for (const char* use :
+       {"return %n : index }", "some.use %n : (index) -> () }", "%m = arith.addi %n, %n : index }"}) {
     EXPECT_THAT(warnings_of(start + use), IsEmpty());
     EXPECT_EQ(describe(parse(start + use), "%n"), "some.size index");
   }
@@ -151,7 +165,8 @@ TEST(Mlir, ConstantsAreNumbersResultsHaveNamesAndALoopsBodyTakesWhatItsTestPasse
   EXPECT_EQ(attr_of(graph, "%tenth", "value"), "0.1");
   EXPECT_EQ(attr_of(graph, "%least", "value"), "-inf");
   EXPECT_EQ(attr_of(graph, "%seven", "value"), "7");
-  EXPECT_THAT(edges_of(graph), ElementsAre("%x>%a", "%a>%b", "%b>%c", "%seven>%r", "%b>%r", "%c>%r", "%x>%x", "%r>a.b"));
+  EXPECT_THAT(edges_of(graph),
+              ElementsAre("%x>%a", "%a>%b", "%b>%c", "%seven>%r", "%b>%r", "%c>%r", "%x>%x", "%r>a.b"));
 }
 
 TEST(JaxprForms, ReferencesMessagesAndUnusualNames) {
@@ -170,12 +185,14 @@ TEST(JaxprForms, ReferencesMessagesAndUnusualNames) {
   EXPECT_THAT(edges_of(graph),
               ElementsAre("r>a", "2e-05>a", "i>a", "r>", "s>", "s>", "1>", "a>", "a>q", "q>b", "b>b"));
   EXPECT_EQ(groups_of(graph, node_named(graph, "q")), "my f]");
-  EXPECT_THAT(error_of("{ lambda ; r:Ref{f32[]}. let\n  r[...] <- gone\n in () }"), HasSubstr("'gone' is not defined"));
+  EXPECT_THAT(error_of("{ lambda ; r:Ref{f32[]}. let\n  r[...] <- gone\n in () }"),
+              HasSubstr("'gone' is not defined"));
 }
 
 TEST(JaxprForms, ALogHoldsSeveral) {
   const std::string jaxpr =
-      "let f = { lambda ; p:f32[]. let  in (p,) } in\n{ lambda ; a:f32[]. let\n    b:f32[] = jit[jaxpr=f] a\n  in (b,) }\n";
+      "let f = { lambda ; p:f32[]. let  in (p,) } in\n{ lambda ; a:f32[]. let\n    b:f32[] = jit[jaxpr=f] "
+      "a\n  in (b,) }\n";
   EXPECT_THAT(stages_of(jaxpr + "again: " + jaxpr + logged("[@] ", jaxpr)), ElementsAre(": 3", ": 3", ": 3"));
 }
 
