@@ -70,7 +70,7 @@ class Reader {
       if (field.tag == kName) builder_.graph().title = field.text();
       if (field.tag == kEntryName) entry_name = field.bytes;
       if (field.tag == kEntryId) entry_id = field.integer();
-      if (field.tag == kFrames) source_of_frame_ = sources_of_frames(field.bytes);
+      if (field.tag == kFrames) frames_ = StackFrames(field.bytes);
       if (field.tag == kSchedule)
         for (const Field& entry : Fields(field.bytes))
           schedules_[proto::find(entry.bytes, 1).integer()] = proto::find(entry.bytes, 2).bytes;
@@ -105,10 +105,9 @@ class Reader {
       if (field.tag == kId) id = field.integer();
       if (field.tag == kRoot) root = field.integer();
     }
-    if (const auto schedule = schedules_.find(id); schedule != schedules_.end())
-      sort_by_schedule(instructions, schedule->second);
+    if (const auto schedule = schedules_.extract(id)) sort_by_schedule(instructions, schedule.mapped());
     Module::Computation computation = module_.begin_computation(builder_.intern(name.text()));
-    op_of_id_ = {};
+    op_of_id_ = decltype(op_of_id_)();  // `clear` would visit the buckets of the largest computation so far.
     for (const std::string_view instruction : instructions) read_instruction(computation, instruction);
     computation.root = op_with_id(root, bytes);
     module_.end_computation(computation);
@@ -207,8 +206,7 @@ class Reader {
     if (!is_new) return known->second;
     std::string source = proto::find(metadata, kFile).text();
     if (!source.empty()) source += ":" + std::to_string(proto::find(metadata, kLine).integer());
-    if (const std::uint64_t frame = proto::find(metadata, kFrame).bits; frame - 1 < source_of_frame_.size())
-      source = source_of_frame_[frame - 1];
+    if (source.empty()) source = frames_.source_of(proto::find(metadata, kFrame).bits);
     return known->second = module_.origin_of(proto::find(metadata, kOpName).text(), source);
   }
 
@@ -224,7 +222,7 @@ class Reader {
   std::unordered_map<std::int64_t, std::string_view> schedules_;                // By computation.
   std::unordered_map<std::string_view, std::pair<StringId, StringId>> shapes_;  // Each with its layout.
   std::unordered_map<std::string_view, Origin> origins_;
-  std::vector<std::string> source_of_frame_;
+  StackFrames frames_;
 };
 
 }  // namespace

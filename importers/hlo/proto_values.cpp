@@ -333,21 +333,18 @@ std::string spell_layout(std::string_view shape) {
   return minor_to_major.empty() ? "" : in_braces(minor_to_major);
 }
 
-std::vector<std::string> sources_of_frames(std::string_view index) {
-  enum : std::uint8_t { kFileNames = 1, kLocations = 3, kFrames = 4, kLine = 3 };
-  const std::vector<std::string_view> files = messages(index, kFileNames),
-                                      locations = messages(index, kLocations);
-  // Each refers to the next by its first field, counting from 1.
-  const auto follow = [](std::string_view from, const std::vector<std::string_view>& to) {
-    const std::uint64_t place = proto::find(from, 1).bits - 1;
-    return place < to.size() ? to[place].substr(0, kLongestValue) : std::string_view();
+StackFrames::StackFrames(std::string_view index)
+    : files_(messages(index, 1)), locations_(messages(index, 3)), frames_(messages(index, 4)) {}
+
+// A frame names its location, and that its file, by their first fields. Ids count from 1.
+std::string StackFrames::source_of(std::uint64_t frame_id) const {
+  constexpr std::uint32_t kLine = 3;
+  const auto row = [](const std::vector<std::string_view>& table, std::uint64_t id) {
+    return id - 1 < table.size() ? table[id - 1].substr(0, kLongestValue) : std::string_view();
   };
-  std::vector<std::string> sources;
-  for (const std::string_view frame : messages(index, kFrames)) {
-    const std::string_view location = follow(frame, locations), file = follow(location, files);
-    sources.push_back(file.empty() ? "" : repair_utf8(file) + ":" + number_in(location, kLine));
-  }
-  return sources;
+  const std::string_view location = row(locations_, proto::find(row(frames_, frame_id), 1).bits);
+  const std::string_view file = row(files_, proto::find(location, 1).bits);
+  return file.empty() ? "" : repair_utf8(file) + ":" + number_in(location, kLine);
 }
 
 void add_attributes(std::string_view opcode, std::span<const Field> fields, GraphBuilder& builder,

@@ -20,8 +20,16 @@ std::string spell_shape(std::string_view shape, int depth = 0);
 // `{1,0}`, without tiles. Empty for a scalar or a tuple.
 std::string spell_layout(std::string_view shape);
 
-// "file:line" for each frame of a StackFrameIndexProto.
-std::vector<std::string> sources_of_frames(std::string_view index);
+// A StackFrameIndexProto.
+class StackFrames {
+ public:
+  explicit StackFrames(std::string_view index = {});
+  // "file:line", or empty for an id that is no frame's.
+  [[nodiscard]] std::string source_of(std::uint64_t frame_id) const;
+
+ private:
+  std::vector<std::string_view> files_, locations_, frames_;
+};
 
 // Appends the attributes that tell what an instruction computes, from the fields of its HloInstructionProto.
 void add_attributes(std::string_view opcode, std::span<const proto::Field> fields, GraphBuilder& builder,

@@ -67,7 +67,7 @@ std::vector<Stage> find_stages(Log& log, std::size_t offset) {
     stages.push_back({read_text, offset, log.text().size(), {}});
     header = find_text(log.text(), kHeader, offset);
   }
-  for (; header != kNowhere; header = find_text(log.text(), kHeader, header + 1)) {
+  for (; header != kNowhere; header = find_text(log.text(), kHeader, log.text().find('\n', header))) {
     const std::string name(name_in_header(log, header));
     if (name.empty()) continue;
     if (!stages.empty())

@@ -306,9 +306,7 @@ class Parser {
   StringId parse_reference_access(Equation& equation) {
     if (!starts_reference_access(in_.rest())) in_.fail_expected("'='");
     const std::size_t start = in_.offset();
-    if (const std::size_t arrow = in_.rest().substr(0, in_.rest().find('\n')).find("<- ");
-        !equation.names.empty() && arrow != std::string_view::npos)
-      in_.advance(arrow);
+    if (!equation.names.empty()) in_.advance(find_reference_sign(in_.rest()));
     parse_operands_in_text(equation);
     const std::string_view text = trim(in_.since(start));
     equation.attrs.push_back(builder_.attr("access", text));

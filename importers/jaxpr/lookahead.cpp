@@ -54,10 +54,10 @@ bool starts_binders(std::string_view text) {
   return false;
 }
 
-bool starts_reference_access(std::string_view text) {
+std::size_t find_reference_sign(std::string_view text) {
   const std::string_view line = text.substr(0, text.substr(0, kWindow).find('\n')).substr(0, kWindow);
   const std::size_t sign = std::min(line.find("<- "), line.find("+= "));
-  return sign != std::string_view::npos && line.find('=') >= sign;
+  return line.find('=') >= sign ? sign : std::string_view::npos;
 }
 
 bool takes_views(std::string_view primitive) {

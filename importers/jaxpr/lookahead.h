@@ -18,8 +18,11 @@ bool starts_results(std::string_view text);
 bool starts_parameter(std::string_view text);
 // `a b:f32[2] =` on one line.
 bool starts_binders(std::string_view text);
-// A line such as `a[0] <- b`, which reads or writes a mutable array.
-bool starts_reference_access(std::string_view text);
+// Where the `<-` or `+=` stands in a line such as `a[0] <- b`, which reads or writes a mutable array.
+std::size_t find_reference_sign(std::string_view text);
+inline bool starts_reference_access(std::string_view text) {
+  return find_reference_sign(text) != std::string_view::npos;
+}
 // Pallas prints the operands of this primitive as views of references: `dma_start(p0) a[:2] -> b[...]
 // s[...]`.
 bool takes_views(std::string_view primitive);

@@ -106,7 +106,7 @@ class Parser {
     });
     in_.advance(parameters.size() + 2);
     in_.take_line();
-    declared_.clear();
+    declared_ = decltype(declared_)();
     has_nodes_ = false;
     while (parse_statement(next_statement())) continue;
   }

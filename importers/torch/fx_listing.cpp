@@ -157,7 +157,8 @@ class TableParser {
         std::ranges::any_of(std::span(columns_).subspan(1),
                             [&](std::size_t at) { return row[at - 1] != ' '; }) ||
         !cell(3).starts_with('(') || cell(1).empty() || cell(2).empty())
-      python_.fail(row, "expected a row of the table, down to its 'output'; is the file cut off?");
+      python_.fail(row,
+                   "expected a row that fits the ruler, down to 'output'; is the file cut off or edited?");
     python_.names_are_nodes = true;
     if (cell(0) == "output") return python_.add_operands(cell(3), module_), module_.end_results(), false;
     const std::string_view target = cell(0) == "call_function" ? function_in(cell(2)) : cell(2);

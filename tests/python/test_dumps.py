@@ -51,7 +51,9 @@ def assert_is_graph(drawing, graph, typed):
     place = {node: index for index, node in enumerate(nodes)}
     expected = []
     for index, node in enumerate(nodes):
-        sys.modules["torch"].fx.map_arg((node.args, node.kwargs), lambda v, i=index: expected.append((place[v], i)))
+        sys.modules["torch"].fx.map_arg(
+            (node.args, node.kwargs), lambda v, i=index: expected.append((place[v], i))
+        )
     results = []
     sys.modules["torch"].fx.map_arg(graph.output_node().args, results.append)
     assert edges(drawing) == expected + [(place[v], len(nodes) + i) for i, v in enumerate(results)]
@@ -61,12 +63,16 @@ def assert_is_graph(drawing, graph, typed):
         if typed and not node.type.startswith("("):
             assert node.type == live[name].type
         if node.op.startswith("aten."):
-            named = {key for key, value in node.attrs.items() if not key.startswith("arg") and value != "None"}
+            named = {
+                key for key, value in node.attrs.items() if not key.startswith("arg") and value != "None"
+            }
             assert named - {"code", "scope", "expression"} <= set(live[name].attrs)
 
 
 def test_each_printed_form_of_an_fx_graph_is_that_graph(torch, model):
-    exported = torch.export.export(model, (torch.ones(2, 4, 6),), dynamic_shapes=({0: torch.export.Dim("n")},))
+    exported = torch.export.export(
+        model, (torch.ones(2, 4, 6),), dynamic_shapes=({0: torch.export.Dim("n")},)
+    )
     for module in (torch.fx.symbolic_trace(model), exported.graph_module, exported.module()):
         assert_is_graph(read(module.graph), module.graph, typed=False)
         assert_is_graph(read(module), module.graph, typed=False)
@@ -136,7 +142,10 @@ def test_the_back_end_has_a_name_and_records_each_side_of_a_graph_break(torch):
     torch.compile(broken, backend="opweave")(torch.ones(2))
     timeline = opweave.torch.recorder.timeline()
     assert timeline.names == ("forward 0", "forward 1")
-    assert [node.op for step in timeline for node in ops(step).values()] == ["aten.sin.default", "aten.cos.default"]
+    assert [node.op for step in timeline for node in ops(step).values()] == [
+        "aten.sin.default",
+        "aten.cos.default",
+    ]
 
 
 XLA_PROGRAM = """
@@ -163,12 +172,16 @@ def test_an_xla_dump_opens_and_its_protocol_buffers_give_the_graphs_of_its_texts
         binary, text = opweave.draw(proto), opweave.draw(str(proto).replace(".hlo.pb", ".txt"))
         assert [repeat["count"] for repeat in binary.info["repeats"]].count(5) == 1
         # The text writes some elements of tuples without a name.
-        ours, theirs = ({k: v for k, v in ops(d).items() if v.op != "get-tuple-element"} for d in (binary, text))
+        ours, theirs = (
+            {k: v for k, v in ops(d).items() if v.op != "get-tuple-element"} for d in (binary, text)
+        )
         assert ours.keys() == theirs.keys()
         for name, node in ours.items():
             other = theirs[name]
             assert (node.op, node.type, node.groups) == (other.op, other.type, other.groups)
-            assert [binary.nodes[v].type for v in node.operands] == [text.nodes[v].type for v in other.operands]
+            assert [binary.nodes[v].type for v in node.operands] == [
+                text.nodes[v].type for v in other.operands
+            ]
             for key in {*node.attrs, *other.attrs} - {"backend_config", "frontend_attributes"}:
                 assert node.attrs.get(key) == other.attrs.get(key), (name, key)
 

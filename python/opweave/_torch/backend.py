@@ -41,7 +41,9 @@ def trace_passes(
 
 def _weights(captured: Any, inputs: Sequence[Any], forward: Any) -> Weights:
     """The forward graph takes Dynamo's inputs in order, and the backward graph keeps their names."""
-    given, taken = ([n for n in module.graph.nodes if n.op == "placeholder"] for module in (captured, forward))
+    given, taken = (
+        [n for n in module.graph.nodes if n.op == "placeholder"] for module in (captured, forward)
+    )
     if not len(given) == len(taken) == len(inputs):
         return {}
     weights = {}
