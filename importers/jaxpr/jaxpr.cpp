@@ -211,9 +211,14 @@ class Parser {
     }
     in_.take_until(kEnd);
     if (in_.offset() == start) in_.fail_expected("a variable or a literal");
-    const StringId value = builder_.intern(in_.since(start));
+    const std::string_view text = in_.since(start);
+    return add_literal(text, parse_type());
+  }
+
+  Program::Result add_literal(std::string_view text, StringId type) {
+    const StringId value = builder_.intern(text);
     const AttrListId attrs = builder_.add_attrs({{{value_key_, value}}});
-    return {{program_.add_op(body_, {literal_op_, value, parse_type(), NodeKind::kConstant, attrs})}};
+    return {{program_.add_op(body_, {literal_op_, value, type, NodeKind::kConstant, attrs})}};
   }
 
   // `c:f32[8] = add a b`, alone on its line, is most of a large program. Reads nothing of any other.
@@ -333,21 +338,17 @@ class Parser {
   void parse_operands_in_text(Equation& equation) {
     static constexpr CharSet kEnd("\n;#"), kNumber = kWord.with(".+-");
     std::vector<Operand> indices;
+    bool in_transform = false;  // `a{reshape([2, 8])}`
     for (std::int64_t depth = 0; !in_.at_end() && !kEnd(in_.peek()) && !starts_results(in_.rest());) {
       const char c = in_.peek();
       const std::size_t start = in_.offset();
+      if (c == '{' || c == '}') in_transform = c == '{';
       const bool starts_word = kWord(c) || (c == '-' && kWord(in_.peek(1))) || (c == '(' && depth == 0);
       if (!starts_word) {
         depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
         in_.advance();
       } else if (depth > 0) {
-        const Names::Meaning meaning = names_[builder_.graph().strings.find(in_.take(kWord))];
-        if (in_.offset() == start) in_.advance();
-        // A slice of a known length names its start twice: `i:i+2`.
-        const bool is_end =
-            in_.peek() == '+' && !indices.empty() && indices.back().value.op == meaning.value.op;
-        if (meaning.body == body_ && !is_end && in_.peek() != '(' && in_.peek() != '=')
-          indices.push_back({meaning.value});
+        parse_index(!in_transform, indices);
       } else if (const std::string_view word = in_.take(kNumber); !in_.take('=') && word != "None") {
         in_.seek(start);
         // A device's coordinates are a tuple, and a complex literal has brackets too.
@@ -357,6 +358,22 @@ class Parser {
       }
     }
     equation.operands.insert(equation.operands.end(), indices.begin(), indices.end());
+  }
+
+  // A word within the brackets of a view. A variable is an operand, and so is a number that is a whole index.
+  void parse_index(bool may_be_literal, std::vector<Operand>& indices) {
+    const std::size_t start = in_.offset();
+    const char before = in_.since(start - 1).front();
+    in_.take('-');
+    const std::string_view word = in_.take(kWord);
+    const char after = in_.peek();
+    if (may_be_literal && kDigit(word.front()) && (before == '[' || before == ',') &&
+        (after == ']' || after == ','))
+      return indices.push_back({add_literal(in_.since(start), kEmptyString).value});
+    const Names::Meaning meaning = names_[builder_.graph().strings.find(word)];
+    // A slice of a known length names its start twice: `i:i+2`.
+    const bool is_end = after == '+' && !indices.empty() && indices.back().value.op == meaning.value.op;
+    if (meaning.body == body_ && !is_end && after != '(' && after != '=') indices.push_back({meaning.value});
   }
 
   bool operand_follows(const Equation& equation) {

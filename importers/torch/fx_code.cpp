@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "importers/torch/pieces.h"
 #include "importers/torch/python_text.h"
 #include "importers/torch/spelling.h"
 #include "importers/torch/torch.h"
@@ -11,7 +12,6 @@
 namespace opweave::torch {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr CharSet kDotted = kWord.with(".");
 
 // Empty if `symbol` is no operator.
@@ -39,20 +39,8 @@ std::string_view name_of_operator(std::string_view symbol) {
   return found == kNames.end() ? std::string_view() : found->second;
 }
 
-std::string_view leading(std::string_view text, const CharSet& members) {
-  return text.substr(0, std::ranges::find_if_not(text, members) - text.begin());
-}
-
 bool is_name(std::string_view text) {
   return !text.empty() && kLetter(text[0]) && leading(text, kWord) == text;
-}
-
-// What lies between the first `opening` and the next `closing`, or nothing.
-std::string_view between(std::string_view text, std::string_view opening, char closing) {
-  const std::size_t at = text.find(opening);
-  if (at == kNowhere) return {};
-  text.remove_prefix(at + opening.size());
-  return text.substr(0, text.find(closing));
 }
 
 class Parser {
@@ -343,18 +331,18 @@ class Parser {
   void read_signature() {
     constexpr std::string_view kSpec = "InputSpec(";
     const auto note = [&](std::string_view name, std::string_view kind, std::string_view spec) {
-      const std::string_view path = between(spec, "target='", '\'');
+      const std::string_view path = up_to(after(spec, "target='"), "'");
       if (!path.empty() && (kind == "PARAMETER" || kind == "BUFFER" || kind == "CONSTANT_TENSOR"))
         module_.set_weight(name, path, kind == "CONSTANT_TENSOR" ? NodeKind::kConstant : NodeKind::kParameter,
                            kind == "BUFFER");
     };
     while (in_.next() != '\0' && !in_.rest().starts_with("Range constraints")) {
       std::string_view line = in_.take_line();
-      note(leading(line, kWord), between(line, ": ", ' '), line);
+      note(leading(line, kWord), up_to(after(line, ": "), " "), line);
       for (std::size_t at = 0; (at = line.find(kSpec)) != kNowhere;) {
         line.remove_prefix(at + kSpec.size());
         const std::string_view spec = line.substr(0, line.find(kSpec));
-        note(between(spec, "name='", '\''), between(spec, "InputKind.", ':'), spec);
+        note(up_to(after(spec, "name='"), "'"), up_to(after(spec, "InputKind."), ":"), spec);
       }
     }
     if (in_.at_end()) in_.fail_expected("'Range constraints'");
@@ -370,7 +358,7 @@ class Parser {
       in_.advance(arguments.size() + 2);
       const std::string_view shape =
           trim(arguments.substr(std::min(python_.until(arguments, kComma).size() + 1, arguments.size())));
-      const std::string_view dtype = between(arguments, "dtype=torch.", ',');
+      const std::string_view dtype = up_to(after(arguments, "dtype=torch."), ",");
       in_.take(kBlank);
       if (!shape.starts_with('(') || !in_.take('#')) continue;
       in_.take(kBlank);

@@ -2,14 +2,13 @@
 #include <algorithm>
 #include <array>
 
+#include "importers/torch/pieces.h"
 #include "importers/torch/python_text.h"
 #include "importers/torch/spelling.h"
 #include "importers/torch/torch.h"
 
 namespace opweave::torch {
 namespace {
-
-constexpr std::size_t kNowhere = std::string_view::npos;
 
 // Begins the call, or else adds the whole node. Returns whether arguments are to follow.
 bool begin_node(std::string_view opcode, std::string_view name, std::string_view target,
@@ -93,7 +92,7 @@ class ListingParser {
     bool has_nodes = false, in_slice = false;
     for (std::size_t at = 0; at < item.size();) {
       const std::string_view rest = item.substr(at);
-      const std::string_view word = rest.substr(0, std::ranges::find_if_not(rest, kWord) - rest.begin());
+      const std::string_view word = leading(rest, kWord);
       const bool is_marked = at > 0 && item[at - 1] == '%' && (at == 1 || !kWord(item[at - 2]));
       at += std::max<std::size_t>(word.size(), 1);
       in_slice = rest.starts_with("slice(") || (in_slice && rest[0] != ')');

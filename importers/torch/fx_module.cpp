@@ -6,23 +6,13 @@
 #include "importers/program/module_path.h"
 #include "importers/text/scanner.h"
 #include "importers/text/strings.h"
+#include "importers/torch/pieces.h"
 #include "importers/torch/spelling.h"
 
 namespace opweave::torch {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kLongestValue = 1024;
-
-// What follows the first `mark`, or nothing.
-std::string_view after(std::string_view text, std::string_view mark) {
-  const std::size_t at = text.find(mark);
-  return at == kNowhere ? std::string_view() : text.substr(at + mark.size());
-}
-
-std::string_view up_to(std::string_view text, std::string_view mark) {
-  return text.substr(0, text.find(mark));
-}
 
 // Dynamo names a weight by the way to it: `L_self_modules_fc_parameters_weight_` is `fc.weight`. Empty for
 // any other name.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "importers/program/types.h"
+#include "importers/torch/pieces.h"
 #include "importers/torch/python_text.h"
 #include "importers/torch/spelling.h"
 #include "importers/torch/torch.h"
@@ -12,22 +13,10 @@
 namespace opweave::torch {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
-std::string_view after(std::string_view text, std::string_view mark) {
-  const std::size_t at = text.find(mark);
-  return text.substr(at == kNowhere ? text.size() : at + mark.size());
-}
-
-std::string_view word_at(std::string_view text) {
-  return text.substr(0, std::ranges::find_if_not(text, kWord) - text.begin());
-}
+std::string_view word_at(std::string_view text) { return leading(text, kWord); }
 
 // The first text in single quotes.
-std::string_view first_string(std::string_view text) {
-  text = after(text, "'");
-  return text.substr(0, text.find('\''));
-}
+std::string_view first_string(std::string_view text) { return up_to(after(text, "'"), "'"); }
 
 // What a node of this kind prints behind its dependencies, if that is sure.
 std::string_view last_part_of(std::string_view kind) {

@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "importers/text/scanner.h"
+#include "importers/torch/pieces.h"
 
 namespace opweave::torch {
 namespace {
-
-constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool skip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;

@@ -5,12 +5,12 @@
 
 #include "core/string_table.h"
 #include "importers/text/strings.h"
+#include "importers/torch/pieces.h"
 #include "importers/torch/torch.h"
 
 namespace opweave::torch {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kFunction = "def forward(", kListing = "graph():", kModule = "(torch.nn.Module):";
 
 std::string_view next_line(const Log& log, std::string_view line) {

@@ -82,7 +82,7 @@ TEST(Jaxpr, ReadsOlderPrintersAndMutableArrays) {
               ElementsAre("a>b", "b>c"));
   EXPECT_THAT(
       edges_of(parse("{ lambda ; r:Ref{f32[2]} i:i32[]. let\n  v:f32[] <- r[i]\n  r[0] <- v\n in () }")),
-      ElementsAre("r>v", "i>v", "r>", "v>"));
+      ElementsAre("r>v", "i>v", "r>", "v>", "0>"));
 }
 
 TEST(Jaxpr, NameStacksBecomeGroups) {

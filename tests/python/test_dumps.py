@@ -45,17 +45,22 @@ def model(torch):
     return torch.nn.Sequential(Block(), Block())
 
 
-def assert_is_graph(drawing, graph, typed):
+def operands_in(arguments):
+    from torch.fx import map_arg
+
+    found = []
+    map_arg(arguments, found.append)
+    return found
+
+
+def assert_is_graph(drawing, graph, typed, is_code=True):
     """Placeholders and attributes are compared by position, since weights take their full names."""
     nodes = [node for node in graph.nodes if node.op != "output"]
+    if is_code:
+        nodes.sort(key=lambda node: node.op != "placeholder")
     place = {node: index for index, node in enumerate(nodes)}
-    expected = []
-    for index, node in enumerate(nodes):
-        sys.modules["torch"].fx.map_arg(
-            (node.args, node.kwargs), lambda v, i=index: expected.append((place[v], i))
-        )
-    results = []
-    sys.modules["torch"].fx.map_arg(graph.output_node().args, results.append)
+    results = operands_in(graph.output_node().args)
+    expected = [(place[v], place[user]) for user in nodes for v in operands_in((user.args, user.kwargs))]
     assert edges(drawing) == expected + [(place[v], len(nodes) + i) for i, v in enumerate(results)]
     live = ops(opweave.draw(graph))
     for name, node in ops(drawing).items():
@@ -74,7 +79,7 @@ def test_each_printed_form_of_an_fx_graph_is_that_graph(torch, model):
         model, (torch.ones(2, 4, 6),), dynamic_shapes=({0: torch.export.Dim("n")},)
     )
     for module in (torch.fx.symbolic_trace(model), exported.graph_module, exported.module()):
-        assert_is_graph(read(module.graph), module.graph, typed=False)
+        assert_is_graph(read(module.graph), module.graph, typed=False, is_code=False)
         assert_is_graph(read(module), module.graph, typed=False)
         readable = module.print_readable(False, include_stride=True, include_device=True, colored=True)
         assert_is_graph(read(readable), module.graph, typed=True)
@@ -83,7 +88,7 @@ def test_each_printed_form_of_an_fx_graph_is_that_graph(torch, model):
     assert printed.info["parameters"] == sum(weight.numel() for weight in model.parameters())
     assert ops(printed)["conv1d"].attrs["groups"] == "2"
     stacked = read(exported.graph_module.print_readable(False, additional_meta=["nn_module_stack"]))
-    assert ops(stacked)["sigmoid_1"].groups == ("1",)
+    assert ops(stacked)["sigmoid_1"].group == ("1",)
     torch.export.save(exported, "model.pt2")
     source = ops(opweave.draw("model.pt2"))["conv1d"].attrs["source"]
     assert source == ops(opweave.draw(exported))["conv1d"].attrs["source"]
@@ -126,7 +131,7 @@ def test_the_back_end_records_what_torch_logs_prints(torch, model):
         logged = opweave.draw(f"log.txt#{name}")
         assert Counter(node.op for node in ops(logged).values()) == Counter(n.op for n in ops(live).values())
         assert logged.info["edges"] == live.info["edges"]
-        assert {node.groups[:1] for node in ops(live).values()} >= {("0",), ("1",)}
+        assert {node.group[:1] for node in ops(live).values()} >= {("0",), ("1",)}
     torch.testing.assert_close(result, expected)
     result.sum().backward()
     assert all(weight.grad is not None for weight in model.parameters())
@@ -178,7 +183,7 @@ def test_an_xla_dump_opens_and_its_protocol_buffers_give_the_graphs_of_its_texts
         assert ours.keys() == theirs.keys()
         for name, node in ours.items():
             other = theirs[name]
-            assert (node.op, node.type, node.groups) == (other.op, other.type, other.groups)
+            assert (node.op, node.type, node.group) == (other.op, other.type, other.group)
             assert [binary.nodes[v].type for v in node.operands] == [
                 text.nodes[v].type for v in other.operands
             ]
@@ -213,4 +218,4 @@ def test_jaxprs_with_references_kernels_and_messages_keep_every_equation_and_ope
 
     for printed in (str(jaxpr), jaxpr.pretty_print(source_info=True, name_stack=True, print_effects=True)):
         assert census(read(printed)) == census(opweave.draw(jaxpr))
-        assert any(node.groups == ("pallas_call",) for node in read(printed).nodes)
+        assert any(node.group == ("pallas_call",) for node in read(printed).nodes)
