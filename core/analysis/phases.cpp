@@ -108,13 +108,15 @@ void place_the_rest(const Flow& flow, const Roles& roles, std::vector<Phase>& ph
   }
 }
 
-// A batch norm's running mean and variance come after its scale and bias.
+// A batch norm's running mean and variance come after its scale and bias, unless they are known to come
+// first, as in torch.nn.functional.
 bool is_buffer(const Flow& flow, NodeId v) {
-  const Graph& graph = flow.graph;
-  return graph.attr(graph.node_attrs[v], "buffer") == "true" ||
-         std::ranges::all_of(flow.users(v), [&](NodeId user) {
+  const auto is_declared = [&](NodeId node) {
+    return flow.graph.attr(flow.graph.node_attrs[node], "buffer") == "true";
+  };
+  return is_declared(v) || std::ranges::all_of(flow.users(v), [&](NodeId user) {
            const std::span<const NodeId> operands = flow.operands(user);
-           return flow.verb[user] == Verb::kNorm && operands.size() == 5 &&
+           return flow.verb[user] == Verb::kNorm && operands.size() == 5 && !is_declared(operands[1]) &&
                   (operands[3] == v || operands[4] == v);
          });
 }
