@@ -1,7 +1,6 @@
 """What real PyTorch and JAX print, against their own walk of the same graph."""
 
 import json
-import logging
 import os
 import subprocess
 import sys
@@ -106,22 +105,17 @@ def test_subgraphs_are_groups_that_take_their_operands(torch):
     assert named_edges(read(exported)) == named_edges(opweave.draw(exported))
 
 
-def test_the_back_end_records_what_torch_logs_prints(torch, model):
+def test_the_back_end_records_what_torch_logs_prints(torch, model, capsys):
     x = torch.randn(2, 4, 6)
     expected = model(x)
     recorder = opweave.torch.CompileRecorder()
-    handler = logging.FileHandler("log.txt")
-    handler.setFormatter(torch._logging._internal.TorchLogsFormatter())
     torch._logging.set_logs(graph_code=True, aot_graphs=True)
-    logging.getLogger("torch._functorch").addHandler(handler)
-    logging.getLogger("torch._dynamo").addHandler(handler)
     try:
         result = torch.compile(model, backend=recorder)(x)
     finally:
-        for name in ("torch._functorch", "torch._dynamo"):
-            logging.getLogger(name).removeHandler(handler)
-        torch._logging.set_logs()
-        handler.close()
+        with capsys.disabled():
+            torch._logging.set_logs()
+    Path("log.txt").write_text(capsys.readouterr().err)
     timeline = recorder.timeline()
     assert timeline.names == ("forward 0", "backward 0")
     weights = sum(weight.numel() for weight in model.parameters())
