@@ -19,9 +19,9 @@ namespace opweave {
 namespace {
 
 constexpr std::string_view kKnownFormats =
-    "jaxpr, MLIR, HLO, fx graphs, Inductor's IR, ONNX, .pt2, GraphDef, nnabla, Relay, Relax, DOT, Matrix "
-    "Market, edge lists, and its "
-    "own or Model Explorer's graph JSON";
+    "jaxpr, MLIR, HLO, fx graphs, Inductor's IR, .pt2, ONNX, LiteRT, TensorRT's layers, GraphDef, nnabla, "
+    "Relay, Relax, DOT, GraphML, GML, Matrix Market, edge lists, and its own, NetworkX's or Model Explorer's "
+    "graph JSON";
 
 // How much of a line, and of what follows it, may decide that a graph begins there.
 constexpr std::size_t kWindowBytes = 4096;
@@ -56,8 +56,7 @@ constexpr std::array kLogFormats{hlo::find_stages, mlir::find_stages, torch::fin
   if (text.bytes.find("async_compile = AsyncCompile()") != std::string_view::npos)
     scanner.fail(
         "this is the code that Inductor generated, not a graph; open ir_post_fusion.txt beside it, or log "
-        "with "
-        "TORCH_LOGS=ir_post_fusion");
+        "with TORCH_LOGS=ir_post_fusion");
   scanner.fail("this is not a graph in a known format; opweave reads " + std::string(kKnownFormats));
 }
 
@@ -95,10 +94,9 @@ bool Contents::find_on_line(std::size_t offset) {
   if (kLetter(window.front()) && starts_dot(window, true)) return graphs_ = read_dot(text, options_), true;
   for (const TextFormat& format : kTextFormats)
     if (format.starts(window)) return keep(format.read(text, options_));
-  if (keep(read_text_model(window, text, options_))) return true;
   for (const auto find_stages : kLogFormats)
     if (stages_ = find_stages(log_, offset); !stages_.empty()) return true;
-  return false;
+  return keep(read_text_model(window, text, options_));
 }
 
 bool Contents::keep(std::optional<Graph> graph) {

@@ -154,13 +154,15 @@ std::string spell_literal(std::string_view literal) {
   return integers(proto::find(literal, kShape).bytes, kDimensions).empty() ? text : "{" + text + "}";
 }
 
-// The text prints a list or a number of each of these names, in this order, for the fields with these tags.
+// A field, and the name of the attribute that the text makes of it.
 struct Member {
   std::string_view name;
   std::uint32_t tag;
   bool is_printed_if_empty = true;
 };
 
+constexpr std::array<Member, 4> kFlags{
+    {{"is_stable", 60}, {"indices_are_sorted", 67}, {"unique_indices", 69}, {"largest", 85}}};
 constexpr std::array<Member, 4> kDot{{{"lhs_batch_dims", 3, false},
                                       {"lhs_contracting_dims", 1},
                                       {"rhs_batch_dims", 4, false},
@@ -190,6 +192,8 @@ class AttributeWriter {
     if (opcode == "broadcast" || opcode == "reduce") add("dimensions", "{}");
     std::vector<std::string_view> slices;
     for (const Field& field : fields) {
+      for (const Member& flag : kFlags)
+        if (field.tag == flag.tag && field.bits != 0) add(flag.name, "true");
       switch (field.tag) {
         case 8:
           add("value", spell_literal(field.bytes));

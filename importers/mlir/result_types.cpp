@@ -31,8 +31,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"tt.addptr math.fpowi vector.scan ", "$head"},
     {"tt.split arith.mulsi_extended arith.mului_extended ", "$last", true},
     {"affine.load memref.load memref.generic_atomic_rmw tensor.extract vector.extractelement "
-     "vector.to_elements "
-     "llvm.extractelement tt.unsplat complex.abs complex.angle complex.re complex.im ",
+     "vector.to_elements llvm.extractelement tt.unsplat complex.abs complex.angle complex.re complex.im ",
      "$element"},
     {"arith.cmpf arith.cmpi llvm.fcmp llvm.icmp math.isfinite math.isinf math.isnan math.isnormal ",
      "$predicate"},
@@ -65,10 +64,8 @@ constexpr auto kRows = std::to_array<Row>({
      "gpu.cluster_dim_blocks ",
      "index"},
     {"affine.* arith.* bufferization.* builtin.* chlo.* complex.* func.* linalg.* llvm.* math.* memref.* "
-     "mhlo.* "
-     "scf.* sdy.* stablehlo.* tensor.* torch.* tosa.* tt.* ub.* vector.* flow.tensor.transfer "
-     "flow.tensor.barrier "
-     "flow.tensor.clone flow.tensor.tie_shape ",
+     "mhlo.* scf.* sdy.* stablehlo.* tensor.* torch.* tosa.* tt.* ub.* vector.* flow.tensor.transfer "
+     "flow.tensor.barrier flow.tensor.clone flow.tensor.tie_shape ",
      ""},
 });
 

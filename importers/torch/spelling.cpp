@@ -67,13 +67,13 @@ constexpr auto kSignatures = std::to_array<Signature>({
      "input weight bias running_mean running_var training momentum eps "},
     {"_native_batch_norm_legit_no_training ", "input weight bias running_mean running_var momentum eps "},
     {"pow pow.Tensor_Scalar ", "self exponent ", true},
-    {"add.Tensor add_.Tensor add.Scalar sub.Tensor sub.Scalar rsub.Scalar mul.Tensor mul_.Tensor mul.Scalar "
-     "div.Tensor div.Scalar eq.Scalar ne.Scalar lt.Scalar le.Scalar gt.Scalar ge.Scalar ",
+    {"add.Tensor add_.Tensor add.Scalar sub.Tensor sub.Scalar rsub.Scalar mul.Tensor mul_.Tensor "
+     "mul.Scalar div.Tensor div.Scalar eq.Scalar ne.Scalar lt.Scalar le.Scalar gt.Scalar ge.Scalar ",
      "self other "},
     {"sum.dim_IntList mean.dim amax amin argmax argmin max.dim min.dim any.dim logsumexp ",
      "self dim keepdim "},
-    {"softmax softmax.int log_softmax log_softmax.int _softmax _log_softmax _safe_softmax cumsum unsqueeze "
-     "squeeze.dim squeeze.dims unbind.int sym_size.int var_mean.correction gather index_select ",
+    {"softmax softmax.int log_softmax log_softmax.int _softmax _log_softmax _safe_softmax cumsum "
+     "unsqueeze squeeze.dim squeeze.dims unbind.int sym_size.int var_mean.correction gather index_select ",
      "self dim ", true},
     {"topk ", "self k dim largest sorted "},
     {"cat stack ", "tensors dim ", true},
