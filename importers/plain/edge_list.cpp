@@ -111,7 +111,7 @@ bool has_named_nodes(std::span<const Row> rows, char separator) {
       return false;
     // Such cells show that the rows were split at the wrong places.
     for (const std::string& cell : std::span(row).first(std::min<std::size_t>(row.size(), 2)))
-      if (cell.starts_with('{') ||
+      if (cell.starts_with('{') || std::ranges::count(cell, '(') != std::ranges::count(cell, ')') ||
           (separator == Rows::kBlanks && cell.find_first_of(",;|") != std::string::npos))
         return false;
     sources.insert(row[0]);

@@ -276,8 +276,9 @@ TEST(EdgeList, AGuessIsReported) {
 }
 
 TEST(EdgeList, OtherTextAndDamageAreErrors) {
-  for (const char* text : {"hello world\n", "Epoch 1\nEpoch 2\n", "node,ms\nconv,1.5\nrelu,0.25\n",
-                           "a: b\nb: c\n", "a 1\nb {}\nb 1\na {}\n"})
+  for (const char* text :
+       {"hello world\n", "Epoch 1\nEpoch 2\n", "node,ms\nconv,1.5\nrelu,0.25\n", "a: b\nb: c\n",
+        "(0, 0) (0, 1)\n(0, 0) (1, 0)\n(0, 1) 2\n", "a 1\nb {}\nb 1\na {}\n"})
     EXPECT_THAT(error_of(text), HasSubstr("not a graph in a known format")) << text;
   EXPECT_THAT(error_of("1 2\n2 x\n"), StartsWith("in:2:1: expected a node's number"));
   EXPECT_THAT(error_of("1 2\n2 3\n3"), AllOf(StartsWith("in:3:1: "), HasSubstr("cut off")));
