@@ -9,6 +9,7 @@
 #include "core/types/fixed_sizes.h"
 #include "engine/stored.h"
 #include "engine/timeline.h"
+#include "importers/formats.h"
 #include "importers/input/bytes.h"
 #include "importers/input/decompress.h"
 #include "importers/load.h"

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "engine/stored.h"
+#include "importers/formats.h"
 #include "importers/input/decompress.h"
 #include "importers/log/folder.h"
 #include "importers/text/strings.h"
@@ -22,9 +23,8 @@ std::string step_of(const Contents& contents, std::size_t index) {
 }
 
 bool has_words(std::string_view title, std::string_view words) {
-  return !std::ranges::search(title, words, [](unsigned char a, unsigned char b) {
-            return std::tolower(a) == std::tolower(b);
-          }).empty();
+  const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+  return std::search(title.begin(), title.end(), words.begin(), words.end(), same) != title.end();
 }
 
 std::vector<std::string> paths_in_file(const std::string& file) {
@@ -91,6 +91,10 @@ std::vector<std::string> list_dumps_to_compare(const std::vector<std::string>& p
   if (dumps.size() < 2)
     throw UsageError("diff needs two files, or a folder or a log with two or more graphs");
   return dumps;
+}
+
+std::string step_before(const std::vector<std::string>& timeline, std::size_t step) {
+  return step > 0 && is_next_pass(timeline[step - 1], timeline[step]) ? timeline[step - 1] : "";
 }
 
 std::string step_name(const std::vector<std::string>& timeline, const std::string& path) {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "importers/formats.h"
-
 namespace opweave {
+
+class Contents;
 
 struct DumpPath {
   std::string file;
@@ -32,6 +32,9 @@ std::vector<std::string> list_dumps(const std::vector<std::string>& paths);
 
 // The same, and a lone file with its graphs. Throws UsageError unless that gives two or more.
 std::vector<std::string> list_dumps_to_compare(const std::vector<std::string>& paths);
+
+// The step that `step` is worth comparing with. Empty for the first step of a program.
+std::string step_before(const std::vector<std::string>& timeline, std::size_t step);
 
 // What a timeline calls a step: the file's name, behind that of its folder if the steps lie in several.
 std::string step_name(const std::vector<std::string>& timeline, const std::string& path);

@@ -39,7 +39,7 @@ std::vector<Stage> find_stages(Log& log, std::size_t offset) {
        (at = find_text(log.text(), "{ lambda", log.text().find('\n', at))) != kNowhere;) {
     // A nested body is indented, and one that uses a hoisted body follows that body's `in`.
     const std::string_view line = log.line_at(at);
-    if (line.find_first_not_of(' ') > column || start_on(line) == kNowhere) continue;
+    if ((column == 0 && line.starts_with(' ')) || start_on(line) == kNowhere) continue;
     const std::size_t start = log.offset_of(line) + start_on(line);
     const std::string_view between = log.text().substr(counted, log.offset_of(line) - counted);
     depth += std::ranges::count(between, '{') - std::ranges::count(between, '}');

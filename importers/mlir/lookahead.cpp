@@ -37,6 +37,7 @@ bool starts_region(std::string_view text) {
   Scanner in({"", text, 1}, {});
   const char first = in.next();
   if (first == '%' || first == '^' || first == '/' || first == '#') return true;
+  if (first == '}') return in.since(0).find('\n') != std::string_view::npos;
   if (!starts_op(in.rest())) return false;
   const std::string_view word = in.take(kIdentifier);
   const char after = in.next();

@@ -28,8 +28,8 @@ std::string_view last_part_of(std::string_view kind) {
 // A loop is named by its most telling step, with the others behind it: `rsqrt (truediv, add)`.
 std::string name_of_loop(std::string_view reduction, std::vector<std::string_view> steps, bool reads,
                          bool gathers) {
-  constexpr std::array<std::string_view, 13> kCommon{
-      "add", "sub", "mul", "truediv", "neg", "where", "to_dtype", "eq", "ne", "lt", "le", "gt", "ge"};
+  constexpr std::array<std::string_view, 13> kCommon{"add", "sub", "mul", "truediv", "neg", "where", "cast",
+                                                     "eq",  "ne",  "lt",  "le",      "gt",  "ge"};
   constexpr std::size_t kMostOthers = 3;
   std::string name(reduction.starts_with("welford") ? "var_mean" : reduction);
   if (reduction == "max" || reduction == "min") name.insert(0, "a");
@@ -153,12 +153,18 @@ class Parser {
   }
 
   void parse_field(std::string_view name, std::string_view field) {
+    if (next_parent_ != kNone)
+      python_.fail(name, "expected a member of the fused kernel; is a line missing?");
     const bool is_own = !nodes_.empty() && name == nodes_.back().name;
     if (field == "layout") {
       if (!nodes_.empty()) note_write(name);
       note_layout(name, in_.take_line());
     } else if (field == "users") {
       for_each_entry([&](std::string_view user) { note_user(name, user); });
+    } else if (is_own && field == "snodes") {
+      // Old releases only name a fused kernel's members, so the kernel stands for them.
+      const std::int32_t kernel = named(name).node;
+      for_each_entry([&](std::string_view member) { named(first_string(member)).node = kernel; });
     } else if (is_own && field == "writes") {
       for_each_entry([&](std::string_view write) { note_write(first_string(write)); });
       details_.missing = "dependencies";
@@ -182,7 +188,7 @@ class Parser {
   template <typename Visit>
   void for_each_entry(Visit visit) {
     if (in_.accept("OrderedSet")) in_.expect('(');
-    if (in_.accept("set()") || in_.peek() == ')') return;
+    if (in_.accept("set()") || in_.accept("None") || in_.peek() == ')') return;
     if (in_.next() != '[' && in_.peek() != '{') in_.fail_expected("a list");
     const std::string_view list = python_.inside(in_.rest());
     python_.for_each_item(list, visit);
@@ -222,7 +228,7 @@ class Parser {
   void note_step(std::string_view call) {
     constexpr std::array<std::string_view, 7> kPlumbing{
         "load", "store", "store_reduction", "constant", "index_expr", "check_bounds", "value_expr"};
-    const std::string_view step = word_at(call);
+    const std::string_view step = word_at(call) == "to_dtype" ? "cast" : word_at(call);
     if (step == "reduction") {
       details_.reduction = first_string(call);
     } else if (details_.steps.size() < kMostDetails && std::ranges::count(kPlumbing, step) == 0 &&

@@ -153,8 +153,8 @@ def step(x, w):
     y = jax.lax.conv_general_dilated(x, w, (2, 1), "SAME", rhs_dilation=(1, 2), feature_group_count=2)
     y, _ = jax.lax.scan(lambda c, _: (jnp.tanh(c @ c.swapaxes(2, 3) @ c), None), y, None, length=5)
     return jax.lax.cond(y.sum() > 0, jnp.sin, jnp.cos, jnp.pad(y, 1)[::2, 1:])
-jax.jit(step).lower(jax.ShapeDtypeStruct((2, 4, 8, 8), "float32"), jax.ShapeDtypeStruct((4, 2, 3, 3), "float32")
-).compile()
+inputs = [jax.ShapeDtypeStruct(shape, "float32") for shape in ((2, 4, 8, 8), (4, 2, 3, 3))]
+jax.jit(step).lower(*inputs).compile()
 """
 
 

@@ -7,7 +7,6 @@
 #include "engine/style_files.h"
 #include "engine/timeline.h"
 #include "engine/writers.h"
-#include "importers/log/folder.h"
 
 namespace opweave {
 namespace {
@@ -338,9 +337,7 @@ void Workspace::show_pass(std::size_t pass, bool with_changes) {
   if (pass >= recipe_.timeline.size() || (pass == this->pass() && with_changes == shows_changes_)) return;
   shows_changes_ = with_changes;
   recipe_.input = {recipe_.timeline[pass]};
-  const bool compares =
-      with_changes && pass > 0 && is_next_pass(recipe_.timeline[pass - 1], recipe_.input.path);
-  recipe_.baseline = {compares ? recipe_.timeline[pass - 1] : ""};
+  recipe_.baseline = {with_changes ? step_before(recipe_.timeline, pass) : ""};
   rebuild(Redo::kFile);
 }
 

@@ -116,6 +116,28 @@ TEST(Inductor, NodesTakeTheBuffersTheyReadAndAFusedKernelIsAGroup) {
   EXPECT_EQ(graph.group_count(), 1);
 }
 
+TEST(Inductor, AMemberWithoutItsFirstLineIsAnError) {
+  std::string text = sample("fusion.inductor.txt");
+  const std::size_t header = text.find("op1: ");
+  text.erase(header, text.find('\n', header) - header);
+  EXPECT_THAT(error_of(text), StartsWith("in:19:1: expected a member of the fused kernel"));
+}
+
+TEST(Inductor, AnOldKernelThatOnlyNamesItsMembersIsOneOp) {
+  const Graph graph = parse(R"(buf0: NopKernelSchedulerNode(ConcatKernel)
+buf0.writes = [StarDep(name='buf0')]
+buf0.met_dependencies = []
+buf0.users = [NodeUser(node=SchedulerNode(name='buf1'), can_inplace=False)]
+buf1_buf2: FusedSchedulerNode(NoneType)
+buf1_buf2.writes = [MemoryDep('buf1', c0, {c0: 4}), MemoryDep('buf2', c0, {c0: 4})]
+buf1_buf2.unmet_dependencies = [MemoryDep('buf0', c0, {c0: 4})]
+buf1_buf2.met_dependencies = []
+buf1_buf2.users = None
+buf1_buf2.snodes = ['buf1', 'buf2'])");
+  EXPECT_THAT(edges_of(graph), ElementsAre("buf0>buf1_buf2"));
+  EXPECT_EQ(describe(graph, "buf1_buf2"), "fusion");
+}
+
 TEST(TorchDumps, AFileCutOffAnywhereIsAnErrorWithAPlace) {
   for (const std::string name :
        {"readable.fx.txt", "listing.fx.txt", "table.fx.txt", "fusion.inductor.txt"}) {

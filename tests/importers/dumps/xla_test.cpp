@@ -89,6 +89,7 @@ TEST(MlirLog, EachDumpIsAGraphOfItsOwn) {
                         "\nwarning: {\n}\n// *** IR Dump Before Inliner ***\n#map = affine_map<() -> ()>\n" +
                         module + module + "// -----\n// a comment\n" + kFunction + "// -----\n"),
               ElementsAre("After CSE (cse): 3", "Before Inliner: 3", "m: 3", ": 3"));
+  EXPECT_THAT(stages_of("module {\n}\n" + module), ElementsAre(": 0", "m: 3"));
   EXPECT_THAT(error_of(kFunction + kFunction), StartsWith("in:5:1: the function 'f' is defined twice"));
 }
 
