@@ -32,6 +32,8 @@ std::string without_control_codes(std::string_view text) {
     if (text[at] == '\x1b' && text.substr(at + 1, 1) == "[") {
       at += 2;
       while (at < text.size() && text[at] >= ' ' && text[at] < '@') ++at;
+      // A code ends in an ASCII letter. The first byte of another character stays.
+      if (at < text.size() && (text[at] & 0x80) != 0) clean += text[at];
     } else if (text[at] == '\r') {
       while (text.substr(at + 1, 1) == "\r") ++at;
       if (text.substr(at + 1, 1) != "\n") clean += '\n';
