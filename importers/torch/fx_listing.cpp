@@ -99,6 +99,7 @@ class ListingParser {
       if (word.empty() || !kLetter(word[0]) || !(is_marked || in_slice)) continue;
       const FxNode node = module_.find(word);
       if (node == kNone && is_marked) python_.fail_undefined(word);
+      if (node == kNone && word != "slice") python_.note_unknown(word);
       if (node != kNone) module_.add_operand(node);
       has_nodes = has_nodes || node != kNone;
     }

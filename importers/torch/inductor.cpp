@@ -167,13 +167,14 @@ class Parser {
       for_each_entry([&](std::string_view member) { named(first_string(member)).node = kernel; });
     } else if (is_own && field == "writes") {
       for_each_entry([&](std::string_view write) { note_write(first_string(write)); });
-      details_.missing = "dependencies";
+      details_.missing = "unmet_dependencies";
     } else if (is_own && field.ends_with("met_dependencies")) {
       for_each_entry([&](std::string_view read) {
         check_edge_count(std::ssize(reads_) + 1);
         reads_.push_back({first_string(read), read.starts_with("WeakDep"), field[0] == 'm'});
       });
-      if (field[0] == 'm') details_.missing = last_part_of(nodes_.back().kind);
+      if (details_.missing == field)
+        details_.missing = field[0] == 'u' ? "met_dependencies" : last_part_of(nodes_.back().kind);
     } else if (is_own && field == "node.kernel") {
       details_.kernel = trim(in_.take_line());
       if (!details_.kernel.empty()) note_part("kernel");

@@ -53,13 +53,15 @@ class PythonText {
   // Only the first warning is passed on.
   void warn(std::string_view where, const std::string& problem);
 
+  // `name` is no node. That is right for the words that Python prints for values.
+  void note_unknown(std::string_view name);
+
   // While set, an unknown name is an error. Else it is taken for a constant, with a warning.
   bool names_are_nodes = false;
 
  private:
   // Just past the string that starts at `at`.
   [[nodiscard]] std::size_t end_of_string(std::string_view code, std::size_t at) const;
-  void note_unknown(std::string_view name);
 
   Text text_;
   const LoadOptions& options_;

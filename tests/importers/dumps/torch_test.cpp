@@ -116,16 +116,25 @@ TEST(Inductor, NodesTakeTheBuffersTheyReadAndAFusedKernelIsAGroup) {
   EXPECT_EQ(graph.group_count(), 1);
 }
 
-TEST(Inductor, AMemberWithoutItsFirstLineIsAnError) {
-  std::string text = sample("fusion.inductor.txt");
-  const std::size_t header = text.find("op1: ");
-  text.erase(header, text.find('\n', header) - header);
-  EXPECT_THAT(error_of(text), StartsWith("in:19:1: expected a member of the fused kernel"));
+std::string without_line(const std::string& name, std::string_view start) {
+  std::string text = sample(name);
+  const std::size_t line = text.find(start);
+  return text.erase(line, text.find('\n', line) - line);
+}
+
+TEST(TorchDumps, AMissingLineCostsNoEdgeInSilence) {
+  EXPECT_THAT(error_of(without_line("fusion.inductor.txt", "op1: ")),
+              StartsWith("in:19:1: expected a member of the fused kernel"));
+  EXPECT_THAT(error_of(without_line("fusion.inductor.txt", "op2.unmet_dependencies = [MemoryDep('buf1'")),
+              StartsWith("in:36:1: 'op2' lacks its unmet_dependencies"));
+  EXPECT_THAT(warnings_of(without_line("listing.fx.txt", "%size :")),
+              ElementsAre(HasSubstr("'size' is not defined")));
 }
 
 TEST(Inductor, AnOldKernelThatOnlyNamesItsMembersIsOneOp) {
   const Graph graph = parse(R"(buf0: NopKernelSchedulerNode(ConcatKernel)
 buf0.writes = [StarDep(name='buf0')]
+buf0.unmet_dependencies = []
 buf0.met_dependencies = []
 buf0.users = [NodeUser(node=SchedulerNode(name='buf1'), can_inplace=False)]
 buf1_buf2: FusedSchedulerNode(NoneType)
