@@ -48,6 +48,24 @@ BackwardPass scoped_backward_pass(const Flow& flow, const Roles& roles,
   return pass.first_cotangents.empty() ? BackwardPass{} : pass;
 }
 
+// A joint graph of torch.compile has no loss. It takes its results' cotangents as the inputs `tangents_N`.
+void start_at_given_cotangents(const Flow& flow, BackwardPass& pass) {
+  const Graph& graph = flow.graph;
+  Marks is_after(graph.node_count());
+  std::vector<NodeId> given;
+  bool has_forward_layer = false;
+  for (const NodeId v : flow.order) {
+    const bool is_given =
+        graph.kind[v] == NodeKind::kInput && graph.strings[graph.name[v]].starts_with("tangents_");
+    if (is_given) given.push_back(v);
+    is_after[v] = is_given || any_operand(flow, v, is_after);
+    has_forward_layer |= is_after[v] == 0 && is_linear(flow.verb[v]);
+  }
+  if (given.empty() || !has_forward_layer) return;
+  pass.is_after = std::move(is_after);
+  pass.first_cotangents = std::move(given);
+}
+
 // All that the loss needs. Where the loss is not a result, the layers that lead to the first cotangents stand
 // in for it.
 Marks find_forward(const Flow& flow, const Roles& roles, const BackwardPass& backward) {
@@ -130,6 +148,7 @@ Phases::Phases(const Flow& flow, const Roles& roles)
   const Graph& graph = flow.graph;
   const std::vector<std::optional<Phase>> scopes = phases_of_scopes(graph);
   BackwardPass backward = find_backward_pass(flow, roles);
+  if (graph.format == "fx" && !backward.is_after.empty()) start_at_given_cotangents(flow, backward);
   if (backward.is_after.empty() && std::ranges::count(scopes, std::optional(Phase::kBackward)) > 0)
     backward = scoped_backward_pass(flow, roles, scopes);
   bool is_training = false;

@@ -1,6 +1,8 @@
 // PyTorch's dumps. tests/python/test_dumps.py compares them with what real PyTorch holds.
 #include <filesystem>
 
+#include "core/analysis/analyses.h"
+#include "core/analysis/phases.h"
 #include "importers/log/folder.h"
 #include "importers/torch/spelling.h"
 #include "tests/importers/dumps/dumps.h"
@@ -234,6 +236,16 @@ TEST(TorchDumps, AllFormsOfALlamasForwardGraphAgree) {
               after = load(folder + "model__0_forward_1.0/ir_post_fusion.txt.zst");
   EXPECT_THAT(edges_of(after), ::testing::UnorderedElementsAreArray(edges_of(before)));
   EXPECT_GT(after.group_count(), before.group_count());
+}
+
+TEST(TorchDumps, AJointGraphsBackwardPassBeginsAtItsTangents) {
+  OPWEAVE_SKIP_WITHOUT_SHARED("models/llama2_compile");
+  const Analyses joint(std::move(load_all(shared_path("models/llama2_compile/torch_logs.txt.zst")).at(1)));
+  const auto phase_of = [&](std::string_view name) {
+    return joint.phases().phase[node_named(joint.graph(), name)];
+  };
+  EXPECT_EQ(phase_of("mm_14"), Phase::kForward);
+  EXPECT_EQ(phase_of("mm_16"), Phase::kBackward);
 }
 
 }  // namespace
