@@ -78,6 +78,7 @@ void FxModule::rename(FxNode placeholder, std::string_view name) {
   constexpr std::size_t kAhead = 256;
   Node& node = nodes_[placeholder];
   const bool has_path = node.record.name != node.name;
+  if (node.name != kEmptyString) node_of_name_[node.name] = kNone;
   node.name = builder_.intern(name);
   if (!has_path) node.record.name = node.name;
   if (node.name >= node_of_name_.size()) {

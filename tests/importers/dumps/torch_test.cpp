@@ -98,6 +98,8 @@ TEST(Fx, CodeThatFxDoesNotPrintIsRefusedAndAMissingLineIsNoticed) {
        {"y = F.relu(self.fc(x))", "y = torch.relu(x + p_w)", "y = x.view(2).t()", "y = x + x * x",
         "y = x.view(x.size(0))", "if x:", "y = torch.relu(torch.sin(x))", "import os"})
     EXPECT_THAT(error_of(module_with(line + std::string("\n    return x"))), StartsWith("in:3:")) << line;
+  EXPECT_THAT(error_of(module_with("y = x\n    a, = fx_pytree.tree_flatten_spec(y)\n    return x")),
+              StartsWith("in:5:12: the node 'x' is not defined"));
   EXPECT_THAT(error_of(module_with("x = x.relu()\n    return x")), HasSubstr("defined twice"));
   EXPECT_THAT(error_of(module_with("y = torch.sin(gone);  gone = None\n    return y")),
               StartsWith("in:3:27: the node 'gone' is not defined"));
