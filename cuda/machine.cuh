@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust/execution_policy.h>
-#include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/scan.h>
 #include <thrust/system_error.h>
@@ -17,6 +16,7 @@
 #include "core/layout/portable.h"
 #include "cuda/rows.cuh"
 #include "cuda/runtime.h"
+#include "cuda/short_arrays.cuh"
 
 namespace opweave {
 
@@ -79,8 +79,7 @@ class CudaMachine {
 
   template <class Functor>
   void for_each(int count, const Functor& functor) {
-    with_thrust(
-        [&](auto policy) { thrust::for_each_n(policy, thrust::counting_iterator<int>(0), count, functor); });
+    if (count > 0) launch(run_each<Functor>, (count - 1) / kLoopThreads + 1, kLoopThreads, functor, count);
   }
   template <class Functor>
   void for_each_row(int count, const int* first_entry, const Functor& functor) {
@@ -115,6 +114,12 @@ class CudaMachine {
   }
   template <class Key>
   Key* sort(Key* keys, Key* spare, int count, int bits = 32) {
+    // CUB has a kernel of its own for the shortest.
+    constexpr int kOneTile = 2048;
+    if (count > kOneTile && count <= kLongestShortSort) {
+      launch(sort_short<Key>, 1, kSortThreads, keys, count, bits);
+      return keys;
+    }
     const device::Wait timed;
     cub::DoubleBuffer<Key> buffers(keys, spare);
     std::size_t bytes = 0;
@@ -129,14 +134,18 @@ class CudaMachine {
     with_thrust([&](auto policy) { thrust::exclusive_scan(policy, values, values + count, values); });
   }
   void running_sum(std::int64_t* values, int count) {
-    with_thrust([&](auto policy) { thrust::inclusive_scan(policy, values, values + count, values); });
+    scan(values, count, 0, ::cuda::std::plus<std::int64_t>{});
   }
-  void running_max(std::int64_t* values, int count) {
-    with_thrust(
-        [&](auto policy) { thrust::inclusive_scan(policy, values, values + count, values, Greater{}); });
-  }
+  void running_max(std::int64_t* values, int count) { scan(values, count, INT64_MIN, Greater{}); }
 
  private:
+  template <class Join>
+  void scan(std::int64_t* values, int count, std::int64_t nothing, Join join) {
+    if (count <= kLongestShortScan)
+      return launch(scan_short<Join>, 1, kScanThreads, values, count, nothing, join);
+    with_thrust([&](auto policy) { thrust::inclusive_scan(policy, values, values + count, values, join); });
+  }
+
   // Gives Thrust its temporary memory from the arena, and the same again in its next call.
   struct Allocator {
     using value_type = char;

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
+#include <functional>
 
 #include "core/layout/layered/sections.h"
 
@@ -197,11 +198,19 @@ int choose_turn(const LayoutInput& input, const Depths& depths, Rung rung) {
 void follow_edges(const Depths& depths, std::vector<Section>& section) {
   Array<std::uint8_t> descends =
       tabulate(count_of(section), [&](NodeId v) -> std::uint8_t { return depths.on_spine(v); });
-  for (int i = 0; i < depths.edges(); ++i) {
-    const NodeId from = depths.from[i], to = depths.to[i];
-    section[to] = std::max(section[to], section[from]);
-    descends[to] |= descends[from];
-  }
+  // Most nodes have an operand on the spine, and most graphs need no change of section. All threads find that
+  // out, which leaves few edges for the one that follows them in order.
+  const bool sections_fall = reduce(
+      depths.edges(), false,
+      [&](int i) {
+        if (depths.on_spine(depths.from[i])) shared::set(descends[depths.to[i]]);
+        return section[depths.to[i]] < section[depths.from[i]];
+      },
+      std::bit_or{});
+  for (int i = 0; sections_fall && i < depths.edges(); ++i)
+    section[depths.to[i]] = std::max(section[depths.to[i]], section[depths.from[i]]);
+  for (const int i : select(depths.edges(), [&](int k) { return descends[depths.to[k]] == 0; }))
+    descends[depths.to[i]] |= descends[depths.from[i]];
   const Array<int> loose = select(depths.edges(), [&](int i) { return descends[depths.from[i]] == 0; });
   for (const int i : loose) section[depths.from[i]] = Section::kAfter;
   for (auto i = loose.rbegin(); i != loose.rend(); ++i)
@@ -258,6 +267,7 @@ Array<GroupId> find_minor_bodies(const LayoutInput& input) {
 
 // A forward pass that is mostly one loop has no rungs to lay across, but only the loop's results.
 bool is_forward_pass_rolled(const LayoutInput& input, const Array<GroupId>& body) {
+  if (input.is_body.empty()) return false;
   std::vector<int> forward_in(input.group_parent.size() + 1);
   for (NodeId v = 0; v < count_of(body); ++v) forward_in[body[v] + 1] += input.phase[v] == 0;
   return forward_in.size() > 1 &&
@@ -267,12 +277,15 @@ bool is_forward_pass_rolled(const LayoutInput& input, const Array<GroupId>& body
 std::vector<Section> sections_by_phases(const LayoutInput& input, const Depths& depths, Choice fold,
                                         bool wraps) {
   const Array<GroupId> body = find_minor_bodies(input);
-  const bool has_halves = std::ranges::count(input.phase, 0) > 0 && std::ranges::count(input.phase, 1) > 0;
+  const auto has_phase = [&](int phase) {
+    return holds_for_any(count_of(input.phase), [&](NodeId v) { return input.phase[v] == phase; });
+  };
+  const bool has_halves = has_phase(0) && has_phase(1);
   const bool folds =
       has_halves && (fold == Choice::kOn || (fold == Choice::kAuto && depths.layers >= kFewestLayers &&
                                              !is_forward_pass_rolled(input, body)));
   if (!folds && !wraps) return {};
-  std::vector<Section> section(input.size.size()), of_body(input.group_parent.size() + 1);
+  std::vector<Section> section(input.size.size()), of_body(input.group_parent.size());
   // What the forward pass computes only for the backward pass stays where it was written.
   const NodeId last_saved = greatest_of(count_of(input.tail), [&](EdgeId e) {
     return depths.on_spine(input.tail[e]) && input.phase[input.tail[e]] == 0 &&
@@ -280,16 +293,17 @@ std::vector<Section> sections_by_phases(const LayoutInput& input, const Depths& 
                ? input.tail[e]
                : 0;
   });
-  for (NodeId v = 0; v < count_of(section); ++v) {
+  for_each_index(count_of(section), [&](NodeId v) {
     const bool returns = folds && input.phase[v] == 1 && v > last_saved;
     section[v] = input.phase[v] > 1 ? Section::kAfter : returns ? Section::kReturn : Section::kFirst;
-    of_body[body[v] + 1] = std::max(of_body[body[v] + 1], section[v]);
-  }
+    if (body[v] != kNone) shared::raise(of_body[body[v]], section[v]);
+  });
   // A body stays in one section, as far as its operands allow.
-  for (NodeId v = 0; v < count_of(section); ++v)
-    if (body[v] != kNone) section[v] = of_body[body[v] + 1];
+  for_each_index(count_of(section), [&](NodeId v) {
+    if (body[v] != kNone) section[v] = of_body[body[v]];
+  });
   follow_edges(depths, section);
-  if (std::ranges::count(section, section[0]) == std::ssize(section)) return {};
+  if (!holds_for_any(count_of(section), [&](NodeId v) { return section[v] != section[0]; })) return {};
   return section;
 }
 

@@ -15,10 +15,10 @@ struct Whole {
   const std::vector<Section>& section_of_node;
   const Pieces& pieces;
   std::vector<std::uint8_t> climbs{};      // Per edge, if there are sections.
-  std::vector<int> tag{};                  // Per edge, if any is cut: from 1, or 0.
+  Array<int> tag{};                        // Per edge, if any is cut: from 1, or 0.
   std::vector<std::uint8_t> shares_tag{};  // Per tag: its users share one node.
   Array<EdgeId> edge_of_stage{};
-  Array<int> gate_of_stage{};      // Its piece's own gate, if the edge crosses that border.
+  Array<int> gate_of_stage{};      // Its piece's own gate if the edge crosses that border, or its tag.
   Array<int> local_node{};         // Per node: its number in its piece's graph.
   std::vector<int> local_piece{};  // Per piece: its number in its parent's graph.
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <memory_resource>
 #include <tuple>
 #include <unordered_map>
 
+#include "core/layout/first_equal.h"
 #include "core/layout/layered/piece_copies.h"
 #include "core/layout/layered/sparse_graph.h"
 
@@ -56,21 +56,21 @@ int number_tags(Whole& whole) {
   const Array<EdgeId> cut =
       select(count_of(input.tail), [&](EdgeId e) { return whole.pieces.is_cut[e] != 0; });
 
-  std::vector<int> out(input.size.size()), in(input.size.size());
+  Array<int> out = filled(input.size.size(), 0), in = filled(input.size.size(), 0);
   for (const EdgeId e : cut) ++out[input.tail[e]], ++in[input.head[e]];
-  whole.tag.resize(input.tail.size());
+  const Array<std::array<int, 3>> keys = tabulate(count_of(cut), [&](int i) -> std::array<int, 3> {
+    const NodeId tail = input.tail[cut[i]], head = input.head[cut[i]];
+    if (in[head] > kMostTags && gathers(out[tail], in[head])) return {head, true, kNone};
+    return {tail, out[tail] > kMostTags, out[tail] > kMostTags ? 0 : whole.edge_class(cut[i])};
+  });
+  const Array<int> first = first_equal(keys);
+  whole.tag = filled(input.tail.size(), 0);
   whole.shares_tag.resize(1);
-  std::map<std::tuple<bool, NodeId, int>, int> number;
-  for (const EdgeId e : cut) {
-    const bool is_gathered = in[input.head[e]] > kMostTags && gathers(out[input.tail[e]], in[input.head[e]]);
-    const bool is_shared = is_gathered || out[input.tail[e]] > kMostTags;
-    const auto [known, is_new] = number.try_emplace(
-        {is_gathered, is_gathered ? input.head[e] : input.tail[e], is_shared ? 0 : whole.edge_class(e)},
-        count_of(number) + 1);
-    if (is_new) whole.shares_tag.push_back(is_shared);
-    whole.tag[e] = known->second;
+  for (int i = 0; i < count_of(cut); ++i) {
+    if (first[i] == i) whole.shares_tag.push_back(keys[i][1]);
+    whole.tag[cut[i]] = first[i] == i ? count_of(whole.shares_tag) - 1 : whole.tag[cut[first[i]]];
   }
-  return count_of(number);
+  return count_of(whole.shares_tag) - 1;
 }
 
 // An edge climbs out of the pieces round its tail, and descends into those round its head.
@@ -106,9 +106,18 @@ void list_stages(Whole& whole, PieceGraphs& graphs) {
 }
 
 template <class T>
-void copy_entry(const std::vector<T>& from, int index, std::type_identity_t<T> otherwise,
-                std::vector<T>& to) {
-  if (!from.empty()) to.push_back(index == kNone ? otherwise : from[index]);
+void copy_entry(const std::vector<T>& from, int index, std::type_identity_t<T> otherwise, std::vector<T>& to,
+                int at) {
+  if (!from.empty()) to[at] = index == kNone ? otherwise : from[index];
+}
+
+// A column that grows by much keeps room for the few entries that come one at a time.
+template <class T>
+void grow(std::vector<T>& column, int count, bool is_wanted = true) {
+  if (!is_wanted) return;
+  if (count - count_of(column) < kGrain) return column.resize(count);
+  column.reserve(count + count / 2);
+  resize_on_all_threads(column, count);
 }
 
 // Makes one piece's graph, after those of its children.
@@ -133,33 +142,44 @@ class GraphMaker {
   // `children` are sorted by `last_node`, which is where each stands among the nodes.
   void add_members(std::span<const NodeId> nodes, std::span<const int> children,
                    const std::vector<NodeId>& last_node) {
-    graph_.stand_ins.reserve(nodes.size() + children.size());
-    input_.size.reserve(nodes.size() + children.size());
-    for (std::size_t n = 0, c = 0; n < nodes.size() || c < children.size();) {
-      if (c == children.size() || (n < nodes.size() && nodes[n] < last_node[children[c]])) {
-        const NodeId v = nodes[n++];
-        whole_.local_node[v] =
-            add_node({.number = v}, source_.size[v], value_or(source_.group, v, kNone), whole_.section(v));
-      } else {
-        const int p = children[c++];
-        const Piece& child = whole_.pieces.list[p];
-        whole_.local_piece[p] =
-            add_node({.kind = StandIn::kPiece, .number = p}, {}, child.group, child.section);
+    has_children_ = !children.empty();
+    grow_nodes(count_of(nodes) + count_of(children));
+    const auto last_of = [&](int child) { return last_node[child]; };
+    Chunks{count_of(nodes)}.for_each([&](int /*chunk*/, int first, int end) {
+      auto c =
+          static_cast<int>(std::ranges::upper_bound(children, nodes[first], {}, last_of) - children.begin());
+      for (int n = first; n < end; ++n) {
+        const NodeId v = nodes[n];
+        while (c < count_of(children) && last_of(children[c]) <= v) ++c;
+        set_node(whole_.local_node[v] = n + c, {.number = v}, source_.size[v],
+                 value_or(source_.group, v, kNone), whole_.section(v));
       }
-    }
+    });
+    for_each_index(count_of(children), [&](int c) {
+      const int p = children[c];
+      const Piece& child = whole_.pieces.list[p];
+      whole_.local_piece[p] =
+          c + static_cast<int>(std::ranges::lower_bound(nodes, last_of(p)) - nodes.begin());
+      set_node(whole_.local_piece[p], {.kind = StandIn::kPiece, .number = p}, {}, child.group, child.section);
+    });
+    for (GroupId& g : input_.group) g = local_group(g);
+    renumber(input_.block, kNone);
   }
 
   void add_edges(std::span<const int> stages) {
     add_gates(stages);
-    graph_.passages.reserve(stages.size());
-    input_.tail.reserve(stages.size());
-    input_.head.reserve(stages.size());
-    const Array<int> twin = find_twins(stages);
-    for (int k = 0; k < count_of(stages); ++k)
-      if (value_or(twin, k, kNone) == kNone) add_stage(stages[k]);
-    for_each_index(count_of(twin), [&](int k) {
-      if (twin[k] != kNone) graphs_.stages[stages[k]].edge = graphs_.stages[twin[k]].edge;
+    if (!whole_.tag.empty()) add_tags(stages);
+    const Array<int> first = first_equal(tabulate(count_of(stages), [&](int k) -> std::array<int, 4> {
+      const End from = end_of(stages[k], 0), to = end_of(stages[k], 1);
+      return {may_share(stages[k], from) ? from.node : kNone, from.gate, to.node, to.gate};
+    }));
+    const Array<int> distinct = select(count_of(stages), [&](int k) { return first[k] == k; });
+    grow_edges(count_of(distinct));
+    for_each_index(count_of(distinct), [&](EdgeId local) { set_stage(local, stages[distinct[local]]); });
+    for_each_index(count_of(stages), [&](int k) {
+      if (first[k] != k) graphs_.stages[stages[k]].edge = graphs_.stages[stages[first[k]]].edge;
     });
+    renumber(input_.trunk_class, 0);
     if (!has_children_) return;
     add_junctions();
     add_guides();
@@ -170,12 +190,6 @@ class GraphMaker {
     NodeId node;
     int gate = kNone;
     bool mixes = false;
-  };
-  using Ends = std::array<int, 4>;  // The node and the gate of each.
-  struct HashEnds {
-    std::size_t operator()(const Ends& ends) const noexcept {
-      return scramble(scramble(ends[0], ends[1]) + ends[2], ends[3]);
-    }
   };
 
   [[nodiscard]] const Piece& piece() const { return whole_.pieces.list[piece_]; }
@@ -198,47 +212,90 @@ class GraphMaker {
     return inner;
   }
 
-  NodeId add_node(StandIn stand_in, Size size, GroupId group, Section section) {
-    const NodeId v = stand_in.kind == StandIn::kNode ? stand_in.number : kNone;
-    has_children_ |= stand_in.kind == StandIn::kPiece;
-    graph_.stand_ins.push_back(stand_in);
-    input_.size.push_back(size);
-    if (!source_.group.empty()) input_.group.push_back(local_group(group));
-    copy_entry(source_.outline, v, Outline::kBox, input_.outline);
-    copy_entry(source_.ordering, v, 0, input_.ordering);
-    if (!source_.block.empty() && (piece_ == kWholeGraph || piece().is_body))
-      input_.block.push_back(v == kNone || source_.block[v] == kNone ? kNone
-                                                                     : dense(blocks_, source_.block[v]));
-    // What follows the fold flows down, so within a piece it is like the first half.
-    if (!whole_.section_of_node.empty())
-      graph_.bearings.section.push_back(piece().section == Section::kAfter ? Section::kFirst : section);
-    return count_of(input_.size) - 1;
+  void grow_nodes(int count) {
+    grow(graph_.stand_ins, count);
+    grow(input_.size, count);
+    grow(input_.group, count, !source_.group.empty());
+    grow(input_.outline, count, !source_.outline.empty());
+    grow(input_.ordering, count, !source_.ordering.empty());
+    grow(input_.block, count, !source_.block.empty() && (piece_ == kWholeGraph || piece().is_body));
+    grow(graph_.bearings.section, count, !whole_.section_of_node.empty());
   }
 
-  // Numbers things in the order in which they are met, which equal pieces have in common.
-  static int dense(std::unordered_map<int, int>& numbers, int thing) {
-    return numbers.try_emplace(thing, count_of(numbers)).first->second;
+  // It leaves the source's numbers for the group and the block.
+  void set_node(NodeId local, StandIn stand_in, Size size, GroupId group, Section section) {
+    const NodeId v = stand_in.kind == StandIn::kNode ? stand_in.number : kNone;
+    graph_.stand_ins[local] = stand_in;
+    input_.size[local] = size;
+    if (!input_.group.empty()) input_.group[local] = group;
+    copy_entry(source_.outline, v, Outline::kBox, input_.outline, local);
+    copy_entry(source_.ordering, v, 0, input_.ordering, local);
+    if (!input_.block.empty()) copy_entry(source_.block, v, kNone, input_.block, local);
+    // What follows the fold flows down, so within a piece it is like the first half.
+    if (!whole_.section_of_node.empty())
+      graph_.bearings.section[local] = piece().section == Section::kAfter ? Section::kFirst : section;
+  }
+
+  NodeId add_node(StandIn stand_in, Size size, GroupId group, Section section) {
+    const NodeId local = count_of(input_.size);
+    grow_nodes(local + 1);
+    set_node(local, stand_in, size, source_.group.empty() ? kNone : local_group(group), section);
+    return local;
+  }
+
+  // Numbers things from `nothing` + 1 on, in the order in which they are met, which equal pieces have in
+  // common.
+  static void renumber(std::vector<int>& things, int nothing) {
+    std::unordered_map<int, int> numbers;
+    std::pair<int, int> latest{nothing, nothing};
+    for (int& thing : things) {
+      if (thing == nothing) continue;
+      if (thing != latest.first) latest = *numbers.try_emplace(thing, nothing + 1 + count_of(numbers)).first;
+      thing = latest.second;
+    }
+  }
+
+  void grow_edges(int count) {
+    grow(graph_.owners, count);
+    grow(graph_.passages, count);
+    grow(input_.tail, count);
+    grow(input_.head, count);
+    grow(input_.trunk_class, count, !source_.trunk_class.empty());
+    grow(input_.weight, count, !source_.weight.empty());
+    grow(input_.min_length, count, !source_.min_length.empty());
+    grow(input_.constraint, count, !source_.constraint.empty());
+    grow(input_.label_size, count, !source_.label_size.empty());
+    grow(input_.tail_port, count, !source_.tail_port.empty());
+    grow(input_.head_port, count, !source_.head_port.empty());
+    grow(input_.sequence, count, !source_.ordering.empty());
+    grow(graph_.bearings.climbs, count, !whole_.climbs.empty());
   }
 
   // `own_end` has bit 0 set if the tail is the edge's own, and bit 1 if the head is.
-  EdgeId add_edge(EdgeId e, Passage passage, NodeId tail, NodeId head, bool climbs, unsigned own_ends) {
-    graph_.owners.push_back(e);
-    graph_.passages.push_back(passage);
-    input_.tail.push_back(tail);
-    input_.head.push_back(head);
-    if (!source_.trunk_class.empty())
-      input_.trunk_class.push_back(
-          (own_ends & 1U) == 0 || whole_.edge_class(e) == 0 ? 0 : 1 + dense(classes_, whole_.edge_class(e)));
-    copy_entry(source_.weight, e, 1, input_.weight);
-    copy_entry(source_.min_length, own_ends == 3 ? e : kNone, 1, input_.min_length);
-    copy_entry(source_.constraint, e, 1, input_.constraint);
-    copy_entry(source_.label_size, (own_ends & 2U) != 0 ? e : kNone, {}, input_.label_size);
-    copy_entry(source_.tail_port, (own_ends & 1U) != 0 ? e : kNone, {}, input_.tail_port);
-    copy_entry(source_.head_port, (own_ends & 2U) != 0 ? e : kNone, {}, input_.head_port);
-    if (!source_.ordering.empty())
-      input_.sequence.push_back(e == kNone ? 0 : value_or(source_.sequence, e, e));
-    if (!whole_.climbs.empty()) graph_.bearings.climbs.push_back(climbs);
-    return count_of(input_.tail) - 1;
+  void set_edge(EdgeId local, EdgeId e, Passage passage, NodeId tail, NodeId head, bool climbs,
+                unsigned own_ends) {
+    const EdgeId by_tail = (own_ends & 1U) != 0 ? e : kNone, by_head = (own_ends & 2U) != 0 ? e : kNone;
+    graph_.owners[local] = e;
+    graph_.passages[local] = passage;
+    input_.tail[local] = tail;
+    input_.head[local] = head;
+    copy_entry(source_.trunk_class, by_tail, 0, input_.trunk_class, local);
+    copy_entry(source_.weight, e, 1, input_.weight, local);
+    copy_entry(source_.min_length, own_ends == 3 ? e : kNone, 1, input_.min_length, local);
+    copy_entry(source_.constraint, e, 1, input_.constraint, local);
+    copy_entry(source_.label_size, by_head, {}, input_.label_size, local);
+    copy_entry(source_.tail_port, by_tail, {}, input_.tail_port, local);
+    copy_entry(source_.head_port, by_head, {}, input_.head_port, local);
+    if (!source_.ordering.empty()) input_.sequence[local] = e == kNone ? 0 : value_or(source_.sequence, e, e);
+    if (!whole_.climbs.empty()) graph_.bearings.climbs[local] = climbs;
+  }
+
+  // An edge between stand-ins, of which neither is a node of the input.
+  EdgeId add_edge(EdgeId e, Passage passage, NodeId tail, NodeId head, bool climbs) {
+    const EdgeId local = count_of(input_.tail);
+    grow_edges(local + 1);
+    set_edge(local, e, passage, tail, head, climbs, 0);
+    return local;
   }
 
   // Each value that crosses the border has a gate of its own, unless it is one of many that leave for the
@@ -314,25 +371,54 @@ class GraphMaker {
     }
   }
 
-  End tag_beside(NodeId v, int number, bool outgoing) {
-    // Within a block, a tag beside each user takes less room than lanes from a common one.
-    const bool is_shared =
-        !outgoing && whole_.shares_tag[number] && (piece_ == kWholeGraph || piece().is_body);
-    const auto [known, is_new] = tags_.try_emplace(
-        {number, is_shared ? kNone - static_cast<int>(whole_.section(v)) : v}, count_of(input_.size));
-    if (is_new)
-      add_node({.kind = outgoing ? StandIn::kTagOut : StandIn::kTagIn, .number = number}, kConnectorSize,
-               is_shared ? piece().group : value_or(source_.group, v, kNone), whole_.section(v));
-    return {.node = known->second, .mixes = whole_.shares_tag[number] != 0};
+  // Each stage of a cut edge has one of the edge's nodes at one end, and a tag at the other.
+  void add_tags(std::span<const int> stages) {
+    struct Tag {
+      int number;
+      NodeId beside;
+      bool outgoing, is_shared;
+    };
+    const auto tag_of = [&](int s) {
+      const EdgeId e = whole_.edge_of_stage[s];
+      const bool outgoing = s == graphs_.first_stage[e];
+      // Within a block, a tag beside each user takes less room than lanes from a common one.
+      return Tag{.number = whole_.tag[e],
+                 .beside = outgoing ? source_.tail[e] : source_.head[e],
+                 .outgoing = outgoing,
+                 .is_shared = !outgoing && whole_.shares_tag[whole_.tag[e]] != 0 &&
+                              (piece_ == kWholeGraph || piece().is_body)};
+    };
+    const Array<int> cut = collect<int>(count_of(stages), [&](int k, std::vector<int>& found) {
+      if (whole_.tag[whole_.edge_of_stage[stages[k]]] != 0) found.push_back(stages[k]);
+    });
+    const Array<int> first = first_equal(tabulate(count_of(cut), [&](int i) -> std::array<int, 2> {
+      const Tag tag = tag_of(cut[i]);
+      return {tag.number, tag.is_shared ? kNone - static_cast<int>(whole_.section(tag.beside)) : tag.beside};
+    }));
+    const Array<int> distinct = select(count_of(cut), [&](int i) { return first[i] == i; });
+    const NodeId before = count_of(input_.size);
+    grow_nodes(before + count_of(distinct));
+    for_each_index(count_of(distinct), [&](int k) {
+      const Tag tag = tag_of(cut[distinct[k]]);
+      set_node(whole_.gate_of_stage[cut[distinct[k]]] = before + k,
+               {.kind = tag.outgoing ? StandIn::kTagOut : StandIn::kTagIn, .number = tag.number},
+               kConnectorSize, tag.is_shared ? piece().group : value_or(source_.group, tag.beside, kNone),
+               whole_.section(tag.beside));
+    });
+    for (NodeId local = before; local < count_of(input_.group); ++local)
+      input_.group[local] = local_group(input_.group[local]);
+    for_each_index(count_of(cut), [&](int i) {
+      if (first[i] != i) whole_.gate_of_stage[cut[i]] = whole_.gate_of_stage[cut[first[i]]];
+    });
   }
 
   // Where stage `s` begins (end 0) or ends (end 1).
-  End end_of(int s, int end) {
+  [[nodiscard]] End end_of(int s, int end) const {
     const EdgeId e = whole_.edge_of_stage[s];
-    const NodeId own = end == 0 ? source_.tail[e] : source_.head[e],
-                 other = source_.tail[e] + source_.head[e] - own;
-    if (s == graphs_.first_stage[e + end] - end) return {.node = whole_.local_node[own]};
-    if (const int tag = value_or(whole_.tag, e, 0); tag != 0) return tag_beside(other, tag, end == 1);
+    if (s == graphs_.first_stage[e + end] - end)
+      return {.node = whole_.local_node[end == 0 ? source_.tail[e] : source_.head[e]]};
+    if (const int tag = value_or(whole_.tag, e, 0); tag != 0)
+      return {.node = whole_.gate_of_stage[s], .mixes = whole_.shares_tag[tag] != 0};
     const int next = s + 2 * end - 1, beyond = graphs_.stages[next].piece;
     if (beyond == piece().parent)
       return {.node = whole_.gate_of_stage[s], .mixes = graph_.stand_ins[whole_.gate_of_stage[s]].mixes};
@@ -349,97 +435,63 @@ class GraphMaker {
            (from.mixes && !has_label(source_, e) && !value_or(source_.head_port, e, {}).present);
   }
 
-  // Per stage of a large piece: an earlier one nearby whose edge it shares, or kNone. All threads look for
-  // these, which leaves little for the one that makes the graph.
-  Array<int> find_twins(std::span<const int> stages) {
-    if (stages.size() <= kGrain) return {};
-    Array<int> twin = filled(stages.size(), kNone);
-    Chunks{count_of(stages)}.for_each([&](int /*chunk*/, int first, int end) {
-      std::array<std::pair<Ends, int>, 256> recent;
-      recent.fill({{kNone}, kNone});
-      for (int k = first; k < end; ++k) {
-        const int s = stages[k];
-        // The end of a cut edge may add a tag to the graph.
-        if (value_or(whole_.tag, whole_.edge_of_stage[s], 0) != 0) continue;
-        const End from = end_of(s, 0), to = end_of(s, 1);
-        if (!may_share(s, from)) continue;
-        const Ends ends{from.node, from.gate, to.node, to.gate};
-        auto& known = recent[HashEnds{}(ends) % recent.size()];
-        known.first == ends ? void(twin[k] = known.second) : void(known = {ends, s});
-      }
-    });
-    return twin;
-  }
-
-  void add_stage(int s) {
+  void set_stage(EdgeId local, int s) {
     const EdgeId e = whole_.edge_of_stage[s];
     const End from = end_of(s, 0), to = end_of(s, 1);
     const bool is_first = s == graphs_.first_stage[e], is_last = s + 1 == graphs_.first_stage[e + 1];
-    if (may_share(s, from)) {
-      const auto [known, is_new] =
-          shared_.try_emplace({from.node, from.gate, to.node, to.gate}, count_of(input_.tail));
-      graphs_.stages[s].edge = known->second;
-      if (!is_new) return;
-    }
     const bool is_cut = value_or(whole_.tag, e, 0) != 0;
-    graphs_.stages[s].edge = add_edge(
-        e, {.gate = {from.gate, to.gate}}, from.node, to.node,
+    graphs_.stages[s].edge = local;
+    set_edge(
+        local, e, {.gate = {from.gate, to.gate}}, from.node, to.node,
         is_cut ? whole_.section(is_first ? source_.tail[e] : source_.head[e]) == Section::kReturn : climbs(e),
         is_first | is_last << 1U);
   }
 
+  // Here an *end* is 2 * edge for the edge's tail, and one more for its head.
   void add_junctions() {
-    const int edges = count_of(input_.tail);
-    struct Junction {
-      int users = 0;
-      NodeId node = kNone;
-      EdgeId edge = kNone;
+    const auto node_at = [&](int end) -> NodeId& {
+      return (end % 2 == 0 ? input_.tail : input_.head)[end / 2];
     };
-    // A child's gates have consecutive numbers, so each child gets a stretch of `at_gate`.
-    const auto is_gate = [](const StandIn& stand_in) { return stand_in.kind == StandIn::kGate; };
-    std::vector<Junction> at_gate;
-    std::vector<int> offset(graph_.stand_ins.size());
-    for (NodeId v = 0; v < count_of(offset); ++v) {
-      if (graph_.stand_ins[v].kind != StandIn::kPiece) continue;
-      const std::vector<StandIn>& inner = graphs_.of_piece[graph_.stand_ins[v].number].stand_ins;
-      const auto first = std::ranges::find_if(inner, is_gate);
-      offset[v] = count_of(at_gate) - static_cast<int>(first - inner.begin());
-      at_gate.resize(at_gate.size() + (std::find_if_not(first, inner.end(), is_gate) - first));
-    }
-    const auto end_node = [&](EdgeId e, int end) -> NodeId& {
-      return (end == 0 ? input_.tail : input_.head)[e];
+    const auto gate_at = [&](int end) -> int& { return graph_.passages[end / 2].gate[end % 2]; };
+    const auto child_at = [&](int end) { return graph_.stand_ins[node_at(end)].number; };
+    const auto values_at = [&](int end) {
+      return graphs_.of_piece[child_at(end)].stand_ins[gate_at(end)].number;
     };
-    for (EdgeId e = 0; e < edges; ++e)
-      for (const int end : {0, 1})
-        if (graph_.passages[e].gate[end] != kNone)
-          ++at_gate[offset[end_node(e, end)] + graph_.passages[e].gate[end]].users;
-    for (EdgeId e = 0; e < edges; ++e) {
-      for (const int end : {0, 1}) {
-        const int gate = graph_.passages[e].gate[end];
-        if (gate == kNone) continue;
-        const NodeId child = end_node(e, end);
-        const int p = graph_.stand_ins[child].number, values = graphs_.of_piece[p].stand_ins[gate].number;
-        const bool is_bus = whole_.pieces.list[p].is_body && values > kMostGates;
-        Junction& junction = at_gate[offset[child] + gate];
-        if (!is_bus && junction.users <= kMostPortEdges) continue;
-        if (junction.node == kNone) {
-          const EdgeId owner = graph_.owners[e];
-          const Piece& piece = whole_.pieces.list[p];
-          junction.node =
-              add_node({.kind = is_bus ? StandIn::kBus : StandIn::kJunction, .number = values},
-                       is_bus ? kBusSize : Size{},
-                       piece.group == this->piece().group ? piece.group : source_.group_parent[piece.group],
-                       piece.section == Section::kBoth ? whole_.section(source_.tail[owner]) : piece.section);
-          Passage passage;
-          passage.gate[end] = gate;
-          junction.edge = add_edge(owner, passage, end == 0 ? child : junction.node,
-                                   end == 0 ? junction.node : child, climbs(owner), 0);
-        }
-        end_node(e, end) = junction.node;
-        graph_.passages[e].gate[end] = kNone;
-        graph_.passages[e].via[end] = junction.edge;
-      }
+    const auto is_bus = [&](int end) {
+      return whole_.pieces.list[child_at(end)].is_body && values_at(end) > kMostGates;
+    };
+    const Array<int> ends = select(2 * count_of(input_.tail), [&](int end) { return gate_at(end) != kNone; });
+    const Array<int> first = first_equal(tabulate(count_of(ends), [&](int i) {
+      return std::array{node_at(ends[i]), gate_at(ends[i])};
+    }));
+    Array<int> users = filled(ends.size(), 0);
+    for_each_index(count_of(ends), [&](int i) { shared::add(users[first[i]], 1); });
+    // Per first end at a gate: the edge between its junction and its piece.
+    Array<EdgeId> via = filled(ends.size(), kNone);
+    for (const int i : select(count_of(ends), [&](int k) {
+           return first[k] == k && (users[k] > kMostPortEdges || is_bus(ends[k]));
+         })) {
+      const int end = ends[i];
+      const NodeId child = node_at(end);
+      const EdgeId owner = graph_.owners[end / 2];
+      const Piece& inner = whole_.pieces.list[child_at(end)];
+      const NodeId junction =
+          add_node({.kind = is_bus(end) ? StandIn::kBus : StandIn::kJunction, .number = values_at(end)},
+                   is_bus(end) ? kBusSize : Size{},
+                   inner.group == piece().group ? inner.group : source_.group_parent[inner.group],
+                   inner.section == Section::kBoth ? whole_.section(source_.tail[owner]) : inner.section);
+      Passage passage;
+      passage.gate[end % 2] = gate_at(end);
+      via[i] = add_edge(owner, passage, end % 2 == 0 ? child : junction, end % 2 == 0 ? junction : child,
+                        climbs(owner));
     }
+    for_each_index(count_of(ends), [&](int i) {
+      const EdgeId edge = via[first[i]];
+      if (edge == kNone) return;
+      node_at(ends[i]) = node_at(2 * edge + 1 - ends[i] % 2);
+      gate_at(ends[i]) = kNone;
+      graph_.passages[ends[i] / 2].via[ends[i] % 2] = edge;
+    });
   }
 
   // Equal pieces that follow one another would drift sideways, each by the offset between its gates. So their
@@ -453,15 +505,17 @@ class GraphMaker {
                  : kNone;
     };
     std::vector<EdgeId> guided;
-    for (EdgeId e = 0; e < edges; ++e) {
+    for (const EdgeId e : select(edges, [&](EdgeId k) {
+           return prototype(input_.tail[k]) != kNone &&
+                  prototype(input_.tail[k]) == prototype(input_.head[k]);
+         })) {
       const bool climbs = value_or(graph_.bearings.climbs, e, 0) != 0;
       const NodeId tail = input_.tail[e], head = input_.head[e], upper = climbs ? head : tail,
                    lower = climbs ? tail : head;
-      if (prototype(upper) == kNone || prototype(upper) != prototype(lower)) continue;
       if (below[upper] == kNone && above[lower] == kNone) {
         below[upper] = lower;
         above[lower] = upper;
-        add_edge(kNone, {}, tail, head, climbs, 0);
+        add_edge(kNone, {}, tail, head, climbs);
       }
       if (below[upper] == lower) guided.push_back(e);
     }
@@ -481,10 +535,6 @@ class GraphMaker {
   bool has_children_ = false;
   std::unordered_map<GroupId, GroupId> local_group_;
   std::pair<GroupId, GroupId> last_group_{kNone, kNone};
-  std::unordered_map<int, int> blocks_, classes_;
-  std::map<std::pair<int, NodeId>, NodeId> tags_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<Ends, EdgeId, HashEnds> shared_{&memory_};
 };
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <map>
 #include <tuple>
 
+#include "core/layout/first_equal.h"
+
 namespace opweave::layered {
 namespace {
 
@@ -38,7 +40,7 @@ class PieceFinder {
   Pieces find() && {
     if (!input_.group.empty()) propose_groups();
     if (with_blocks_ && !input_.block.empty()) propose_blocks();
-    cut_edges(false);
+    cut_edges(nullptr);
     if (list_.size() == 1) return std::move(pieces_);
     const Buckets uses(nodes_, count_of(input_.tail),
                        [&](EdgeId e) { return is_cut(e) ? kNone : input_.tail[e]; });
@@ -47,11 +49,11 @@ class PieceFinder {
     locate_groups();
     pair_halves();
     take_in_neighbours(uses, operands);
-    cut_edges(true);
+    cut_edges(&uses);
     const std::size_t proposed = list_.size();
     dissolve(find_unfit_blocks(uses));
     dissolve(find_entangled());
-    if (list_.size() < proposed) cut_edges(true);
+    if (list_.size() < proposed) cut_edges(&uses);
     locate_groups();
     return std::move(pieces_);
   }
@@ -75,27 +77,32 @@ class PieceFinder {
     return count_of(list_) - 1;
   }
 
-  void cut_edges(bool at_hubs) {
+  // Given `uses`, it also cuts the edges by which a value outside the blocks reaches many of them.
+  void cut_edges(const Buckets* uses) {
     if (!wraps_) return;
-    // Per node outside the blocks: how often its users' block changes, which tells about how many blocks use
-    // it.
-    std::vector<int> last_block(at_hubs ? nodes_ : 0), blocks(last_block.size());
-    enum Mark : std::uint8_t { kAfter = 1, kInBlock = 2 };
+    const auto serves_many_blocks = [&](NodeId v) {
+      // How often its users' block changes tells about how many blocks use it.
+      int changes = 0, last = kWholeGraph;
+      for (const EdgeId e : (*uses)[v]) {
+        const int p = of_node_[input_.head[e]];
+        if (is_block(p) && std::exchange(last, p) != p && ++changes > kHubUsers) return true;
+      }
+      return false;
+    };
+    enum Mark : std::uint8_t { kAfter = 1, kInBlock = 2, kHub = 4 };
     const Array<std::uint8_t> marks = tabulate(nodes_, [&](NodeId v) -> std::uint8_t {
-      return (section(v) == Section::kAfter ? kAfter : 0) | (is_block(of_node_[v]) ? kInBlock : 0);
+      const int after = section(v) == Section::kAfter ? kAfter : 0;
+      if (is_block(of_node_[v])) return after | kInBlock;
+      return after | (uses != nullptr && (*uses)[v].size() > kHubUsers && serves_many_blocks(v) ? kHub : 0);
     });
     const NodeId *const tails = input_.tail.data(), *const heads = input_.head.data();
-    const Array<EdgeId> entering = select(
-        at_hubs ? count_of(input_.tail) : 0,
-        [=, mark = marks.data()](EdgeId e) { return (mark[heads[e]] & ~mark[tails[e]] & kInBlock) != 0; });
-    for (const EdgeId e : entering)
-      blocks[tails[e]] += std::exchange(last_block[tails[e]], of_node_[heads[e]]) != of_node_[heads[e]];
     pieces_.is_cut.resize(input_.tail.size());
-    for_each_index(count_of(input_.tail), [=, mark = marks.data(), is_cut = pieces_.is_cut.data()](EdgeId e) {
-      is_cut[e] = (mark[heads[e]] & ~mark[tails[e]] & kAfter) != 0;
-    });
-    for (const EdgeId e : entering) pieces_.is_cut[e] |= blocks[tails[e]] > kHubUsers;
-    if (std::ranges::find(pieces_.is_cut, 1) == pieces_.is_cut.end()) pieces_.is_cut.clear();
+    const int cut = sum_of(
+        count_of(input_.tail), [=, mark = marks.data(), is_cut = pieces_.is_cut.data()](EdgeId e) -> int {
+          const unsigned from = mark[tails[e]], to = mark[heads[e]];
+          return is_cut[e] = (to & ~from & kAfter) != 0 || ((from & kHub) != 0 && (to & kInBlock) != 0);
+        });
+    if (cut == 0) pieces_.is_cut.clear();
   }
 
   // Proposes the large bodies that lie in one section, and the groups that have a sibling of the same size.
@@ -137,7 +144,6 @@ class PieceFinder {
   // The input's blocks, with the nodes of each small group in the block of its last one.
   [[nodiscard]] std::vector<int> blocks_of_whole_groups() const {
     std::vector<int> block = input_.block;
-    if (input_.group.empty()) return block;
     std::vector<int> block_size(std::ranges::max(block) + 2);
     for (const int b : block) ++block_size[b + 1];
     const int largest = *std::max_element(block_size.begin() + 1, block_size.end());
@@ -158,24 +164,40 @@ class PieceFinder {
 
   // Proposes those of the input's blocks that lie in one section, and directly in a body or the whole graph.
   void propose_blocks() {
-    if (std::ranges::max(input_.block) == kNone) return;
-    const std::vector<int> block = blocks_of_whole_groups();
+    const int blocks = greatest_of(nodes_, [&](NodeId v) { return input_.block[v]; }) + 1;
+    if (blocks == 0) return;
+    const std::vector<int> moved = input_.group.empty() ? std::vector<int>{} : blocks_of_whole_groups();
+    const std::vector<int>& block = moved.empty() ? input_.block : moved;
     // In a long recurrence, a small step may be large enough together with its counterpart.
     const int smallest = nodes_ > kManyNodes && !section_.empty() ? kSmallestBlock / 4 : kSmallestBlock;
-    const Buckets members(std::ranges::max(input_.block) + 1, nodes_, [&](NodeId v) { return block[v]; });
-    for (int b = 0; members.first(b) < count_of(members.members()); ++b) {
-      if (count_of(members[b]) < smallest) continue;
-      // A weight or an input may have been counted to a block although it lies elsewhere.
-      const NodeId last = members[b].back();
-      const int outer = of_node_[last];
-      const auto belongs = [&](NodeId v) { return of_node_[v] == outer && section(v) == section(last); };
-      if (is_block(outer) || section(last) == Section::kAfter ||
-          4 * std::ranges::count_if(members[b], belongs) < 3 * count_of(members[b]))
-        continue;
-      const int piece = add(outer, section(last), false);
-      for (const NodeId v : members[b])
-        if (belongs(v) && is_fed_[v]) of_node_[v] = piece;
-    }
+    const Buckets members(blocks, nodes_, [&](NodeId v) { return block[v]; });
+    // A weight or an input may have been counted to a block although it lies elsewhere.
+    const auto belongs_with = [&](NodeId last) {
+      return [this, outer = of_node_[last], half = section(last)](NodeId v) {
+        return of_node_[v] == outer && section(v) == half;
+      };
+    };
+    const int grain = std::max(1, static_cast<int>(std::int64_t{kGrain} * blocks / std::max(nodes_, kGrain)));
+    const Array<int> fit = collect<int>(
+        blocks,
+        [&](int b, std::vector<int>& found) {
+          if (count_of(members[b]) < smallest) return;
+          const NodeId last = members[b].back();
+          if (!is_block(of_node_[last]) && section(last) != Section::kAfter &&
+              4 * std::ranges::count_if(members[b], belongs_with(last)) >= 3 * count_of(members[b]))
+            found.push_back(b);
+        },
+        grain);
+    const int first_piece = count_of(list_);
+    for (const int b : fit) add(of_node_[members[b].back()], section(members[b].back()), false);
+    for_each_index(
+        count_of(fit),
+        [&](int i) {
+          const auto belongs = belongs_with(members[fit[i]].back());
+          for (const NodeId v : members[fit[i]])
+            if (belongs(v) && is_fed_[v]) of_node_[v] = first_piece + i;
+        },
+        grain);
   }
 
   [[nodiscard]] std::vector<std::uint8_t> find_fed() const {
@@ -204,23 +226,25 @@ class PieceFinder {
       while (list_[p].is_body) p = list_[p].parent;
       return p;
     };
-    const Array<EdgeId> rungs = select(count_of(input_.tail), [&](EdgeId e) {
-      return section(input_.tail[e]) == Section::kFirst && section(input_.head[e]) == Section::kReturn;
-    });
-    std::map<std::pair<int, int>, int> between;
-    auto latest = between.end();
-    for (const EdgeId e : rungs) {
-      const int a = block_round(input_.tail[e]), b = block_round(input_.head[e]);
-      if (!is_block(a) || !is_block(b) || list_[a].parent != list_[b].parent) continue;
-      if (latest == between.end() || latest->first != std::pair{a, b})
-        latest = between.try_emplace({a, b}).first;
-      ++latest->second;
-    }
+    // Runs of rungs between the same two blocks, each with its length.
+    const Array<std::array<int, 3>> runs = collect<std::array<int, 3>>(
+        count_of(input_.tail), [&](EdgeId e, std::vector<std::array<int, 3>>& found) {
+          if (section(input_.tail[e]) != Section::kFirst || section(input_.head[e]) != Section::kReturn)
+            return;
+          const int a = block_round(input_.tail[e]), b = block_round(input_.head[e]);
+          if (!is_block(a) || !is_block(b) || list_[a].parent != list_[b].parent) return;
+          if (found.empty() || found.back()[0] != a || found.back()[1] != b) found.push_back({a, b, 0});
+          ++found.back()[2];
+        });
+    const Array<int> first = first_equal(tabulate(count_of(runs), [&](int r) {
+      return std::array{runs[r][0], runs[r][1]};
+    }));
+    std::vector<int> rungs(runs.size());
+    for (int r = 0; r < count_of(runs); ++r) rungs[first[r]] += runs[r][2];
     std::vector<std::pair<int, int>> best(list_.size(), {0, kNone});  // Rungs, and the other block.
-    for (const auto& [ends, count] : between) {
-      best[ends.first] = std::max(best[ends.first], {count, ends.second});
-      best[ends.second] = std::max(best[ends.second], {count, ends.first});
-    }
+    for (int r = 0; r < count_of(runs); ++r)
+      for (const int end : {0, 1})
+        best[runs[r][end]] = std::max(best[runs[r][end]], {rungs[r], runs[r][1 - end]});
     std::vector<int> heir(list_.size());
     for (int p = 0; p < count_of(list_); ++p) {
       const int other = best[p].second;
@@ -236,15 +260,15 @@ class PieceFinder {
     // A *supply* is a source, or an op on a single supply or hub.
     std::vector<std::uint8_t> is_supply(nodes_);
     // Per node: the one block that all its operands but the supplies come from, or else kWholeGraph.
-    std::vector<int> feeder(nodes_, kWholeGraph);
+    Array<int> feeder = filled(nodes_, kWholeGraph);
+    const Array<NodeId> outside = select(nodes_, [&](NodeId v) { return !is_block(of_node_[v]); });
     const auto block_beside = [&](NodeId v, NodeId neighbour) {
       int p = of_node_[neighbour];
       while (p != kNone && list_[p].parent != of_node_[v]) p = list_[p].parent;
       return p != kNone && is_block(p) ? p : kWholeGraph;
     };
     const auto is_hub = [&](NodeId v) { return uses[v].size() > kHubUsers; };
-    for (NodeId v = 0; v < nodes_; ++v) {
-      if (is_block(of_node_[v])) continue;
+    for (const NodeId v : outside) {
       int from = kNone;
       bool has_rung = false;
       for (const EdgeId e : operands[v]) {
@@ -267,8 +291,9 @@ class PieceFinder {
       const GroupId g = value_or(input_.group, v, kNone), common = groups_.meet(g, list_[p].group).common;
       return common == g || common == list_[p].group;
     };
-    for (NodeId v = nodes_ - 1; v >= 0; --v) {
-      if (is_block(of_node_[v]) || (!is_supply[v] && feeder[v] == kWholeGraph)) continue;
+    for (int i = count_of(outside) - 1; i >= 0; --i) {
+      const NodeId v = outside[i];
+      if (!is_supply[v] && feeder[v] == kWholeGraph) continue;
       int p = is_supply[v] ? kNone : feeder[v];
       for (const EdgeId e : uses[v]) {
         const int user = block_beside(v, input_.head[e]);
@@ -284,14 +309,24 @@ class PieceFinder {
   }
 
   // Per piece: a hash of the edges between its own nodes, which are counted from its first.
-  [[nodiscard]] std::vector<std::uint32_t> hash_wiring() const {
-    std::vector<std::uint32_t> count(list_.size()), hash(list_.size());
-    Array<std::uint32_t> rank(nodes_);
-    for (NodeId v = 0; v < nodes_; ++v) rank[v] = count[of_node_[v]]++;
-    for_each_index(count_of(input_.tail), [&](EdgeId e) {
-      const NodeId tail = input_.tail[e], head = input_.head[e];
-      if (of_node_[tail] == of_node_[head] && is_block(of_node_[head]))
-        shared::add(hash[of_node_[head]], scramble(rank[tail], rank[head]));
+  [[nodiscard]] std::vector<std::uint32_t> hash_wiring(const Buckets& members) const {
+    std::vector<std::uint32_t> hash(list_.size());
+    Array<int> rank(nodes_);
+    for_each_index(nodes_, [&](int i) {
+      const NodeId v = members.members()[i];
+      rank[v] = i - members.first(of_node_[v]);
+    });
+    Chunks{count_of(input_.tail)}.for_each([&](int /*chunk*/, EdgeId first, EdgeId end) {
+      int piece = kWholeGraph;
+      std::uint32_t sum = 0;
+      for (EdgeId e = first; e < end; ++e) {
+        const NodeId tail = input_.tail[e], head = input_.head[e];
+        if (of_node_[tail] != of_node_[head] || !is_block(of_node_[head])) continue;
+        if (piece != of_node_[head])
+          shared::add(hash[std::exchange(piece, of_node_[head])], std::exchange(sum, 0));
+        sum += scramble(rank[tail], rank[head]);
+      }
+      shared::add(hash[piece], sum);
     });
     return hash;
   }
@@ -301,7 +336,8 @@ class PieceFinder {
   [[nodiscard]] std::vector<std::uint8_t> find_unfit_blocks(const Buckets& uses) const {
     const Nesting pieces = nesting();
     std::vector<int> size(list_.size()), values(list_.size());
-    for (const int p : of_node_) ++size[p];
+    const Buckets members(count_of(list_), nodes_, [&](NodeId v) { return of_node_[v]; });
+    for (int p = 0; p < count_of(list_); ++p) size[p] = count_of(members[p]);
     Chunks{nodes_}.for_each([&](int /*chunk*/, NodeId first, NodeId end) {
       std::vector<int> crossed;
       for (NodeId v = first; v < end; ++v) {
@@ -317,7 +353,7 @@ class PieceFinder {
                       [&](int p) { shared::add(values[p], 1); });
       }
     });
-    const std::vector<std::uint32_t> wiring = hash_wiring();
+    const std::vector<std::uint32_t> wiring = hash_wiring(members);
     std::map<std::tuple<Section, int, std::uint32_t>, int> alike;
     for (int p = count_of(list_) - 1; p > kWholeGraph; --p) {
       size[list_[p].parent] += size[p];
@@ -354,23 +390,20 @@ class PieceFinder {
           found.push_back({stand_in(tail, from), stand_in(head, to)});
         });
     // Peels off the sources again and again, and likewise the sinks.
-    std::vector<std::uint8_t> is_peeled(count);
+    std::vector<std::uint8_t> is_entangled(list_.size()), is_left(2 * list_.size(), 1);
     for (const int end : {0, 1}) {
       const Buckets out(count, count_of(arcs), [&](int a) { return arcs[a][end]; });
-      std::vector<int> waiting(count), ready;
+      Array<int> waiting = filled(count, 0);
       for (const auto& arc : arcs) ++waiting[arc[1 - end]];
-      for (int k = 0; k < count; ++k)
-        if (waiting[k] == 0) ready.push_back(k);
-      for (std::size_t i = 0; i < ready.size(); ++i) {
-        is_peeled[ready[i]] = 1;
+      Array<int> ready = select(count, [&](int k) { return waiting[k] == 0 && !out[k].empty(); });
+      std::size_t peeled = 0;
+      for (std::size_t i = 0; i < ready.size(); peeled += out[ready[i++]].size())
         for (const int a : out[ready[i]])
           if (--waiting[arcs[a][1 - end]] == 0) ready.push_back(arcs[a][1 - end]);
-      }
-      if (count_of(ready) == count) break;
+      for (int half = 0; half < count_of(is_left); ++half) is_left[half] &= waiting[nodes_ + half] != 0;
+      if (peeled == arcs.size()) break;
     }
-    std::vector<std::uint8_t> is_entangled(list_.size());
-    for (int p = 1; p < count_of(list_); ++p)
-      is_entangled[p] = !is_peeled[nodes_ + 2 * p] || !is_peeled[nodes_ + 2 * p + 1];
+    for (int p = 1; p < count_of(list_); ++p) is_entangled[p] = is_left[2 * p] | is_left[2 * p + 1];
     return is_entangled;
   }
 

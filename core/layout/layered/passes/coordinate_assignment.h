@@ -392,23 +392,16 @@ struct CentreForks {
   int way;
   Span<Length> x;
 
-  OPWEAVE_HOST_DEVICE void operator()(int layer) const {
+  // The first of a run of forks in a layer moves them all, from left to right.
+  OPWEAVE_HOST_DEVICE void operator()(int slot) const {
+    if (!is_fork(vertex_in_slot[slot])) return;
+    const int layer = last_at_most(graph.first_vertex, slot);
     const int first = graph.first_vertex[layer], end = graph.first_vertex[layer + 1];
+    if (slot > first && is_fork(vertex_in_slot[slot - 1])) return;
     const auto is_wall = [&](int vertex) { return graph.trait[vertex].kind() == SegmentKind::kWall; };
-
-    for (int slot = first; slot < end; ++slot) {
+    for (; slot < end && is_fork(vertex_in_slot[slot]); ++slot) {
       const int vertex = vertex_in_slot[slot];
-      if (graph.degree(vertex, way) != 2 || graph.degree(vertex, 1 - way) != 0 ||
-          !is_single_layer(graph.trait[vertex].kind()))
-        continue;
-      const Span<const HalfLink> half_links =
-          graph.half_links[way].subspan(graph.first_half_link[way][vertex], 2);
-      const auto is_plain = [&](const HalfLink& half_link) {
-        return graph.trait[half_link.other].kind() == SegmentKind::kNode;
-      };
-      if (!is_plain(half_links[0]) || !is_plain(half_links[1]) ||
-          magnitude(half_links[0].weight - half_links[1].weight) > half_links[0].weight / 4)
-        continue;
+      const Span<const HalfLink> half_links = links_of(vertex);
       Length middle = x[half_links[0].other] / 2 + x[half_links[1].other] / 2;
       if (const int left = vertex_in_slot[most(slot - 1, first)]; left != vertex && !is_wall(left)) {
         middle = most(middle, x[left] + graph.segment_of(left).right + graph.segment_of(vertex).left);
@@ -421,6 +414,21 @@ struct CentreForks {
         middle = least(middle, x[right] - graph.segment_of(right).left - graph.segment_of(vertex).right);
       x[vertex] = middle;
     }
+  }
+
+ private:
+  [[nodiscard]] OPWEAVE_HOST_DEVICE Span<const HalfLink> links_of(int fork) const {
+    return graph.half_links[way].subspan(graph.first_half_link[way][fork], 2);
+  }
+
+  [[nodiscard]] OPWEAVE_HOST_DEVICE bool is_fork(int vertex) const {
+    if (graph.degree(vertex, 1 - way) != 0 || graph.degree(vertex, way) != 2 ||
+        !is_single_layer(graph.trait[vertex].kind()))
+      return false;
+    const Span<const HalfLink> half_links = links_of(vertex);
+    return graph.trait[half_links[0].other].kind() == SegmentKind::kNode &&
+           graph.trait[half_links[1].other].kind() == SegmentKind::kNode &&
+           magnitude(half_links[0].weight - half_links[1].weight) <= half_links[0].weight / 4;
   }
 };
 

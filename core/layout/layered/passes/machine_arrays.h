@@ -1,6 +1,7 @@
 // A Machine's memory as the layered passes use it.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -94,6 +95,16 @@ struct WorkgroupLoops {
   }
 };
 
+// The range that holds `value`, if `starts` has the start of each range in ascending order, and one more.
+OPWEAVE_HOST_DEVICE inline int last_at_most(Span<const int> starts, int value) {
+  int low = 0;
+  for (int high = starts.size() - 1; low + 1 < high;) {
+    const int middle = (low + high) / 2;
+    (starts[middle] <= value ? low : high) = middle;
+  }
+  return low;
+}
+
 // Room for Machine::sort, which orders entries by their keys and keeps equal ones in order.
 struct SortRoom {
   Span<std::uint64_t> entries, spare;
@@ -103,10 +114,11 @@ struct SortRoom {
   }
   OPWEAVE_HOST_DEVICE static int value_of(std::uint64_t entry) { return static_cast<int>(entry & INT32_MAX); }
 
-  // Sorts the first `count` of `entries`, which may then be the other array.
+  // Sorts the first `count` of `entries`, which may then be the other array. No key is above `greatest`.
   template <class Machine>
-  void sort(Machine& machine, int count) {
-    if (machine.sort(entries.data(), spare.data(), count) != entries.data()) exchange(entries, spare);
+  void sort(Machine& machine, int count, std::uint32_t greatest) {
+    if (machine.sort(entries.data(), spare.data(), count, std::bit_width(greatest)) != entries.data())
+      exchange(entries, spare);
   }
 };
 

@@ -192,7 +192,7 @@ class Passes {
 
     const int layers = sparse_.layer_count;
     for (const int way : {kAbove, kBelow})
-      machine_.for_each(layers,
+      machine_.for_each(vertices_,
                         CentreForks{.graph = graph_, .vertex_in_slot = vertex_in_slot_, .way = way, .x = x_});
     assert(neighbours_keep_their_room(job_.plan, arrays_.copy_to_host(vertex_in_slot_),
                                       arrays_.copy_to_host(x_)));

@@ -28,14 +28,7 @@ struct RoutedLinks {
   Span<int> tracks{};  // Per gap.
 
   [[nodiscard]] OPWEAVE_HOST_DEVICE int link(int i) const { return SortRoom::value_of(list[i]); }
-  [[nodiscard]] OPWEAVE_HOST_DEVICE int gap_of(int link) const {
-    int low = 0;
-    for (int high = first_link.size() - 1; low + 1 < high;) {
-      const int middle = (low + high) / 2;
-      (first_link[middle] <= link ? low : high) = middle;
-    }
-    return low;
-  }
+  [[nodiscard]] OPWEAVE_HOST_DEVICE int gap_of(int link) const { return last_at_most(first_link, link); }
   [[nodiscard]] OPWEAVE_HOST_DEVICE int first(int i) const { return static_cast<int>(first_of_set[i]); }
   [[nodiscard]] OPWEAVE_HOST_DEVICE LinkList set_of(int i) const {
     return list.subspan(first(i), end_of_set[first(i)] - first(i));

@@ -172,12 +172,12 @@ struct EnterByKey {
   SweptLayer layer;
   Span<const std::int64_t> keys;
   int dropped_bits;
+  std::uint32_t greatest;  // For a key beyond the fixed layer, as a wall's is.
   Span<std::uint64_t> entries;
 
   OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    entries[i] =
-        SortRoom::entry(static_cast<std::uint32_t>(least<std::int64_t>(keys[i] >> dropped_bits, UINT32_MAX)),
-                        layer.vertex(i));
+    entries[i] = SortRoom::entry(
+        static_cast<std::uint32_t>(least<std::int64_t>(keys[i] >> dropped_bits, greatest)), layer.vertex(i));
   }
 };
 
@@ -278,14 +278,17 @@ class WideSweep {
     machine_.for_each(count, CompleteKey{.layer = layer_, .borrowed = spare, .keys = keys_});
     if (plan_.sparse.folded) separate_halves();
 
+    const std::int64_t beyond =
+        std::int64_t{first_vertex[fixed + 1] - first_vertex[fixed] + 1} * SweptLayer::kUnit;
     int dropped_bits = 0;
-    while (std::int64_t{first_vertex[fixed + 1] - first_vertex[fixed] + 1} * SweptLayer::kUnit >>
-           dropped_bits > INT32_MAX)
-      ++dropped_bits;
-    machine_.for_each(
-        count,
-        EnterByKey{.layer = layer_, .keys = keys_, .dropped_bits = dropped_bits, .entries = room_.entries});
-    room_.sort(machine_, count);
+    while (beyond >> dropped_bits > INT32_MAX) ++dropped_bits;
+    const auto greatest = static_cast<std::uint32_t>(beyond >> dropped_bits);
+    machine_.for_each(count, EnterByKey{.layer = layer_,
+                                        .keys = keys_,
+                                        .dropped_bits = dropped_bits,
+                                        .greatest = greatest,
+                                        .entries = room_.entries});
+    room_.sort(machine_, count, greatest);
     if (!plan_.sparse.boxes.empty()) sort_into_boxes();
     machine_.for_each(count, TakeSlot{.layer = layer_, .entries = room_.entries});
   }
@@ -312,7 +315,7 @@ class WideSweep {
                                             .border_keys = border_keys,
                                             .borders = borders,
                                             .entries = room_.entries});
-    room_.sort(machine_, count);
+    room_.sort(machine_, count, 2 * count + 1);
   }
 
   Machine& machine_;
