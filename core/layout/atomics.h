@@ -29,7 +29,8 @@ OPWEAVE_HOST_DEVICE inline int exchange_atomically(int& place, int value) {
 }
 
 // For a value that all writers agree on.
-OPWEAVE_HOST_DEVICE inline void store_atomically(int& place, int value) {
+template <class T>
+OPWEAVE_HOST_DEVICE void store_atomically(T& place, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
   place = value;
 #else

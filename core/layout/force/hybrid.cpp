@@ -158,17 +158,29 @@ Layout place_blocks(const LayoutInput& input, const LayoutOptions& options, cons
   outer.group_parent = input.group_parent;
   outer.group_title = input.group_title;
   outer.node_gap = kInch;
-  LayoutOptions between = options;
-  between.watch = nullptr;
-  Layout placed = place_nested(outer, between, true, supervisor);
-  const auto shift = [&](int b) {
-    return placed.centre[b] + Point{-outer.size[b].width / 2, -outer.size[b].height / 2};
+  const auto corner = [&](const std::vector<Point>& centres, int b) {
+    return centres[b] + Point{-outer.size[b].width / 2, -outer.size[b].height / 2};
   };
+  const auto node_centres = [&](const std::vector<Point>& of_blocks) {
+    std::vector<Point> centres(nodes);
+    for_each_index(nodes, [&](NodeId v) {
+      centres[v] = parts[block[v]].layout.centre[index[v]] + corner(of_blocks, block[v]);
+    });
+    return centres;
+  };
+  LayoutOptions between = options;
+  // The blocks settle in steps that cost far less than moving all their nodes.
+  constexpr int kNodesPerStep = 10'000;
+  if (options.watch)
+    between.watch = [&, step = 0](const std::vector<Point>& of_blocks) mutable {
+      if (step++ % (nodes / kNodesPerStep + 1) == 0) options.watch(node_centres(of_blocks));
+    };
+  Layout placed = place_nested(outer, between, true, supervisor);
+  const auto shift = [&](int b) { return corner(placed.centre, b); };
 
   Layout layout;
   layout.group_boxes = std::move(placed.group_boxes);
-  for (NodeId v = 0; v < nodes; ++v)
-    layout.centre.push_back(parts[block[v]].layout.centre[index[v]] + shift(block[v]));
+  layout.centre = node_centres(placed.centre);
   layout.label_centre.resize(input.label_size.size());
   std::vector<int> edges_done(blocks);
   for (EdgeId e = 0; e < edges; ++e) {

@@ -9,11 +9,12 @@
 namespace opweave::layered {
 namespace {
 
-// The layers of a strip. Under a fixed budget, strips of 96 would take a GPU less time, for 4% more
-// crossings.
-constexpr int kOrderingStrip = 192, kBudgetedOrderingStrip = 128;
-// One task orders layers of up to this many vertices, and gaps of as many links.
-constexpr int kWidestForTask = 1024;
+// The layers of a strip, whose length is a GPU's time. Under a fixed budget, strips of 128 would save at most
+// 2% of the crossings on the large twins, `nas` and `short`.
+constexpr int kOrderingStrip = 192, kBudgetedOrderingStrip = 48;
+// One task orders layers of up to this many vertices, and gaps of as many links. If most vertices are in
+// wider layers, it takes only much narrower ones, or a GPU would wait for the one thread that sifts them.
+constexpr int kWidestForTask = 1024, kWidestAmongWide = 256;
 // The exact solver takes layers of up to this many vertices. Wider ones would each be a strip, and half of
 // them would be placed blind: on 100,000 nodes in small components, that is 5 times the ink and 10 times the
 // time.
@@ -23,8 +24,9 @@ constexpr int kWidestForSolver = 256;
 // 4K. A tree's lanes do not cross, so they need few tracks, and may bend in every gap.
 constexpr int kStraightLayers = 16;
 
-// The segments of a strip that is placed under a fixed budget. Four times as many give no smaller drawings.
-constexpr int kBudgetedStrip = 96;
+// The segments of a strip that is placed under a fixed budget. More give no smaller drawings. Boxes that
+// reach into several strips need the longer ones: with 48, moe24x32_train takes 30% more area.
+constexpr int kBudgetedStrip = 40, kBudgetedStripAmongBoxes = 96;
 // One warp takes too long over more than this.
 constexpr int kLargestStripForWarp = 400;
 constexpr std::int64_t kVisitsPerNode = 33;
@@ -278,6 +280,11 @@ OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& prope
     work.sweeps =
         is_mostly_borders(sparse, effort) ? 1 : std::clamp(sweeps / rounds, by_effort(effort, 1, 2, 4), 8);
     work.wide_strips = find_wide_strips(sparse, proper, kWidestForTask, kWidestForTask);
+    int in_wide = 0;
+    for (const Strip& strip : work.wide_strips)
+      in_wide += proper.first_vertex[strip.last + 1] - proper.first_vertex[strip.first];
+    if (in_wide > proper.first_vertex.back() / 2)
+      work.wide_strips = find_wide_strips(sparse, proper, kWidestAmongWide, kWidestAmongWide);
     work.widest_layer = widest_layer(proper, work.wide_strips);
     const std::vector<Strip> stretches = split_at_wide_strips(sparse, work.wide_strips);
     const int length = has_fixed_budget(sparse, effort) ? kBudgetedOrderingStrip : kOrderingStrip;
@@ -294,7 +301,7 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
                                        by_effort(effort, 4'000'000, 40'000'000, 800'000'000));
   const bool is_fixed = has_fixed_budget(sparse, effort);
   const int target =
-      is_fixed ? kBudgetedStrip
+      is_fixed ? (sparse.boxes.empty() ? kBudgetedStrip : kBudgetedStripAmongBoxes)
                : std::clamp(budget / count_of(sparse.segments), by_effort(effort, 64, 96, 512), 8000);
   PlacementWork work;
   const std::vector<Strip> stretches = split_at_wide_strips(

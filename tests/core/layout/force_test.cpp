@@ -146,11 +146,13 @@ TEST(Force, ThePullTurnsEdgesOneWay) {
 
 TEST(Force, CanBeWatched) {
   const LayoutInput input = mesh(10);
-  LayoutOptions options = on_cpu(Method::kForce);
-  int frames = 0;
-  options.watch = [&](const std::vector<Point>& centre) { frames += centre.size() == input.size.size(); };
-  EXPECT_TRUE(same_geometry(checked(input, options), checked(input)));
-  EXPECT_GT(frames, 10);
+  for (const Method method : {Method::kForce, Method::kHybrid}) {
+    LayoutOptions options = on_cpu(method);
+    int frames = 0;
+    options.watch = [&](const std::vector<Point>& centre) { frames += centre.size() == input.size.size(); };
+    EXPECT_TRUE(same_geometry(checked(input, options), checked(input, on_cpu(method))));
+    EXPECT_GT(frames, 10);
+  }
 }
 
 TEST(Hybrid, BlocksAreLayeredAlikeAndApart) {

@@ -3,10 +3,12 @@
 #include <tbb/global_control.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <random>
 
 #include "core/layout/cpu_machine.h"
+#include "core/layout/first_equal.h"
 #include "core/layout/layered/contracts.h"
 #include "core/layout/layered/gap_routing.h"
 #include "core/layout/layered/passes/wide_placement.h"
@@ -85,6 +87,20 @@ TEST(Scans, AgreeWithSerialOnes) {
     std::partial_sum(maxima.begin(), maxima.end(), expected.begin(), most<std::int64_t>);
     CpuMachine::running_max(maxima.data(), count);
     EXPECT_EQ(maxima, expected);
+  }
+}
+
+TEST(FirstEqual, AgreesWithAMap) {
+  std::mt19937 random(1);
+  for (const int count : {0, 1, 50, 30'000}) {
+    Array<std::array<int, 2>> keys;
+    std::map<std::array<int, 2>, int> first;
+    Array<int> expected;
+    for (int i = 0; i < count; ++i) {
+      keys.push_back({static_cast<int>(random() % 7) - 1, static_cast<int>(random() % (count / 9 + 1))});
+      expected.push_back(keys[i][0] == kNone ? i : first.try_emplace(keys[i], i).first->second);
+    }
+    EXPECT_EQ(first_equal(keys), expected);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/layout/atomics.h"
 #include "core/layout/layered/passes/buses.h"
 
 namespace opweave::layered {
@@ -114,7 +115,7 @@ struct RouteLinks : RoutedLinks {
     rules.routes[link(i)].track = first(i);
     numbers[i] = 0;
     if (i + 1 == list.size() || first(i + 1) != first(i)) end_of_set[first(i)] = i + 1;
-    if (!rules.is_slight(link(i))) set_to(verdict[first(i)], Verdict::kRightwardsFirst);
+    if (!rules.is_slight(link(i))) store_atomically(verdict[first(i)], Verdict::kRightwardsFirst);
   }
 
   // The first link of each bus enters all of its links into `spare`.
@@ -151,14 +152,6 @@ struct RouteLinks : RoutedLinks {
     const std::int64_t end = entries_before(gap + 1);
     tracks[gap] =
         end == entries_before(gap) ? 0 : least(SortRoom::value_of(spare[end - 1]), +BusRules::kMostTracks);
-  }
-
-  OPWEAVE_HOST_DEVICE static void set_to(Verdict& shared, Verdict value) {
-#ifdef __CUDA_ARCH__
-    shared = value;
-#else
-    std::atomic_ref(shared).store(value, std::memory_order_relaxed);
-#endif
   }
 };
 

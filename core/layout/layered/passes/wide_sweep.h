@@ -40,7 +40,7 @@ struct KeyByBarycentre {
   Span<std::int64_t> keys;
 
   OPWEAVE_HOST_DEVICE void operator()(int i) const {
-    constexpr int kSample = 64;
+    constexpr int kSample = 16;
     const ProperView& graph = layer.graph;
     const int vertex = layer.vertex(i), first = graph.first_half_link[layer.way][vertex];
     const Trait trait = graph.trait[vertex];
