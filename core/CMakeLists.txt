@@ -15,6 +15,7 @@ pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 add_library(opweave_query STATIC
   analysis/analyses.cpp analysis/flow.cpp analysis/gradients.cpp analysis/motifs.cpp analysis/patterns.cpp
   analysis/phases.cpp analysis/roles.cpp analysis/signs.cpp analysis/trips.cpp analysis/verbs.cpp
+  costs/costs.cpp costs/measures.cpp costs/memory.cpp costs/op_view.cpp costs/products.cpp
   query/fields.cpp query/folded_nodes.cpp query/op_class.cpp query/parse_query.cpp query/pattern.cpp query/query.cpp
   query/loop_trips.cpp query/reach.cpp query/short_names.cpp
   repeats/confirm.cpp repeats/folds.cpp repeats/like_blocks.cpp repeats/likeness.cpp repeats/periods.cpp

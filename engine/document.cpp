@@ -9,6 +9,7 @@
 #include "core/parallel.h"
 #include "core/style/layout_input.h"
 #include "engine/arrange.h"
+#include "engine/color_by.h"
 #include "engine/keyed_map.h"
 #include "engine/legible.h"
 #include "engine/options.h"
@@ -275,6 +276,9 @@ std::vector<StyleSource> Document::all_styles() const {
   if (!recipe.look.empty()) all.push_back(built_in(recipe.look));
   if (source->comparison) all.push_back(built_in("diff"));
   all.insert(all.end(), styles.begin(), styles.end());
+  if (recipe.color_by.empty()) return all;
+  std::erase_if(all, is_color_by);
+  all.push_back(color_by_style(recipe.color_by, graph().node_count()));
   return all;
 }
 

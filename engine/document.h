@@ -31,7 +31,7 @@ struct Document {
 
   [[nodiscard]] const Graph& graph() const { return shown->graph(); }
   [[nodiscard]] const DataTable& data() const { return *shown->data; }
-  // `styles`, after those that the adapter and a comparison call for.
+  // `styles`, after those that the adapter and a comparison call for, and before that of --color-by.
   [[nodiscard]] std::vector<StyleSource> all_styles() const;
 };
 

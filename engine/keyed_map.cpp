@@ -6,6 +6,7 @@
 #include "core/analysis/roles.h"
 #include "core/overview/architecture.h"
 #include "core/style/numbers.h"
+#include "engine/color_by.h"
 #include "engine/landmarks.h"
 #include "engine/options.h"
 
@@ -19,6 +20,7 @@ Document overview_of(const Document& document, Context& context) {
   set_option(recipe, "overview", "");
   set_option(recipe, "size", "620x1080");
   set_option(recipe, "backend", "cpu");
+  recipe.color_by = colored_by(document.all_styles());
   recipe.dark = is_dark(document.styled->theme.background);
   const std::vector<Part>& parts = document.whole->analyses->architecture().parts;
   for (PartId p = 0; p < std::ssize(parts); ++p)

@@ -193,6 +193,8 @@ std::vector<Option> make_table() {
 
     {"--style", "style", "NAME|FILE", "a TOML file of rules, or " + style_names(", ") + "; may be repeated",
      Takes::kPaths, kNeedsLayout, add_style, style_names(" ")},
+    {"--color-by", "color_by", "FIELD", "a heat scale over a number, such as time, flops or live_bytes", Takes::kWord,
+     kNeedsLayout, [](R r, Text t) { r.color_by = t; }},
     {"--data", "data", "FILE", "values for rules and queries: CSV or JSON, keyed by node or group", Takes::kData, 0,
      [](R r, Text t) { r.data_path = t; }},
 

@@ -69,6 +69,7 @@ struct Recipe {
 
   std::optional<std::vector<StyleSource>> styles;  // If absent: those of an .opw file.
   std::string look;                                // A built-in style that lies under them.
+  std::string color_by;                            // A field, whose heat scale lies over them.
   bool dark = false;                               // The viewer's theme, which is never saved.
 
   Arrangement arrangement;

@@ -1,6 +1,11 @@
 #include "engine/reports.h"
 
+#include <cmath>
+
 #include "core/analysis/motifs.h"
+#include "core/costs/costs.h"
+#include "core/costs/measures.h"
+#include "core/costs/memory.h"
 #include "core/json_writer.h"
 #include "engine/machine.h"
 
@@ -37,6 +42,52 @@ void write_rolled_loops(JsonWriter& json, const Flow& flow) {
           .end_object();
 }
 
+// A count may pass what 64 bits hold.
+void write_count(JsonWriter& json, std::string_view key, double count) {
+  std::abs(count) < 9e18 ? json.field(key, static_cast<std::int64_t>(count)) : json.field(key, count);
+}
+
+void write_peak(JsonWriter& json, const Graph& graph, const Memory& memory) {
+  constexpr std::size_t kMostListed = 10;
+  const auto name = [&](NodeId v) {
+    return graph.strings[graph.name[v] == kEmptyString ? graph.op[v] : graph.name[v]];
+  };
+  json.field("peak_at", name(memory.peak_node)).key("live_at_peak").begin_array();
+  for (const Memory::Value& value :
+       std::span(memory.at_peak).first(std::min(memory.at_peak.size(), kMostListed))) {
+    write_count(json.begin_object(), "bytes", value.bytes);
+    json.field("made_by", name(value.maker));
+    if (value.last_user != kNone) json.field("last_used_by", name(value.last_user));
+    json.end_object();
+  }
+  json.end_array();
+}
+
+// By way of the fields, since a drawing that was stored without its source has them as columns.
+void write_costs(JsonWriter& json, const ShownGraph& source) {
+  NodeFields fields = source.fields();
+  const auto total = [&](std::string_view name) {
+    const FieldRef field = fields.find(name);
+    double all = std::nan("");
+    bool has_unknown = false;
+    for (NodeId v = 0; v < source.graph().node_count(); ++v) {
+      has_unknown |= std::isnan(fields.number(field, v));
+      all = combined(combine_for(name), all, fields.number(field, v));
+    }
+    return has_unknown && all == 0 ? std::nan("") : all;
+  };
+  write_count(json, "flops", total("flops"));
+  write_count(json, "matmul_flops", total("matmul_flops"));
+  write_count(json, "peak_bytes", total("live_bytes"));
+  const Analyses& analyses = *source.analyses;
+  if (fields.find("live_bytes").kind == FieldRef::Kind::kMeasure && analyses.memory().peak_node != kNone)
+    write_peak(json, source.graph(), analyses.memory());
+  json.field("untyped_ops", analyses.costs().untyped_ops)
+      .field("uncounted_ops", analyses.costs().uncounted_ops);
+  if (const auto unknown = std::ranges::count(analyses.flow().loops, 0, &Loop::trips); unknown > 0)
+    json.field("loops_counted_once", unknown);
+}
+
 void write_analyses(JsonWriter& json, const ShownGraph& source) {
   const Graph& graph = source.graph();
   const Analyses& analyses = *source.analyses;
@@ -57,6 +108,12 @@ void write_analyses(JsonWriter& json, const ShownGraph& source) {
 }  // namespace
 
 void write_info(const Document& document, Context& context, const Sink& sink) {
+  const ShownGraph& source = *document.source->whole;
+  {
+    const auto timed = context.timings.measure("costs");
+    std::ignore = source.analyses->costs();
+    std::ignore = source.analyses->memory();
+  }
   const auto timed = context.timings.measure("repeats");
   const Graph& graph = document.graph();
   const std::vector<Repeat>& repeats = document.whole->analyses->repeats().list;
@@ -66,6 +123,7 @@ void write_info(const Document& document, Context& context, const Sink& sink) {
   json.field("ops_top_level", graph.ops_top_level).field("ops_total", graph.ops_total);
   if (const auto& comparison = document.source->comparison) write_comparison(json, *comparison);
   write_analyses(json, *document.whole);
+  write_costs(json, source);
   json.key("repeats").begin_array();
   for (const Repeat& repeat : repeats) {
     json.begin_object().field("count", repeat.count).field("ops_per_block", repeat.ops_per_block);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/costs/measures.h"
 #include "core/overview/architecture.h"
 #include "core/style/numbers.h"
 #include "core/views/compact.h"
@@ -76,11 +77,29 @@ std::vector<SavedRepeat> saved_repeats(const Document& document, const ShownGrap
   return saved;
 }
 
+// What is left of a graph no longer tells its costs, so they are stored as columns.
+DataTable data_with_costs(const ShownGraph& shown) {
+  DataTable data = compacted(*shown.data);
+  NodeFields fields = shown.fields();
+  for (const Measure measure :
+       {Measure::kFlops, Measure::kMatmulFlops, Measure::kLiveBytes, Measure::kUncounted}) {
+    const std::string_view name = kMeasureNames[static_cast<std::size_t>(measure)];
+    const FieldRef field = fields.find(name);
+    if (!shown.before || shown.graph().format == "dot" || field.kind != FieldRef::Kind::kMeasure) continue;
+    DataColumn& column = data.columns.emplace_back(DataColumn{std::string(name), {}, {}});
+    for (NodeId v = 0; v < shown.graph().node_count(); ++v) {
+      column.text.push_back(data.strings.intern(fields.text(field, v)));
+      column.number.push_back(fields.number(field, v));
+    }
+  }
+  return data;
+}
+
 SavedSource saved_source(const Document& document, const ShownGraph& remainder) {
   const ShownGraph& shown = *document.shown;
   SavedSource source;
   source.graph = compacted(remainder.graph());
-  source.data = compacted(*remainder.data);
+  source.data = data_with_costs(remainder);
   source.repeats = saved_repeats(document, remainder);
   for (const ViewStep& step : document.structure.steps)
     if (!step.removes()) source.views.push_back({step.option, step.value});
@@ -211,7 +230,7 @@ void save_document(const Document& document, bool drawn_only, const std::optiona
   const std::optional<SavedSource> source = drawn_only ? std::nullopt : source_to_save(document, warn);
   const bool is_view = document.shown != document.whole;
   const Graph graph = is_view ? compacted(document.graph()) : Graph{};
-  const DataTable data = compacted(document.data());
+  const DataTable data = source ? compacted(document.data()) : data_with_costs(*document.shown);
   std::vector<NodeId> pinned;
   for (const NodeId s : document.arrangement.pinned)
     if (document.shown->node_of[s] != kNone) pinned.push_back(document.shown->node_of[s]);

@@ -8,6 +8,7 @@
 #include "core/style/rich_text.h"
 #include "engine/keyed_map.h"
 #include "engine/landmarks.h"
+#include "engine/node_table.h"
 #include "engine/output_set.h"
 #include "engine/stored.h"
 #include "render/output/graphviz.h"
@@ -133,6 +134,8 @@ constexpr std::array kWriters{
     Writer{"xdot", true, false, xdot},
     Writer{"canon", true, false, canon},
     Writer{"plain-ext", true, false, plain<write_plain_ext>},
+    Writer{"csv", false, false,
+           [](const WriteJob& job, const Sink& sink) { write_csv(*job.document.shown, sink); }},
 };
 
 // Graphviz's other names for them.

@@ -1,6 +1,8 @@
 #include "core/analysis/analyses.h"
 
 #include "core/analysis/motifs.h"
+#include "core/costs/costs.h"
+#include "core/costs/memory.h"
 #include "core/repeats/thorough.h"
 
 namespace opweave {
@@ -27,6 +29,14 @@ const Phases& Analyses::phases() const {
 
 const Motifs& Analyses::motifs() const {
   return motifs_.get([&] { return Motifs(flow(), roles(), phases()); });
+}
+
+const Costs& Analyses::costs() const {
+  return costs_.get([&] { return Costs(flow()); });
+}
+
+const Memory& Analyses::memory() const {
+  return memory_.get([&] { return Memory(flow()); });
 }
 
 }  // namespace opweave

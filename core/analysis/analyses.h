@@ -11,7 +11,9 @@
 namespace opweave {
 
 struct Architecture;
+struct Costs;
 struct Flow;
+struct Memory;
 struct Motifs;
 struct Phases;
 struct Roles;
@@ -31,6 +33,8 @@ class Analyses {
   [[nodiscard]] const Phases& phases() const;
   [[nodiscard]] const Motifs& motifs() const;
   [[nodiscard]] const Architecture& architecture() const;
+  [[nodiscard]] const Costs& costs() const;
+  [[nodiscard]] const Memory& memory() const;
 
  private:
   template <class Result>
@@ -55,6 +59,8 @@ class Analyses {
   Once<Phases> phases_;
   Once<Motifs> motifs_;
   Once<Architecture> architecture_;
+  Once<Costs> costs_;
+  Once<Memory> memory_;
 };
 
 // A shared pointer that owns nothing. `value` must outlive it.

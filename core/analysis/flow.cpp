@@ -72,7 +72,7 @@ class FlowTracer {
     for (const NodeId v : flow_.order) trace(v);
     list_users();
     for (Loop& loop : flow_.loops)
-      loop.trips = count_trips(flow_, loop, holder_[loop.group], body_results(loop));
+      loop.trips = count_trips(flow_, loop, flow_.holder[loop.group], body_results(loop));
   }
 
  private:
@@ -83,11 +83,11 @@ class FlowTracer {
 
   // The op that holds a body comes last in the body's group.
   void find_bodies() {
-    holder_.assign(graph_.group_count(), kNone);
+    flow_.holder.assign(graph_.group_count(), kNone);
     for (NodeId v = 0; v < graph_.node_count(); ++v)
-      if (graph_.group[v] != kNone && graph_.kind[v] == NodeKind::kOp) holder_[graph_.group[v]] = v;
+      if (graph_.group[v] != kNone && graph_.kind[v] == NodeKind::kOp) flow_.holder[graph_.group[v]] = v;
     for (GroupId g = 0; g < graph_.group_count(); ++g) {
-      NodeId& v = holder_[g];
+      NodeId& v = flow_.holder[g];
       if (v != kNone && graph_.attr(graph_.group_attrs[g], "body_of") != graph_.strings[graph_.op[v]])
         v = kNone;
       const GroupId parent = graph_.group_parent[g];
@@ -101,7 +101,7 @@ class FlowTracer {
 
   [[nodiscard]] std::vector<NodeId> body_results(const Loop& loop) const {
     std::vector<NodeId> results;
-    if (const NodeId v = holder_[loop.group]; v != kNone)
+    if (const NodeId v = flow_.holder[loop.group]; v != kNone)
       for (EdgeId e = graph_.first_operand[v]; e < graph_.first_operand[v + 1]; ++e)
         if (value_of_edge_[e].node != kNone) results.push_back(value_of_edge_[e].node);
     return results;
@@ -137,17 +137,13 @@ class FlowTracer {
     if (verb == Verb::kBarrier && count > 1 && graph_.format == "hlo") verb = Verb::kTuple;
     if (verb == Verb::kTuple) return true;
     // Where a graph has lost its groups, a call's operands are still its body's results.
-    const bool holds_body = graph_.group_count() == 0
-                                ? verb == Verb::kCall || verb == Verb::kLoop
-                                : graph_.group[v] != kNone && holder_[graph_.group[v]] == v;
+    const bool holds_body =
+        graph_.group_count() == 0 ? verb == Verb::kCall || verb == Verb::kLoop : flow_.holds_body(v);
     if (verb == Verb::kBarrier) {
       first_passed_[v] = first;
     } else if (holds_body && (verb == Verb::kCall || verb == Verb::kLoop || verb == Verb::kOther) &&
                !chooses(v)) {
-      // A jaxpr's `while` lists its condition last.
-      const bool ends_in_condition = graph_.format == "jaxpr" && graph_.strings[graph_.op[v]] == "while";
-      first_passed_[v] =
-          first + std::max(count - flow_.types.result_count(v) - (ends_in_condition ? 1 : 0), 0);
+      first_passed_[v] = flow_.first_body_result(v);
     } else if (verb == Verb::kMember) {
       passed_[v] = member_of(value_of_edge_[first], v);
     } else if (graph_.kind[v] == NodeKind::kValue && count == 1 && is_argument(v)) {
@@ -258,7 +254,6 @@ class FlowTracer {
   std::vector<Value> passed_;         // Per node that stands for one value.
   std::vector<EdgeId> first_passed_;  // Per node whose results are its operands from this one on.
   std::vector<std::uint8_t> is_traced_;
-  std::vector<NodeId> holder_;  // Per group.
   bool has_copies_;
   std::unordered_map<std::uint64_t, NodeId> first_with_key_;
   std::vector<Value> pending_;
@@ -285,6 +280,13 @@ Flow::Flow(const Graph& graph)
   operands_.reserve(graph.edge_count());
   taken_.reserve(graph.edge_count());
   FlowTracer(*this).trace();
+}
+
+EdgeId Flow::first_body_result(NodeId v) const {
+  // A jaxpr's `while` lists its condition last.
+  const bool ends_in_condition = graph.format == "jaxpr" && graph.strings[graph.op[v]] == "while";
+  return std::max(graph.first_operand[v],
+                  graph.first_operand[v + 1] - types.result_count(v) - (ends_in_condition ? 1 : 0));
 }
 
 double Flow::runs(NodeId v) const {

@@ -40,6 +40,7 @@ struct Flow {
   std::vector<std::int32_t> depth;  // The longest path to it.
   std::vector<Result> results;      // The graph's, in order, with tuples taken apart.
   std::vector<Loop> loops;          // Outer ones first.
+  std::vector<NodeId> holder;       // Per group: the op whose body it is, or kNone.
 
   [[nodiscard]] std::span<const NodeId> operands(NodeId v) const {
     return {operands_.data() + first_operand_[v], operands_.data() + last_operand_[v]};
@@ -51,6 +52,11 @@ struct Flow {
   [[nodiscard]] std::span<const NodeId> users(NodeId v) const {
     return {users_.data() + first_user_[v], users_.data() + first_user_[v + 1]};
   }
+  [[nodiscard]] bool holds_body(NodeId v) const {
+    return graph.group[v] != kNone && holder[graph.group[v]] == v;
+  }
+  // Of an op that holds a body: the first of the operands that become its results.
+  [[nodiscard]] EdgeId first_body_result(NodeId v) const;
   // The innermost loop around a node, or kNone.
   [[nodiscard]] std::int32_t loop_of(NodeId v) const {
     return graph.group[v] == kNone ? kNone : loop_of_group_[graph.group[v]];

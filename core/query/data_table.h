@@ -2,11 +2,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/string_table.h"
 
 namespace opweave {
+
+// The column that a profile adds. It is also the field `time`, unless the user has one of that name.
+inline constexpr std::string_view kProfileTime = "time (µs)";
 
 struct DataColumn {
   std::string name;

@@ -12,6 +12,7 @@
 
 #include "core/analysis/analyses.h"
 #include "core/analysis/motifs.h"
+#include "core/costs/measures.h"
 #include "core/node_kind.h"
 #include "core/types/parse_type.h"
 #include "core/types/value_types.h"
@@ -27,11 +28,8 @@ constexpr std::array<std::string_view, 10> kBuiltIn{"op",    "name",   "type",  
                                                     "group", "degree", "in_degree", "out_degree", "elements"};
 
 // These yield to a column or an attribute of the same name.
-constexpr std::array<std::pair<std::string_view, Kind>, 5> kComputed{{{"dtype", Kind::kDtype},
-                                                                      {"rank", Kind::kRank},
-                                                                      {"bytes", Kind::kBytes},
-                                                                      {"motif", Kind::kMotif},
-                                                                      {"phase", Kind::kPhase}}};
+constexpr std::array<std::pair<std::string_view, Kind>, 4> kComputed{
+    {{"dtype", Kind::kDtype}, {"rank", Kind::kRank}, {"motif", Kind::kMotif}, {"phase", Kind::kPhase}}};
 
 // A column of that name, else one that differs only in case.
 FieldRef find_column(const DataTable* data, std::string_view name) {
@@ -48,6 +46,13 @@ FieldRef find_column(const DataTable* data, std::string_view name) {
   return found;
 }
 
+// kEmptyString unless something has an attribute of that name.
+StringId find_key(const Graph& graph, std::string_view name) {
+  const StringId key = graph.strings.find(name);
+  const auto has_key = [&](const Attr& attr) { return attr.key == key; };
+  return key != kEmptyString && std::ranges::any_of(graph.attr_pool, has_key) ? key : kEmptyString;
+}
+
 }  // namespace
 
 FieldRef NodeFields::find(std::string_view name) const {
@@ -57,14 +62,23 @@ FieldRef NodeFields::find(std::string_view name) const {
   if (only_data || only_attr) name.remove_prefix(5);
   if (const FieldRef column = find_column(data_, name); !only_attr && column.kind == Kind::kData)
     return column;
-  const StringId key = only_data ? kEmptyString : graph_.strings.find(name);
-  const auto has_key = [&](const Attr& attr) { return attr.key == key; };
-  if (key != kEmptyString && std::any_of(graph_.attr_pool.begin(), graph_.attr_pool.end(), has_key))
+  if (only_data) return {};
+  // A view writes `parameters` on its folded nodes alone, and the field has it for all.
+  const bool is_from_view = !only_attr && name == "parameters" && !provenance_.origin.empty() &&
+                            find_key(provenance_.source->graph(), name) == kEmptyString;
+  if (const StringId key = find_key(graph_, name); key != kEmptyString && !is_from_view)
     return {Kind::kAttr, key};
-  if (only_data || only_attr) return {};
+  return only_attr ? FieldRef{} : find_computed(name);
+}
+
+FieldRef NodeFields::find_computed(std::string_view name) const {
+  if (name == "time") return find_column(data_, kProfileTime);
+  if (name == "type.bytes") return {Kind::kBytes};
   if (name.starts_with("type.")) name.remove_prefix(5);
   for (const auto& [own, kind] : kComputed)
     if (own == name) return {kind};
+  if (const auto* found = std::ranges::find(kMeasureNames, name); found != kMeasureNames.end())
+    return {Kind::kMeasure, static_cast<std::uint32_t>(found - kMeasureNames.begin())};
   return {};
 }
 
@@ -79,6 +93,8 @@ std::vector<std::string> NodeFields::names() const {
   }
   for (const auto& [name, kind] : kComputed)
     names.push_back((find(name).kind == kind ? "" : "type.") + std::string(name));
+  names.insert(names.end(), kMeasureNames.begin(), kMeasureNames.end());
+  if (find_computed("time").kind == Kind::kData) names.emplace_back("time");
   return names;
 }
 
@@ -122,6 +138,7 @@ std::string_view NodeFields::text(FieldRef field, NodeId v) {
     case Kind::kOutDegree:
     case Kind::kRank:
     case Kind::kBytes:
+    case Kind::kMeasure:
     case Kind::kElements: {
       const double value = number(field, v);
       scratch_ = std::isnan(value) ? "" : fmt::format("{:.0f}", value);
@@ -150,9 +167,30 @@ double NodeFields::number(FieldRef field, NodeId v) {
       return types().rank(v);
     case Kind::kBytes:
       return types().bytes(v);
+    case Kind::kMeasure:
+      return measured(field.index)[v];
     default:
       return parse_number(graph_.strings[interned(field, v)]);
   }
+}
+
+Unit NodeFields::unit(FieldRef field) const {
+  const std::string_view name = field.kind == Kind::kMeasure ? kMeasureNames[field.index]
+                                : field.kind == Kind::kData
+                                    ? std::string_view(data_->columns[field.index].name)
+                                    : "";
+  if (name == "flops" || name == "matmul_flops") return Unit::kFlops;
+  if (name == "bytes" || name == "live_bytes" || field.kind == Kind::kBytes) return Unit::kBytes;
+  return name == kProfileTime ? Unit::kMicroseconds : Unit::kUnknown;
+}
+
+const std::vector<double>& NodeFields::measured(std::uint32_t measure) {
+  measures_.resize(kMeasureNames.size());
+  std::vector<double>& values = measures_[measure];
+  if (values.empty())
+    values = measure_nodes(static_cast<Measure>(measure), graph_,
+                           {&analyses(), provenance_.origin, provenance_.node_of});
+  return values;
 }
 
 const Analyses& NodeFields::analyses() {

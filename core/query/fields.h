@@ -36,17 +36,21 @@ struct FieldRef {
     kRank,
     kBytes,
     kMotif,
-    kPhase
+    kPhase,
+    kMeasure
   };
   Kind kind = Kind::kUnknown;
-  std::uint32_t index = 0;  // A column of the data, or the StringId of an attribute's key.
+  std::uint32_t index = 0;  // A column of the data, the StringId of an attribute's key, or a Measure.
 };
 
 // What a view was made from. Its nodes have the motifs and phases that they have there.
 struct Provenance {
   const Analyses* source = nullptr;
-  std::span<const NodeId> origin{};  // Per node of the view. Empty if the graph is the source.
+  std::span<const NodeId> origin{};   // Per node of the view. Empty if the graph is the source.
+  std::span<const NodeId> node_of{};  // Per node of the source: what stands for it in the view, or kNone.
 };
+
+enum class Unit : std::uint8_t { kUnknown, kFlops, kBytes, kMicroseconds };
 
 // Keeps what it has worked out, so hold on to one for as long as its graph and data live.
 class NodeFields {
@@ -55,8 +59,8 @@ class NodeFields {
       : graph_(graph), data_(data), provenance_(provenance) {}
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
-  // A built-in field, else a data column, else an attribute, else `dtype`, `rank`, `bytes`, `motif` or
-  // `phase`. `data.`, `attr.` or `type.` in front picks a column, an attribute or a field of the type.
+  // A built-in field, else a data column, else an attribute, else one that opweave works out, such as
+  // `flops`. `data.`, `attr.` or `type.` in front picks a column, an attribute or a field of the type.
   [[nodiscard]] FieldRef find(std::string_view name) const;
   // Every name that `find` knows.
   [[nodiscard]] std::vector<std::string> names() const;
@@ -67,6 +71,7 @@ class NodeFields {
   std::string_view text(FieldRef field, NodeId v);
   // NaN if the node has no such value.
   double number(FieldRef field, NodeId v);
+  [[nodiscard]] Unit unit(FieldRef field) const;
   const std::vector<OpClass>& classes();
   const ValueTypes& types();
   // The names of the motifs that the node is part of, and their variants, from the innermost outwards.
@@ -74,6 +79,8 @@ class NodeFields {
 
  private:
   const Analyses& analyses();
+  [[nodiscard]] FieldRef find_computed(std::string_view name) const;
+  const std::vector<double>& measured(std::uint32_t measure);
   [[nodiscard]] NodeId origin_of(NodeId v) const {
     return provenance_.origin.empty() ? v : provenance_.origin[v];
   }
@@ -84,6 +91,7 @@ class NodeFields {
   std::shared_ptr<const Analyses> own_analyses_;
   std::vector<OpClass> classes_;
   std::shared_ptr<const ValueTypes> types_;
+  std::vector<std::vector<double>> measures_;
   std::string scratch_;
 };
 

@@ -22,9 +22,9 @@ struct Range {
 std::vector<double> scale_values(const BoundRule& bound, const std::string& name, NodeFields& fields) {
   const FieldRef field = fields.find(name);
   if (field.kind == FieldRef::Kind::kUnknown)
-    throw InputError(
-        fmt::format("{}: no node has a field '{}'; the nearest is '{}', and --data FILE adds more",
-                    bound.rule->place, name, nearest_word(name, fields.names())));
+    throw InputError(fmt::format("{}: no node has a field '{}'; the nearest is '{}', and {}",
+                                 bound.rule->place, name, nearest_word(name, fields.names()),
+                                 name == "time" ? "--profile FILE adds times" : "--data FILE adds more"));
   std::vector<double> values(bound.selected.size(), std::nan(""));
   for (NodeId v = 0; v < values.size(); ++v)
     if (bound.selected[v]) values[v] = fields.number(field, v);
@@ -74,7 +74,7 @@ std::vector<NodeId> peaks_of(const std::vector<double>& values, const std::vecto
 bool only_paints(const Rule& rule) {
   const Properties& set = rule.properties;
   return !set.label && !set.edge_label && !set.shape && !set.visible && !set.edge_visible && !set.font &&
-         !set.font_size && !set.bold && !set.italic && !set.wrap && !set.limit;
+         !set.font_size && !set.bold && !set.italic && !set.wrap && !set.limit && !set.show;
 }
 
 bool is_color_scale(std::size_t scale) { return scale == kFillScale || scale == kEdgeColorScale; }
@@ -136,10 +136,11 @@ BoundRule bind_rule(const Rule& rule, NodeFields& fields, FoldedNodes* folded) {
     bound.levels[scale] = levels_of(rule, values, range);
     if (range.low > range.high) continue;
     if (scale == kFillScale && !rule.properties.mark) bound.marked = peaks_of(values, bound.levels[scale]);
+    const Unit unit = fields.unit(fields.find(rule.scales[scale]));
     bound.scale_legend.push_back(
         {is_color_scale(scale) ? LegendEntry::Kind::kColorScale : LegendEntry::Kind::kWidthScale,
          (rule.legend.empty() ? rule.scales[scale] : rule.legend) + (rule.logarithmic ? " (log)" : ""),
-         rule.palette, short_number(range.low), short_number(range.high)});
+         rule.palette, amount_text(range.low, unit), amount_text(range.high, unit)});
   }
   return bound;
 }

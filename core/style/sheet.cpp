@@ -170,6 +170,7 @@ class SheetReader {
             {"bold", on_off(set.bold)},
             {"italic", on_off(set.italic)},
             {"label", words(set.label)},
+            {"show", words(set.show)},
             {"wrap", amount(set.wrap, 0, 1e6)},
             {"limit", amount(set.limit, 0, 1e6)},
             {"visible", on_off(set.visible)},
@@ -184,7 +185,8 @@ class SheetReader {
   [[nodiscard]] Rule read_rule(Node table) const {
     constexpr double kAny = std::numeric_limits<double>::max();
     Rule rule;
-    rule.place = fmt::format("{}:{}", file_, table.source().begin.line);
+    // An option that stands for a style has no lines to point at.
+    rule.place = file_.starts_with("--") ? file_ : fmt::format("{}:{}", file_, table.source().begin.line);
     rule.palette = kPalettes.at("heat");
     Keys keys = property_keys(rule.properties);
     keys["match"] = [&](Node n) { rule.match = query(n); };
@@ -221,7 +223,7 @@ void Properties::apply(const Properties& later) {
   using P = Properties;
   take(&P::fill, &P::border, &P::font_color, &P::edge_color, &P::border_width, &P::font_size, &P::edge_width,
        &P::wrap, &P::limit, &P::dash, &P::edge_dash, &P::shape, &P::font, &P::label, &P::edge_label, &P::bold,
-       &P::italic, &P::rounded, &P::visible, &P::edge_visible, &P::mark);
+       &P::italic, &P::rounded, &P::visible, &P::edge_visible, &P::mark, &P::show);
 }
 
 StyleSheet parse_style_sheet(std::string_view text, const std::string& file) {

@@ -21,6 +21,7 @@ struct Properties {
   std::optional<Dash> dash, edge_dash;
   std::optional<std::string> shape, font, label, edge_label;
   std::optional<bool> bold, italic, rounded, visible, edge_visible, mark;
+  std::optional<std::string> show{};  // A field whose number follows the label.
 
   // Takes all that `later` sets. A new fill brings its own border and text colour.
   void apply(const Properties& later);

@@ -11,6 +11,7 @@
 #include "core/style/label_template.h"
 #include "core/style/numbers.h"
 #include "core/style/shapes.h"
+#include "core/style/shown_numbers.h"
 #include "core/style/styled.h"
 #include "core/views/junction.h"
 
@@ -27,6 +28,7 @@ struct NodeStyle {
   std::uint32_t format = 0;
   const LabelTemplate* label = nullptr;  // Null: DOT's label.
   const LabelTemplate* edge_label = nullptr;
+  const ShownNumbers* numbers = nullptr;
   std::size_t limit = 0;
   bool record = false, labelled = true;
   std::uint32_t user_outcome = 0;
@@ -80,7 +82,10 @@ class Styler {
     user_rules_.push_back(bind_rule(rule, fields_, folded));
     const std::vector<NodeId>& marked = user_rules_.back().marked;
     styled_.marked.insert(styled_.marked.end(), marked.begin(), marked.end());
+    if (rule.properties.show) titles_show_ = numbers_of(rule.properties.show);
     if (rule.optional) return;
+    if (const auto& show = rule.properties.show; show && fields_.find(*show).kind == FieldRef::Kind::kUnknown)
+      styled_.warnings.push_back(rule.place + ": no node has a field '" + *show + "'");
     if (const std::string problem = missing_field(rule.match, fields_);
         !problem.empty() && (folded == nullptr || !folded->knows_fields_of(rule.match)))
       styled_.warnings.push_back(rule.place + ": " + problem);
@@ -96,6 +101,17 @@ class Styler {
 
   const LabelTemplate* template_of(const std::optional<std::string>& text) {
     return text ? &templates_.try_emplace(*text, *text, fields_).first->second : nullptr;
+  }
+
+  const ShownNumbers* numbers_of(const std::optional<std::string>& field) {
+    return field ? &numbers_.try_emplace(*field, *field, fields_).first->second : nullptr;
+  }
+
+  // Adds a line to the label that is being made.
+  void append_line(const std::string& line, Syntax syntax) {
+    if (line.empty() || syntax == Syntax::kRecord || syntax == Syntax::kMarkupRecord) return;
+    if (syntax == Syntax::kMarkup && text_.find("</") != std::string::npos && dot_) return;
+    text_ += syntax == Syntax::kMarkup ? "<br/>" + escape_markup(line) : "\n" + line;
   }
 
   template <class Value>
@@ -180,6 +196,7 @@ class Styler {
                                        direction == Direction::kRight || direction == Direction::kLeft});
     style.label = template_of(set.label);
     style.edge_label = template_of(set.edge_label);
+    style.numbers = numbers_of(set.show);
     style.limit = static_cast<std::size_t>(set.limit.value_or(0));
     style.user_outcome = user_.outcome_of_node[v];
     if (filled_by != nullptr && styled_.node_looks[style.look].visible)
@@ -202,17 +219,19 @@ class Styler {
   }
 
   LabelMaker::Made template_label(const LabelTemplate& label, NodeId v, std::size_t limit,
-                                  std::uint32_t format) {
+                                  std::uint32_t format, const std::string& last_line = {}) {
+    const Syntax syntax = label.is_markup() ? Syntax::kMarkup : Syntax::kLiteral;
     text_.clear();
     label.expand(fields_, v, limit, text_, &short_texts_);
-    const LabelMaker::Made made =
-        labels_.make(format, label.is_markup() ? Syntax::kMarkup : Syntax::kLiteral, text_);
+    append_line(last_line, syntax);
+    const LabelMaker::Made made = labels_.make(format, syntax, text_);
     if (dot_ && made.label != 0) styled_.labels[made.label].from_rule = true;
     return made;
   }
 
   LabelMaker::Made dot_label(const Attr* label, DotNames names, std::uint32_t format,
-                             Syntax syntax = Syntax::kDot, std::size_t limit = 0) {
+                             Syntax syntax = Syntax::kDot, std::size_t limit = 0,
+                             const std::string& last_line = {}) {
     const bool markup = label != nullptr && label->html;
     if (markup) syntax = syntax == Syntax::kRecord ? Syntax::kMarkupRecord : Syntax::kMarkup;
     names.directed = graph_.directed;
@@ -220,15 +239,17 @@ class Styler {
     text_.clear();
     substitute_names(label == nullptr ? "\\N" : graph_.strings[label->value], names, markup, text_);
     if (limit > 0 && syntax == Syntax::kDot) text_ = shortened(text_, limit);
+    append_line(last_line, syntax);
     return labels_.make(format, syntax, text_);
   }
 
   LabelMaker::Made node_label(NodeId v, const NodeStyle& style) {
     if (!style.labelled) return labels_.make(style.format, Syntax::kLiteral, "");
-    if (style.label != nullptr) return template_label(*style.label, v, style.limit, style.format);
+    const std::string number = style.numbers == nullptr ? std::string() : style.numbers->of_node(v);
+    if (style.label != nullptr) return template_label(*style.label, v, style.limit, style.format, number);
     return dot_label(DotAttrs(graph_, graph_.node_attrs[v]).find("label"),
                      {.node = graph_.strings[graph_.name[v]]}, style.format,
-                     style.record ? Syntax::kRecord : Syntax::kDot, style.limit);
+                     style.record ? Syntax::kRecord : Syntax::kDot, style.limit, number);
   }
 
   void style_nodes(ZoomBand& band) {
@@ -334,13 +355,15 @@ class Styler {
     const std::vector<std::int64_t> trips = trips_of_groups(graph_, provenance_);
     for (GroupId g = 0; g < graph_.group_count(); ++g) {
       const std::string_view name = graph_.strings[graph_.group_name[g]];
+      std::string number = titles_show_ == nullptr ? "" : titles_show_->of_group(g);
+      if (!number.empty()) number.insert(0, ": ");
       if (graph_.group_attrs[g] != 0 && !graph_.attr(graph_.group_attrs[g], "repeat").empty()) {
         Properties repeat = plain;
         repeat.border = theme.group;
         repeat.border_width = 2.2;
         styled_.group_look.push_back(add_shared(styled_.node_looks, look_of(repeat, 0)));
         const bool varies = graph_.attr(graph_.group_attrs[g], "shapes_vary") == "true";
-        const std::string title = std::string(name) + (varies ? ", shapes vary" : "");
+        const std::string title = std::string(name) + (varies ? ", shapes vary" : "") + number;
         styled_.group_label.push_back(
             labels_.make(text_format(repeat, 2 * kTitlePoints), Syntax::kLiteral, title).label);
         styled_.group_align.push_back(Align::kLeft);
@@ -348,7 +371,8 @@ class Styler {
       }
       if (!dot_) {
         styled_.group_look.push_back(plain_look);
-        const std::string title = shortened(name, 40) + (trips[g] > 0 ? " ×" + with_commas(trips[g]) : "");
+        const std::string title =
+            shortened(name, 40) + (trips[g] > 0 ? " ×" + with_commas(trips[g]) : "") + number;
         styled_.group_label.push_back(labels_.make(plain_format, Syntax::kLiteral, title).label);
         styled_.group_align.push_back(Align::kLeft);
         continue;
@@ -439,6 +463,8 @@ class Styler {
   std::vector<BoundRule> default_rules_, user_rules_;
   Cascade defaults_, user_;
   std::map<std::string, LabelTemplate> templates_;
+  std::map<std::string, ShownNumbers> numbers_;
+  const ShownNumbers* titles_show_ = nullptr;   // Of the last rule that shows a number.
   std::map<const Rule*, LookId> look_of_rule_;  // Of the rules whose fill shows.
   std::vector<std::uint32_t> class_of_list_;
   StringTable list_classes_;

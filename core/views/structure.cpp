@@ -240,7 +240,7 @@ const ShownGraph& ShownGraph::source() const {
 }
 
 FoldedNodes ShownGraph::folded_nodes() const {
-  return {{source().analyses.get(), before ? origin : std::span<const NodeId>{}},
+  return {{source().analyses.get(), before ? origin : std::span<const NodeId>{}, node_of},
           source().data.get(),
           graph(),
           node_of};
@@ -248,7 +248,7 @@ FoldedNodes ShownGraph::folded_nodes() const {
 
 NodeFields ShownGraph::fields() const {
   return NodeFields(graph(), data.get(),
-                    {source().analyses.get(), before ? origin : std::span<const NodeId>{}});
+                    {source().analyses.get(), before ? origin : std::span<const NodeId>{}, node_of});
 }
 
 std::vector<Totals> ShownGraph::all_totals() const {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/costs/measures.h"
+
 namespace opweave {
 namespace {
 
@@ -11,16 +13,16 @@ constexpr NodeId kSeveral = -2;
 
 // What one node of the view has been given.
 struct Gathered {
-  void add(StringId more_text, double more) {
+  void add(StringId more_text, double more, Combine how) {
     if (more_text == kEmptyString) return;
     texts_differ |= text != kEmptyString && text != more_text;
     if (numbers == 0) text = more_text;
     if (std::isnan(more)) return;
-    sum += more;
+    total = combined(how, total, more);
     ++numbers;
   }
 
-  double sum = 0;
+  double total = std::nan("");
   std::int32_t numbers = 0;
   StringId text = kEmptyString;
   bool texts_differ = false;
@@ -41,6 +43,7 @@ std::vector<NodeId> holders_of_groups(const Graph& source, const DataRoutes& rou
 
 std::vector<Gathered> gather(const DataColumn& column, const DataRoutes& routes, const Graph* source) {
   std::vector<Gathered> gathered(routes.origin.size());
+  const Combine how = combine_for(column.name);
   std::vector<NodeId> counted_in;  // Per group: the node that has its number, or that of a group around it.
   if (source != nullptr && !column.group_text.empty()) {
     const std::vector<NodeId> holder = holders_of_groups(*source, routes);
@@ -48,7 +51,7 @@ std::vector<Gathered> gather(const DataColumn& column, const DataRoutes& routes,
       const GroupId parent = source->group_parent[g];
       counted_in.push_back(parent == kNone ? kNone : counted_in[parent]);
       if (counted_in[g] != kNone || holder[g] < 0 || column.group_text[g] == kEmptyString) continue;
-      gathered[holder[g]].add(column.group_text[g], column.group_number[g]);
+      gathered[holder[g]].add(column.group_text[g], column.group_number[g], how);
       counted_in[g] = holder[g];
     }
   }
@@ -56,7 +59,7 @@ std::vector<Gathered> gather(const DataColumn& column, const DataRoutes& routes,
     const NodeId v = routes.node_of[s];
     const bool is_counted =
         !counted_in.empty() && source->group[s] != kNone && counted_in[source->group[s]] == v;
-    if (v != kNone && !is_counted) gathered[v].add(column.text[s], column.number[s]);
+    if (v != kNone && !is_counted) gathered[v].add(column.text[s], column.number[s], how);
   }
   return gathered;
 }
@@ -72,8 +75,8 @@ DataTable summed_data(const DataTable& data, const DataRoutes& routes, const Gra
       const Gathered& all = gathered[v];
       if (all.numbers > 0) {
         copy.text.push_back(all.numbers == 1 ? all.text
-                                             : shown.strings.intern(fmt::format("{:.12g}", all.sum)));
-        copy.number.push_back(all.sum);
+                                             : shown.strings.intern(fmt::format("{:.12g}", all.total)));
+        copy.number.push_back(all.total);
       } else if (routes.is_collapsed[v] != 0) {
         copy.text.push_back(all.texts_differ ? kEmptyString : all.text);
         copy.number.push_back(std::nan(""));

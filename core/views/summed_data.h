@@ -15,8 +15,9 @@ struct DataRoutes {
   std::span<const GroupId> group_origin;
 };
 
-// A node has the sum of the numbers of those that it stands for. Where there is no number, it has the text of
-// the node that it shows; a collapsed group has the text that its nodes agree on.
+// A node has the sum of the numbers of those that it stands for, or the extreme that combine_for() names.
+// Where there is no number, it has the text of the node that it shows; a collapsed group has the text that
+// its nodes agree on.
 //
 // A number that was given to a group replaces those within it, in a collapsed node that holds all of the
 // group's ops. That needs the `source`, which may be null.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/options.h"
+#include "engine/reports.h"
 #include "engine/writers.h"
 #include "tests/support/graphs.h"
 
@@ -65,8 +66,13 @@ struct Made {
                                [&](std::string_view more) { bytes += more; });
     return bytes;
   }
+  std::string info() {
+    std::string text;
+    write_info(document, context, [&](std::string_view more) { text += more; });
+    return text;
+  }
   [[nodiscard]] std::string field(std::string_view node, std::string_view name) const {
-    NodeFields fields(document.graph(), &document.data());
+    NodeFields fields = document.shown->fields();
     return std::string(fields.text(fields.find(name), node_named(document.graph(), node)));
   }
   [[nodiscard]] std::vector<std::string> names() const {

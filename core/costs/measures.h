@@ -1,0 +1,26 @@
+// The costs as fields: numbers that each node of a view has for all that it stands for.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "core/query/fields.h"
+
+namespace opweave {
+
+enum class Measure : std::uint8_t { kFlops, kMatmulFlops, kBytes, kParameters, kLiveBytes, kUncounted };
+inline constexpr std::array<std::string_view, 6> kMeasureNames{"flops",      "matmul_flops", "bytes",
+                                                               "parameters", "live_bytes",   "uncounted"};
+
+// How the numbers of several nodes become one.
+enum class Combine : std::uint8_t { kSum, kLeast, kGreatest };
+// By the name of a field or a column.
+Combine combine_for(std::string_view name);
+// Either may be NaN, for no number.
+double combined(Combine how, double a, double b);
+
+// Per node of `graph`, which is the source or a view of it. NaN where nothing can be told.
+std::vector<double> measure_nodes(Measure measure, const Graph& graph, const Provenance& provenance);
+
+}  // namespace opweave
