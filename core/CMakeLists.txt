@@ -24,7 +24,7 @@ target_link_libraries(opweave_query PUBLIC opweave_core PRIVATE fmt::fmt PkgConf
 
 # Views and diff: functions from graphs to graphs.
 add_library(opweave_structure STATIC
-  diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
+  diff/anchors.cpp diff/cycles.cpp diff/diff.cpp diff/matching.cpp diff/merge.cpp diff/signatures.cpp
   overview/architecture.cpp overview/cut.cpp overview/layers.cpp overview/mirror.cpp overview/names.cpp
   overview/overview.cpp overview/sequence.cpp
   views/bridges.cpp views/collapse.cpp views/compact.cpp views/filter.cpp views/redraw.cpp views/repeated_calls.cpp

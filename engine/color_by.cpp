@@ -25,7 +25,8 @@ StyleSource color_by_style(const std::string& field, NodeId nodes) {
 fill = "#8080801a"
 palette = ["#eef0f3", "#fdd27a", "#fba343", "#f57c33", "#e5512c", "#d42a26", "#b51e27", "#991429", "#7d0a2a"]
 fill_by = {}
-)", toml_string(field));
+)",
+                                 toml_string(field));
   if (nodes <= kMostNodesWithNumbers) text += fmt::format("show = {}\nmark = false\n", toml_string(field));
   return {std::string(kName) + field, text};
 }

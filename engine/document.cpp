@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/costs/measures.h"
 #include "core/dot/layout_attrs.h"
 #include "core/head_start.h"
 #include "core/layout/backend_choice.h"
@@ -92,10 +93,13 @@ class DocumentMaker {
     const std::shared_ptr<const ShownGraph>& whole = made_.source->whole;
     if (recipe_.data_path.empty() && !recipe_.data_text) return whole;
     const Warn& warn = context_.on_warning;
-    return show_whole(whole->analyses, std::make_shared<const DataTable>(
-                                           recipe_.data_path.empty()
-                                               ? parse_data(*recipe_.data_text, "data", whole->graph(), warn)
-                                               : load_data(recipe_.data_path, whole->graph(), warn)));
+    DataTable data = recipe_.data_path.empty() ? parse_data(*recipe_.data_text, "data", whole->graph(), warn)
+                                               : load_data(recipe_.data_path, whole->graph(), warn);
+    // The user's data replaces a file's, but for costs that its graph cannot tell.
+    for (const DataColumn& column : whole->data->columns)
+      if (made_.source->comparison || std::ranges::count(kMeasureNames, column.name) > 0)
+        data.add_unless_present(column, whole->data->strings);
+    return show_whole(whole->analyses, std::make_shared<const DataTable>(std::move(data)));
   }
 
   void choose_structure() {

@@ -7,6 +7,7 @@
 #include "core/costs/measures.h"
 #include "core/costs/memory.h"
 #include "core/json_writer.h"
+#include "engine/comparison.h"
 #include "engine/machine.h"
 
 namespace opweave {
@@ -64,7 +65,7 @@ void write_peak(JsonWriter& json, const Graph& graph, const Memory& memory) {
 }
 
 // By way of the fields, since a drawing that was stored without its source has them as columns.
-void write_costs(JsonWriter& json, const ShownGraph& source) {
+void write_costs(JsonWriter& json, const ShownGraph& source, const Analyses& analyses) {
   NodeFields fields = source.fields();
   const auto total = [&](std::string_view name) {
     const FieldRef field = fields.find(name);
@@ -79,7 +80,6 @@ void write_costs(JsonWriter& json, const ShownGraph& source) {
   write_count(json, "flops", total("flops"));
   write_count(json, "matmul_flops", total("matmul_flops"));
   write_count(json, "peak_bytes", total("live_bytes"));
-  const Analyses& analyses = *source.analyses;
   if (fields.find("live_bytes").kind == FieldRef::Kind::kMeasure && analyses.memory().peak_node != kNone)
     write_peak(json, source.graph(), analyses.memory());
   json.field("untyped_ops", analyses.costs().untyped_ops)
@@ -109,10 +109,11 @@ void write_analyses(JsonWriter& json, const ShownGraph& source) {
 
 void write_info(const Document& document, Context& context, const Sink& sink) {
   const ShownGraph& source = *document.source->whole;
+  const Analyses& own = document.source->comparison ? *document.source->comparison->own : *source.analyses;
   {
     const auto timed = context.timings.measure("costs");
-    std::ignore = source.analyses->costs();
-    std::ignore = source.analyses->memory();
+    std::ignore = own.costs();
+    std::ignore = own.memory();
   }
   const auto timed = context.timings.measure("repeats");
   const Graph& graph = document.graph();
@@ -121,9 +122,12 @@ void write_info(const Document& document, Context& context, const Sink& sink) {
   json.begin_object().field("format", graph.format).field("nodes", graph.node_count());
   json.field("edges", graph.edge_count()).field("groups", graph.group_count());
   json.field("ops_top_level", graph.ops_top_level).field("ops_total", graph.ops_total);
-  if (const auto& comparison = document.source->comparison) write_comparison(json, *comparison);
+  if (const auto& comparison = document.source->comparison) {
+    write_comparison(json, *comparison);
+    write_compared_costs(source, json);
+  }
   write_analyses(json, *document.whole);
-  write_costs(json, source);
+  write_costs(json, source, own);
   json.key("repeats").begin_array();
   for (const Repeat& repeat : repeats) {
     json.begin_object().field("count", repeat.count).field("ops_per_block", repeat.ops_per_block);

@@ -7,6 +7,7 @@
 #include "core/dot/layout_attrs.h"
 #include "core/layout/backend_choice.h"
 #include "core/types/fixed_sizes.h"
+#include "engine/comparison.h"
 #include "engine/stored.h"
 #include "engine/timeline.h"
 #include "importers/formats.h"
@@ -119,11 +120,14 @@ SourcePtr read_comparison(const Recipe& recipe, Context& context, bool expects_l
   }
   const Diff diff = compare(*before, *after, context);
   MergedGraph merged = merge_graphs(before->graph(), after->graph(), diff);
+  const auto costs = std::make_shared<const DataTable>(compared_costs(*before->whole, *after->whole, merged));
   comparison.counts = diff.counts;
   comparison.own = after->whole->analyses;
   comparison.node_of_own = std::move(merged.node_of_new);
   return std::make_shared<const Source>(
-      Source{source_of(std::move(merged.graph))->whole, {}, std::move(comparison)});
+      Source{show_whole(std::make_shared<const Analyses>(std::move(merged.graph)), costs),
+             {},
+             std::move(comparison)});
 }
 
 // `graph` has the nodes and edges of `shown`.

@@ -38,9 +38,9 @@ std::vector<double> measure_source(Measure measure, const Analyses& source) {
 }  // namespace
 
 Combine combine_for(std::string_view name) {
-  return name == "value_min"                           ? Combine::kLeast
-         : name == "value_max" || name == "live_bytes" ? Combine::kGreatest
-                                                       : Combine::kSum;
+  return name == "value_min"                                                       ? Combine::kLeast
+         : name == "value_max" || name == "live_bytes" || name == "old_live_bytes" ? Combine::kGreatest
+                                                                                   : Combine::kSum;
 }
 
 double combined(Combine how, double a, double b) {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "core/diff/matching.h"
+#include "core/diff/anchors.h"
+#include "core/diff/cycles.h"
 
 namespace opweave {
 namespace {
@@ -47,6 +48,38 @@ class OperandComparer {
   std::vector<Source> olds_, news_, common_;
 };
 
+// Whether more than a tenth of the nodes have no partner like themselves.
+bool is_far_apart(const DiffSide& old_side, const DiffSide& new_side) {
+  std::size_t alike = 0;
+  for (std::size_t v = 0; v < new_side.partner.size(); ++v)
+    alike += new_side.partner[v] != kNone &&
+             old_side.signature[new_side.partner[v]].label == new_side.signature[v].label;
+  return 10 * alike < 9 * std::max(old_side.partner.size(), new_side.partner.size());
+}
+
+// Fusion and rescheduling leave few surroundings as they were. Matching from anchors then takes over, if it
+// pairs more matrix products or else more nodes.
+void match_through_passes(DiffSide& old_side, DiffSide& new_side) {
+  const Flow old_flow(old_side.graph), new_flow(new_side.graph);
+  DiffSide olds = old_side, news = new_side;
+  const auto worth = [&] {
+    part_cycles(old_flow, new_flow, olds, news);
+    std::pair<int, int> paired;
+    for (NodeId v = 0; v < news.graph.node_count(); ++v) {
+      paired.first += news.partner[v] != kNone && is_linear(new_flow.verb[v]) &&
+                      is_linear(old_flow.verb[news.partner[v]]);
+      paired.second += news.partner[v] != kNone;
+    }
+    return paired;
+  };
+  const auto by_surroundings = worth();
+  pair_by_anchors(old_flow, new_flow, olds, news);
+  match_more_nodes(olds, news, true);
+  if (worth() <= by_surroundings) return;
+  old_side.partner = std::move(olds.partner);
+  new_side.partner = std::move(news.partner);
+}
+
 }  // namespace
 
 Diff diff_graphs(const Graph& old_graph, const Graph& new_graph) {
@@ -54,6 +87,7 @@ Diff diff_graphs(const Graph& old_graph, const Graph& new_graph) {
   DiffSide old_side{old_graph, signatures_of(old_graph, ordered), {}};
   DiffSide new_side{new_graph, signatures_of(new_graph, ordered), {}};
   match_nodes(old_side, new_side, ordered);
+  if (ordered && is_far_apart(old_side, new_side)) match_through_passes(old_side, new_side);
 
   Diff diff;
   OperandComparer operands(old_side, new_side, ordered);

@@ -80,6 +80,8 @@ class Matcher {
       : old_(old_side), new_(new_side), ordered_(ordered), depth_(depths_of(old_side.graph)) {}
 
   void match() {
+    for (NodeId v = 0; v < old_.graph.node_count(); ++v)
+      if (old_.partner[v] != kNone) spread({v, old_.partner[v]}, false);
     seed_with_unique_nodes();
     settle();
     restart([](const DiffSide& side, NodeId v) { return surroundings(side.signature[v]); });
@@ -91,12 +93,17 @@ class Matcher {
       restart([](const DiffSide& side, NodeId v) { return side.signature[v].label; });
     for (NodeId v = 0; v < old_.graph.node_count(); ++v) {
       if (old_.partner[v] != kNone) continue;
-      if (const NodeId partner = partner_by_neighbours(v); partner != kNone) accept({v, partner});
+      if (const NodeId partner = partner_by_neighbours(v); partner != kNone && is_open({v, partner}))
+        accept({v, partner});
       settle();
     }
   }
 
  private:
+  static std::uint64_t zone_of(const DiffSide& side, NodeId v) {
+    return side.zone.empty() ? 0 : side.zone[v];
+  }
+
   static bool is_interface(const DiffSide& side, NodeId v) {
     const NodeKind kind = side.graph.kind[v];
     return kind == NodeKind::kInput || kind == NodeKind::kOutput || kind == NodeKind::kParameter;
@@ -135,7 +142,8 @@ class Matcher {
     const auto unmatched = [&](const DiffSide& side) {
       Neighbours nodes;
       for (NodeId v = 0; v < side.graph.node_count(); ++v)
-        if (side.partner[v] == kNone && key_of(side, v) != 0) nodes.push_back({v, 0, key_of(side, v)});
+        if (side.partner[v] == kNone && key_of(side, v) != 0)
+          nodes.push_back({v, 0, key_of(side, v) + zone_of(side, v)});
       return nodes;
     };
     Neighbours olds = unmatched(old_), news = unmatched(new_);
@@ -159,7 +167,8 @@ class Matcher {
   }
 
   [[nodiscard]] bool is_open(Pair pair) const {
-    return old_.partner[pair.old_node] == kNone && new_.partner[pair.new_node] == kNone;
+    return old_.partner[pair.old_node] == kNone && new_.partner[pair.new_node] == kNone &&
+           zone_of(old_, pair.old_node) == zone_of(new_, pair.new_node);
   }
 
   // Whether each matched operand of the old node has its partner among those of the new one. With
@@ -253,7 +262,7 @@ class Matcher {
       const std::uint64_t content = key == Key::kSlotAndSurroundings ? s.above + 3 * s.below
                                     : key == Key::kSlotAndOp         ? s.op
                                                                      : s.label;
-      n.key = content + (key == Key::kLabel ? 0 : n.slot);
+      n.key = content + zone_of(side, n.node) + (key == Key::kLabel ? 0 : n.slot);
     }
   }
 
@@ -325,7 +334,9 @@ class Matcher {
       for (const Neighbour& a : olds) {
         const Signature &s = old_.signature[a.node], &t = new_.signature[b.node];
         const std::int32_t cost = a.slot + b.slot + (s.*onward == t.*onward ? 0 : 8);
-        if (s.label != t.label || cost > least_cost || !operands_agree({a.node, b.node}, false)) continue;
+        if (s.label != t.label || cost > least_cost || !is_open({a.node, b.node}) ||
+            !operands_agree({a.node, b.node}, false))
+          continue;
         if (cost < least_cost) tied = false, best = {a.node, b.node}, least_cost = cost;
         tied = tied || (a.node == best.old_node) != (b.node == best.new_node);
       }
@@ -378,6 +389,10 @@ class Matcher {
 void match_nodes(DiffSide& old_side, DiffSide& new_side, bool ordered_operands) {
   old_side.partner.assign(old_side.graph.node_count(), kNone);
   new_side.partner.assign(new_side.graph.node_count(), kNone);
+  match_more_nodes(old_side, new_side, ordered_operands);
+}
+
+void match_more_nodes(DiffSide& old_side, DiffSide& new_side, bool ordered_operands) {
   Matcher(old_side, new_side, ordered_operands).match();
 }
 

@@ -7,6 +7,10 @@
 namespace opweave {
 namespace {
 
+bool is_fusion(const Graph& graph, GroupId g) {
+  return graph.attr(graph.group_attrs[g], "body_of") == "fusion";
+}
+
 class Merger {
  public:
   Merger(const Graph& old_graph, const Graph& new_graph, const Diff& diff)
@@ -57,6 +61,14 @@ class Merger {
       if (diff_.new_of_old[v] == kNone) continue;
       GroupId partner = new_.group[diff_.new_of_old[v]];
       for (GroupId g = old_.group[v]; g != kNone && group_of_old_[g] == kUnknown; g = old_.group_parent[g]) {
+        // The node may have moved into a fusion, or out of one.
+        GroupId namesake = partner;
+        while (namesake != kNone &&
+               new_.strings[new_.group_name[namesake]] != old_.strings[old_.group_name[g]])
+          namesake = new_.group_parent[namesake];
+        if (namesake != kNone) partner = namesake;
+        if (partner != kNone && is_fusion(new_, partner) && !is_fusion(old_, g))
+          partner = new_.group_parent[partner];
         group_of_old_[g] = partner;
         if (partner != kNone) partner = new_.group_parent[partner];
       }

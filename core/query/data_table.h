@@ -24,6 +24,15 @@ struct DataColumn {
 struct DataTable {
   StringTable strings;
   std::vector<DataColumn> columns;
+
+  // Copies a column of another table, whose texts are in `from`, unless this one has a column of that name.
+  void add_unless_present(DataColumn column, const StringTable& from) {
+    for (const DataColumn& own : columns)
+      if (own.name == column.name) return;
+    for (std::vector<StringId>* texts : {&column.text, &column.group_text})
+      for (StringId& text : *texts) text = strings.intern(from[text]);
+    columns.push_back(std::move(column));
+  }
 };
 
 }  // namespace opweave

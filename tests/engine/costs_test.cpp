@@ -48,21 +48,25 @@ double flops_of(const std::string& op, const std::vector<std::string>& inputs, c
 
 TEST(Flops, OfAProductAreTheSameInEveryDialect) {
   const std::string left = "f32[3,5]", turned = "f32[5,3]", right = "f32[5,7]", result = "f32[3,7]";
-  for (const double flops : {
-           flops_of("aten.mm.default", {left, right}, result),
-           flops_of("aten.addmm.default", {"f32[7]", left, right}, result),
-           flops_of("aten.linear.default", {left, "f32[7,5]", "f32[7]"}, result),
-           flops_of("aten.einsum.default", {turned, right}, result, R"("equation": "k...,kn->...n")"),
-           flops_of("Gemm", {turned, right}, result, R"("transA": "1")"),
-           flops_of("dot", {turned, right}, result, R"("lhs_contracting_dims": "{0}")"),
-           flops_of("dot_general", {turned, right}, result, R"-("dimension_numbers": "(([0], [0]), ([], []))")-"),
-           flops_of("stablehlo.dot_general", {turned, right}, result, R"("contracting_dims": "[0] x [0]")"),
-           flops_of("stablehlo.dot_general", {turned, right}, result,
-                    R"("dot_dimension_numbers": "#stablehlo.dot<lhs_contracting_dimensions = [0]>")"),
-           flops_of("custom-call", {turned, right}, "(f32[3,7], s8[64])",
-                    R"("custom_call_target": "__cublas$gemm", "backend_config": "{\"lhs_contracting_dimensions\":[\"0\"]}")", "hlo"),
-           flops_of("ragged_dot", {left, "f32[4,5,7]", "i32[4]"}, result),
-       })
+  for (
+      const double flops : {
+          flops_of("aten.mm.default", {left, right}, result),
+          flops_of("aten.addmm.default", {"f32[7]", left, right}, result),
+          flops_of("aten.linear.default", {left, "f32[7,5]", "f32[7]"}, result),
+          flops_of("aten.einsum.default", {turned, right}, result, R"("equation": "k...,kn->...n")"),
+          flops_of("Gemm", {turned, right}, result, R"("transA": "1")"),
+          flops_of("dot", {turned, right}, result, R"("lhs_contracting_dims": "{0}")"),
+          flops_of("dot_general", {turned, right}, result,
+                   R"-("dimension_numbers": "(([0], [0]), ([], []))")-"),
+          flops_of("stablehlo.dot_general", {turned, right}, result, R"("contracting_dims": "[0] x [0]")"),
+          flops_of("stablehlo.dot_general", {turned, right}, result,
+                   R"("dot_dimension_numbers": "#stablehlo.dot<lhs_contracting_dimensions = [0]>")"),
+          flops_of(
+              "custom-call", {turned, right}, "(f32[3,7], s8[64])",
+              R"("custom_call_target": "__cublas$gemm", "backend_config": "{\"lhs_contracting_dimensions\":[\"0\"]}")",
+              "hlo"),
+          flops_of("ragged_dot", {left, "f32[4,5,7]", "i32[4]"}, result),
+      })
     EXPECT_EQ(flops, 2 * 3 * 5 * 7);
 }
 
@@ -71,35 +75,42 @@ TEST(Flops, OfAConvolutionAreTheSameInEveryDialect) {
   const std::string input = "f32[1,4,10,10]", kernel = "f32[6,2,3,3]", result = "f32[1,6,5,5]";
   const std::string last = "f32[1,10,10,4]", last_kernel = "f32[3,3,2,6]", last_result = "f32[1,5,5,6]";
   constexpr double kForward = 2 * 6 * 5 * 5 * 2 * 3 * 3;
-  for (const double flops : {
-           flops_of("aten.conv2d.default", {input, kernel}, result),
-           flops_of("ConvTranspose", {result, kernel}, input),
-           flops_of("Conv2D", {last, last_kernel}, last_result, "", "graphdef"),
-           flops_of("convolution", {last, last_kernel}, last_result, R"("dim_labels": "b01f_01io->b01f")"),
-           flops_of("convolution", {last_result, "f32[3,3,4,3]"}, last,
-                    R"("dim_labels": "b01f_01oi->b01f", "window": "{size=3x3 lhs_dilate=2x2}")"),
-           flops_of("conv_general_dilated", {last, last_kernel}, last_result,
-                    R"-("dimension_numbers": "ConvDimensionNumbers(lhs_spec=(0, 3, 1, 2), rhs_spec=(3, 2, 0, 1))")-"),
-           flops_of("stablehlo.convolution", {last, last_kernel}, last_result,
-                    R"("dim_numbers": "[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]")"),
-           flops_of("aten.convolution_backward.default", {result, input, kernel}, "(none, " + kernel + ", none)",
-                    R"("output_mask": "[False, True, False]")"),
-       })
+  for (
+      const double flops : {
+          flops_of("aten.conv2d.default", {input, kernel}, result),
+          flops_of("ConvTranspose", {result, kernel}, input),
+          flops_of("Conv2D", {last, last_kernel}, last_result, "", "graphdef"),
+          flops_of("convolution", {last, last_kernel}, last_result, R"("dim_labels": "b01f_01io->b01f")"),
+          flops_of("convolution", {last_result, "f32[3,3,4,3]"}, last,
+                   R"("dim_labels": "b01f_01oi->b01f", "window": "{size=3x3 lhs_dilate=2x2}")"),
+          flops_of(
+              "conv_general_dilated", {last, last_kernel}, last_result,
+              R"-("dimension_numbers": "ConvDimensionNumbers(lhs_spec=(0, 3, 1, 2), rhs_spec=(3, 2, 0, 1))")-"),
+          flops_of("stablehlo.convolution", {last, last_kernel}, last_result,
+                   R"("dim_numbers": "[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]")"),
+          flops_of("aten.convolution_backward.default", {result, input, kernel},
+                   "(none, " + kernel + ", none)", R"("output_mask": "[False, True, False]")"),
+      })
     EXPECT_EQ(flops, kForward);
 }
 
 TEST(Flops, OfFusedLayersAreThoseOfTheirProducts) {
   const std::string query = "f32[2,4,8,16]", key = "f32[2,2,32,16]";
-  EXPECT_EQ(flops_of("aten.scaled_dot_product_attention.default", {query, key, key}, query), 4 * 2 * 4 * 8 * 32 * 16);
-  EXPECT_EQ(flops_of("LSTM", {"f32[9,2,5]", "f32[1,12,5]", "f32[1,12,3]"}, "f32[9,1,2,3]", "", "onnx"), 2 * 9 * 2 * 12 * 8);
-  EXPECT_EQ(flops_of("aten.lstm_cell.default", {"f32[2,5]", "f32[2,3]", "f32[2,3]", "f32[12,5]", "f32[12,3]"}, "f32[2,3]"), 2 * 2 * 12 * 8);
+  EXPECT_EQ(flops_of("aten.scaled_dot_product_attention.default", {query, key, key}, query),
+            4 * 2 * 4 * 8 * 32 * 16);
+  EXPECT_EQ(flops_of("LSTM", {"f32[9,2,5]", "f32[1,12,5]", "f32[1,12,3]"}, "f32[9,1,2,3]", "", "onnx"),
+            2 * 9 * 2 * 12 * 8);
+  EXPECT_EQ(flops_of("aten.lstm_cell.default", {"f32[2,5]", "f32[2,3]", "f32[2,3]", "f32[12,5]", "f32[12,3]"},
+                     "f32[2,3]"),
+            2 * 2 * 12 * 8);
 }
 
 TEST(Flops, ThatCannotBeCountedAreNotZero) {
   EXPECT_TRUE(std::isnan(flops_of("mystery", {"f32[4]"}, "f32[4]")));
   EXPECT_TRUE(std::isnan(flops_of("aten.mm.default", {"f32[n,5]", "f32[5,7]"}, "f32[n,7]")));
   Made made("{ lambda ; a:f32[4]. let\n b:f32[4] = mystery a\n c:f32[n] = sin b\n in (c,) }");
-  for (const char* part : {"\"flops\": null", "\"untyped_ops\": 1", "\"uncounted_ops\": 1"}) EXPECT_THAT(made.info(), HasSubstr(part));
+  for (const char* part : {"\"flops\": null", "\"untyped_ops\": 1", "\"uncounted_ops\": 1"})
+    EXPECT_THAT(made.info(), HasSubstr(part));
 }
 
 constexpr std::string_view kLoop = R"(HloModule m
@@ -158,7 +169,12 @@ TEST(Memory, ATupleNestedInItselfIsCutShort) {
   std::string text = "HloModule m\nENTRY main {\n t0 = f32[1] parameter(0)\n";
   for (int i = 1; i < 200; ++i) {
     const std::string last = "t" + std::to_string(i - 1);
-    text.append(" t").append(std::to_string(i)).append(" = (f32[1]) tuple(").append(last).append(", ").append(last) += ")\n";
+    text.append(" t")
+        .append(std::to_string(i))
+        .append(" = (f32[1]) tuple(")
+        .append(last)
+        .append(", ")
+        .append(last) += ")\n";
   }
   EXPECT_EQ(Made(text + "}").field("t199", "live_bytes"), "4");
 }
@@ -176,7 +192,8 @@ TEST(Costs, AgreeWithWhatTheFrameworksCount) {
     Context context;
     const Document document = make_document(recipe, context, {.draws = false});
     const auto expect = [&, &known = known](const char* key, double counted, double tolerance) {
-      if (known.HasMember(key)) EXPECT_NEAR(counted / known[key].GetDouble(), 1, tolerance) << recipe.input.path << key;
+      if (known.HasMember(key))
+        EXPECT_NEAR(counted / known[key].GetDouble(), 1, tolerance) << recipe.input.path << key;
     };
     expect("matmul_flops", total_of(*document.whole, "matmul_flops"), 0.01);
     expect("xla_flops", total_of(*document.whole, "flops"), 0.1);
@@ -185,16 +202,17 @@ TEST(Costs, AgreeWithWhatTheFrameworksCount) {
 }
 
 TEST(Costs, HaveTheSameTotalInEveryView) {
-  const std::vector<Setting> views{{"overview", ""},        {"tidy", ""},           {"collapse", "repeats"},
-                                   {"collapse", "depth=1"}, {"collapse", "depth=2"}, {"nodes", "both"},
-                                   {"per_user", "kind:parameter"}};
+  const std::vector<Setting> views{
+      {"overview", ""},        {"tidy", ""},      {"collapse", "repeats"},       {"collapse", "depth=1"},
+      {"collapse", "depth=2"}, {"nodes", "both"}, {"per_user", "kind:parameter"}};
   std::mt19937 random(18);
   for (int trial = 0; trial < 12; ++trial) {
     const Graph graph = generate_network(kNetworkNames[trial % 4], 150 + random() % 200);
     std::vector<Setting> steps{views[random() % views.size()]};
     if (steps[0].key != "overview") steps.push_back(views[random() % views.size()]);
     std::string times = "name,time\n";
-    for (const StringId name : graph.name) times.append(graph.strings[name]).append(",").append(std::to_string(random() % 99)) += "\n";
+    for (const StringId name : graph.name)
+      times.append(graph.strings[name]).append(",").append(std::to_string(random() % 99)) += "\n";
     const Made made(as_json(graph), steps, times);
     SCOPED_TRACE(trial);
     for (const char* field : {"flops", "parameters", "time"})
@@ -215,8 +233,9 @@ TEST(Costs, AreSumsOrExtremesAndYieldToTheUsersOwn) {
 }
 
 TEST(Costs, OutliveTheOpsThatAStoredDrawingLeavesOut) {
-  for (const std::vector<Setting>& options : {std::vector<Setting>{{"collapse", "repeats"}, {"drawn_only", ""}},
-                                              {{"hide", "kind:parameter"}, {"collapse", "depth=1"}}}) {
+  for (const std::vector<Setting>& options :
+       {std::vector<Setting>{{"collapse", "repeats"}, {"drawn_only", ""}},
+        {{"hide", "kind:parameter"}, {"collapse", "depth=1"}}}) {
     Made opened(Made(layers(), options).as("opw"));
     EXPECT_EQ(total_of(*opened.document.shown, "flops"), 6 * 152 + 8);
     EXPECT_THAT(opened.info(), HasSubstr("\"flops\": 920"));
