@@ -35,7 +35,7 @@ constexpr std::array kWords{
               "collectivepermute typeas viewas expandas "},
     VerbWords{kSlice,
               "slice stridedslice narrow dynamicslice split splitwithsizes chunk unbind unstack unpack "
-              "reducescatter splitv "},
+              "reducescatter splitv extract extractslice "},
     VerbWords{kStore, "dynamicupdateslice "},
     VerbWords{kConcat,
               "concatenate concat concatv cat stack pack scatter scatteradd scatternd scatterelements "

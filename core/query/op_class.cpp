@@ -44,7 +44,7 @@ constexpr std::array<ClassWords, 12> kClasses{{
     {"reduction",
      "sum mean prod amax amin argmax argmin var varmean std norm all any logsumexp cumsum cumprod cummax "
      "histc cummin cumlogsumexp topk sort argsort selectandscatter psum pmax pmin allreduce topkv "
-     "segmentsum "},
+     "segmentsum selectandscatteradd "},
     {"elementwise",
      "add addany addn addv biasadd sub subtract rsub mul multiply div divide realdiv truediv floordivide "
      "neg negate abs sign exp exponential expm exponentialminusone log logplusone log1p sqrt rsqrt cbrt "
@@ -55,7 +55,9 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "isnan isinf shiftleft shiftrightlogical shiftrightarithmetic addscalar mulscalar iadd real imag "
      "dropout reduceprecision oneminussquare erfinv nextafter conj complex lerp addcmul addcdiv tril triu "
      "trilu floordiv floormod squareddifference greaterequal lessequal notequal selectv elementwise "
-     "pointwise pointwisev unary scale qlinearadd qlinearmul "},
+     "pointwise pointwisev unary scale qlinearadd qlinearmul "
+     "diff addf addi subf subi mulf muli divf divsi divui remf remsi remui "
+     "negf cmpf cmpi andi ori xori maximumf minimumf maxsi minsi "},
     {"movement",
      "reshape reshapealias view unsafeview flatten unflatten squeeze unsqueeze expanddims expand transpose "
      "t permute broadcast broadcastindim broadcastto concatenate concat concatv cat stack unstack pack "
@@ -68,7 +70,9 @@ constexpr std::array<ClassWords, 12> kClasses{{
      "projection indexcopy slicescatter optbarrier optimizationbarrier shardingconstraint allgather "
      "alltoall splitv padv mirrorpad reversev resizebilinear resizenearestneighbor batchtospacend "
      "spacetobatchnd quantize dequantize reformat shuffle noop padding concatenation "
-     "quantizelinear dequantizelinear dynamicquantizelinear "},
+     "quantizelinear dequantizelinear dynamicquantizelinear "
+     "extract extractslice collapseshape expandshape extf extsi extui truncf trunci sitofp fptosi indexcast "
+     "frombuiltintensor tobuiltintensor transfer permutedims batchflatten "},
     {"control",
      "call jit pjit closedcall corecall xlacall customcall customjvpcall customvjpcall customvjpcalljaxpr "
      "customlinearsolve remat checkpoint shardmap fusion function while whileloop loop scan map cond "
