@@ -97,7 +97,7 @@ class DocumentMaker {
                                                : load_data(recipe_.data_path, whole->graph(), warn);
     // The user's data replaces a file's, but for costs that its graph cannot tell.
     for (const DataColumn& column : whole->data->columns)
-      if (made_.source->comparison || std::ranges::count(kMeasureNames, column.name) > 0)
+      if (made_.source->comparison || std::ranges::count(kMeasureNames, column.name, column_for) > 0)
         data.add_unless_present(column, whole->data->strings);
     return show_whole(whole->analyses, std::make_shared<const DataTable>(std::move(data)));
   }

@@ -86,7 +86,7 @@ DataTable data_with_costs(const ShownGraph& shown) {
     const std::string_view name = kMeasureNames[static_cast<std::size_t>(measure)];
     const FieldRef field = fields.find(name);
     if (!shown.before || shown.graph().format == "dot" || field.kind != FieldRef::Kind::kMeasure) continue;
-    DataColumn& column = data.columns.emplace_back(DataColumn{std::string(name), {}, {}});
+    DataColumn& column = data.columns.emplace_back(DataColumn{std::string(column_for(name)), {}, {}});
     for (NodeId v = 0; v < shown.graph().node_count(); ++v) {
       column.text.push_back(data.strings.intern(fields.text(field, v)));
       column.number.push_back(fields.number(field, v));

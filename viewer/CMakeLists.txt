@@ -1,6 +1,6 @@
 # The viewer's state and what can be done to it. It knows no window and calls no OpenGL.
 add_library(opweave_viewer_model STATIC
-  model/exhibit.cpp model/explorer.cpp model/history.cpp model/navigator.cpp model/outline.cpp model/restructure.cpp
+  model/cost_list.cpp model/exhibit.cpp model/explorer.cpp model/history.cpp model/navigator.cpp model/outline.cpp model/restructure.cpp
   model/search.cpp model/settings.cpp model/sketch.cpp model/workspace.cpp)
 target_link_libraries(opweave_viewer_model PUBLIC opweave_engine)
 
@@ -17,7 +17,8 @@ endif()
 
 add_library(opweave_viewer STATIC
   desktop/display.cpp desktop/viewer.cpp desktop/window.cpp
-  panels/commands.cpp panels/dialogs.cpp panels/inspector.cpp panels/layout_panel.cpp panels/look.cpp panels/map_panel.cpp
+  panels/commands.cpp panels/costs_panel.cpp panels/memory_panel.cpp
+  panels/dialogs.cpp panels/inspector.cpp panels/layout_panel.cpp panels/look.cpp panels/map_panel.cpp
   panels/outline_panel.cpp panels/shaped_text.cpp panels/side_panel.cpp panels/status.cpp panels/structure_panel.cpp
   panels/style_panel.cpp panels/toolbar.cpp panels/widgets.cpp)
 target_compile_definitions(opweave_viewer PUBLIC OPWEAVE_HAS_VIEWER)

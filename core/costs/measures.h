@@ -13,6 +13,12 @@ enum class Measure : std::uint8_t { kFlops, kMatmulFlops, kBytes, kParameters, k
 inline constexpr std::array<std::string_view, 6> kMeasureNames{"flops",      "matmul_flops", "bytes",
                                                                "parameters", "live_bytes",   "uncounted"};
 
+// The column that stands in for a measure where the graph cannot tell it. A file that leaves ops out must not
+// seem to hold one called "matmul".
+constexpr std::string_view column_for(std::string_view measure) {
+  return measure == "matmul_flops" ? "linear_flops" : measure;
+}
+
 // How the numbers of several nodes become one.
 enum class Combine : std::uint8_t { kSum, kLeast, kGreatest };
 // By the name of a field or a column.

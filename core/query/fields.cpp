@@ -73,6 +73,7 @@ FieldRef NodeFields::find(std::string_view name) const {
 
 FieldRef NodeFields::find_computed(std::string_view name) const {
   if (name == "time") return find_column(data_, kProfileTime);
+  if (const FieldRef column = find_column(data_, column_for(name)); column.kind == Kind::kData) return column;
   if (name == "type.bytes") return {Kind::kBytes};
   if (name.starts_with("type.")) name.remove_prefix(5);
   for (const auto& [own, kind] : kComputed)
@@ -179,8 +180,8 @@ Unit NodeFields::unit(FieldRef field) const {
                                 : field.kind == Kind::kData
                                     ? std::string_view(data_->columns[field.index].name)
                                     : "";
-  if (name == "flops" || name == "matmul_flops") return Unit::kFlops;
-  if (name == "bytes" || name == "live_bytes" || field.kind == Kind::kBytes) return Unit::kBytes;
+  if (name == "flops" || name.ends_with("_flops") || name == "flops_change") return Unit::kFlops;
+  if (name == "bytes" || name.ends_with("live_bytes") || field.kind == Kind::kBytes) return Unit::kBytes;
   return name == kProfileTime ? Unit::kMicroseconds : Unit::kUnknown;
 }
 

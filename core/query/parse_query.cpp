@@ -90,6 +90,10 @@ class Parser {
       follow(Kind::kUpstream);
     } else if (take("downstream(")) {
       follow(Kind::kDownstream);
+    } else if (take("first(")) {
+      either();
+      close();
+      steps_.push_back({Kind::kFirst});
     } else if (take("between(")) {
       either();
       if (!take(",")) fail("expected ',' and a second query");

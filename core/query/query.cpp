@@ -148,6 +148,18 @@ Selection compare(const QueryStep& step, NodeFields& fields) {
   });
 }
 
+// The earliest match that no other leads to. In a cycle of matches each leads to all, and the earliest is
+// taken.
+Selection first_of(const Graph& graph, const Selection& matches) {
+  Selection users(matches.size()), first(matches.size());
+  for (EdgeId e = 0; e < graph.edge_count(); ++e) users[graph.head[e]] |= matches[graph.tail[e]];
+  const Selection is_later = reach(graph, std::move(users), Along::kDownstream);
+  const std::vector<NodeId> nodes = nodes_of(matches);
+  const auto found = std::ranges::find_if(nodes, [&](NodeId v) { return is_later[v] == 0; });
+  if (!nodes.empty()) first[found == nodes.end() ? nodes.front() : *found] = 1;
+  return first;
+}
+
 void combine(Kind kind, const Graph& graph, Selection& left, const Selection& right) {
   if (kind == Kind::kBetween) {
     left = between(graph, left, right);
@@ -181,6 +193,9 @@ Selection select_nodes(const Query& query, NodeFields& fields) {
         stack.back() = reach(graph, std::move(stack.back()),
                              step.kind == Kind::kUpstream ? Along::kUpstream : Along::kDownstream,
                              static_cast<int>(step.number));
+        break;
+      case Kind::kFirst:
+        stack.back() = first_of(graph, stack.back());
         break;
       case Kind::kAnd:
       case Kind::kOr:

@@ -33,7 +33,8 @@ struct QueryStep {
     kOr,
     kUpstream,
     kDownstream,
-    kBetween
+    kBetween,
+    kFirst
   };
   Kind kind = Kind::kAll;
   std::string field{};

@@ -9,14 +9,18 @@
 
 #include "app/bench/networks.h"
 #include "core/costs/memory.h"
+#include "engine/cost_table.h"
 #include "tests/engine/documents.h"
+#include "tests/engine/networks.h"
 #include "tests/support/files.h"
 
 namespace opweave::testing {
 namespace {
 
 using ::testing::HasSubstr;
+using ::testing::IsSupersetOf;
 using ::testing::Not;
+using ::testing::UnorderedElementsAre;
 
 std::vector<double> numbers_of(const ShownGraph& shown, std::string_view name) {
   NodeFields fields = shown.fields();
@@ -150,16 +154,16 @@ TEST(Flops, CountALoopByItsTripsAndAFusionOnce) {
 
 TEST(Memory, FollowsValuesThroughTuplesLoopsAndFusions) {
   const Made made(kLoop);
-  EXPECT_EQ(made.field("dead", "live_bytes"), "800");
-  EXPECT_EQ(made.field("wide", "live_bytes"), "2000");
-  EXPECT_EQ(made.field("same", "live_bytes"), "1600");
-  EXPECT_EQ(made.field("s", "live_bytes"), "2000");
-  EXPECT_EQ(made.field("y", "live_bytes"), "1200");
+  EXPECT_EQ(made.field("dead", "live_bytes"), "801");
+  EXPECT_EQ(made.field("wide", "live_bytes"), "2001");
+  EXPECT_EQ(made.field("same", "live_bytes"), "1601");
+  EXPECT_EQ(made.field("s", "live_bytes"), "2001");
+  EXPECT_EQ(made.field("y", "live_bytes"), "1201");
 
   const Graph& graph = made.document.graph();
   const Memory& memory = made.document.whole->analyses->memory();
   EXPECT_EQ(memory.peak_node, node_named(graph, "wide"));
-  ASSERT_EQ(memory.at_peak.size(), 3U);
+  ASSERT_EQ(memory.at_peak.size(), 4U);
   EXPECT_EQ(memory.at_peak[0].bytes, 1200);
   EXPECT_EQ(memory.at_peak[0].maker, node_named(graph, "wide"));
   EXPECT_EQ(memory.at_peak[0].last_user, node_named(graph, "w"));
@@ -192,8 +196,8 @@ TEST(Costs, AgreeWithWhatTheFrameworksCount) {
     Context context;
     const Document document = make_document(recipe, context, {.draws = false});
     const auto expect = [&, &known = known](const char* key, double counted, double tolerance) {
-      if (known.HasMember(key))
-        EXPECT_NEAR(counted / known[key].GetDouble(), 1, tolerance) << recipe.input.path << key;
+      if (!known.HasMember(key)) return;
+      EXPECT_NEAR(counted / known[key].GetDouble(), 1, tolerance) << recipe.input.path << key;
     };
     expect("matmul_flops", total_of(*document.whole, "matmul_flops"), 0.01);
     expect("xla_flops", total_of(*document.whole, "flops"), 0.1);
@@ -207,12 +211,15 @@ TEST(Costs, HaveTheSameTotalInEveryView) {
       {"collapse", "depth=2"}, {"nodes", "both"}, {"per_user", "kind:parameter"}};
   std::mt19937 random(18);
   for (int trial = 0; trial < 12; ++trial) {
-    const Graph graph = generate_network(kNetworkNames[trial % 4], 150 + random() % 200);
+    Graph graph = generate_network(kNetworkNames[trial % 4], 150 + random() % 200);
     std::vector<Setting> steps{views[random() % views.size()]};
     if (steps[0].key != "overview") steps.push_back(views[random() % views.size()]);
     std::string times = "name,time\n";
-    for (const StringId name : graph.name)
-      times.append(graph.strings[name]).append(",").append(std::to_string(random() % 99)) += "\n";
+    for (NodeId v = 0; v < graph.node_count(); ++v) {
+      const std::string name = std::string("n").append(std::to_string(v));
+      graph.name[v] = graph.strings.intern(name);
+      times.append(name).append(",").append(std::to_string(random() % 99)) += "\n";
+    }
     const Made made(as_json(graph), steps, times);
     SCOPED_TRACE(trial);
     for (const char* field : {"flops", "parameters", "time"})
@@ -240,6 +247,30 @@ TEST(Costs, OutliveTheOpsThatAStoredDrawingLeavesOut) {
     EXPECT_EQ(total_of(*opened.document.shown, "flops"), 6 * 152 + 8);
     EXPECT_THAT(opened.info(), HasSubstr("\"flops\": 920"));
   }
+}
+
+TEST(CostTable, GathersByOpClassAndBoxWithEachInstanceBesideTheOthers) {
+  const Made made(transformer(4), {}, "name,time\nl2.q,7\nl0.q,1\nl0.norm1,2\n");
+  const auto rows = [&](CostRows by) {
+    const CostTable table(*made.document.whole, "time", by);
+    EXPECT_EQ(table.total, 10);
+    std::vector<std::string> lines;
+    for (const CostRow& row : table.rows)
+      if (row.value > 0) lines.push_back(row.name + " " + std::to_string(std::lround(row.value)));
+    return lines;
+  };
+  EXPECT_THAT(rows(CostRows::kEachOp),
+              UnorderedElementsAre("matmul  l2.q 7", "matmul  l0.q 1", "mul  l0.norm1 2"));
+  EXPECT_THAT(rows(CostRows::kOps), UnorderedElementsAre("matmul 8", "mul 2"));
+  EXPECT_THAT(rows(CostRows::kClasses), UnorderedElementsAre("linear 8", "elementwise 2"));
+  EXPECT_THAT(rows(CostRows::kParts),
+              IsSupersetOf({"transformer block ×4 10", "transformer block 1 3", "transformer block 3 7"}));
+}
+
+TEST(Query, FirstIsWhereAFaultBegins) {
+  const Made made(layers(), {{"focus", "first(nan_count > 0)"}, {"radius", "0"}},
+                  "name,nan_count\nsum,1\nl4.add,8\nl3.mul,8\nl3.relu,2\nl3.add,0\n");
+  EXPECT_EQ(made.names(), std::vector<std::string>{"l3.relu"});
 }
 
 TEST(ColorBy, WritesEachBoxsNumberAndShare) {

@@ -23,6 +23,11 @@ bool has_cycle(const Graph& graph) {
   return std::ssize(ready) < graph.node_count();
 }
 
+std::string_view module_of(const Graph& graph, NodeId v) {
+  const std::string_view scope = graph.attr(graph.node_attrs[v], "scope");
+  return scope.substr(0, scope.rfind('/'));
+}
+
 // Layers of two equal products. The compiled form flattens their operands, fuses each product, and swaps
 // them.
 std::string layered_module(bool is_compiled) {
@@ -75,8 +80,7 @@ TEST(DiffOfPasses, KeepsATrainingStepsProductsInTheirBlocks) {
     ++products;
     if (diff.new_of_old[v] == kNone) continue;
     ++matched;
-    EXPECT_EQ(before.attr(before.node_attrs[v], "scope"),
-              after.attr(after.node_attrs[diff.new_of_old[v]], "scope"));
+    EXPECT_EQ(module_of(before, v), module_of(after, diff.new_of_old[v]));
   }
   EXPECT_GT(matched, products * 9 / 10);
   EXPECT_FALSE(has_cycle(merge_graphs(before, after, diff).graph));

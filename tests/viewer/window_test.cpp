@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "tests/engine/documents.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
 #include "tests/viewer/desktop.h"
@@ -118,6 +119,17 @@ TEST_F(WindowTest, SearchesAsYouTypeFliesToTheResultAndMarksTheMinimap) {
   const double x = camera().centre.x;
   act(move_to(viewer->minimap_px().high - Vec{5, 20}) + " click 1");
   EXPECT_GT(camera().centre.x, x + document().scene.bounds.width() / 2);
+}
+
+TEST_F(WindowTest, PlotsTheMemoryAndAClickOnTheCurveSelectsItsOp) {
+  start(layers());
+  constexpr Color kCurve = rgb(0xf57c33);
+  const Rect side{{viewer->map_px().high.x, 0}, {1280, 800}};
+  EXPECT_EQ(desktop().count(kCurve, side), 0);
+  act("key shift+m");
+  EXPECT_GT(desktop().count(kCurve, side), 10'000);
+  act(move_to({side.centre().x, viewer->map_px().low.y + 120}) + " click 1");
+  EXPECT_NEAR(workspace().explorer()->selected_node(), document().graph().node_count() / 2.0, 2);
 }
 
 TEST_F(WindowTest, ExportsTheViewAndAsksBeforeReplacingAFile) {

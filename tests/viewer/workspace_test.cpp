@@ -9,6 +9,7 @@
 #include "tests/engine/networks.h"
 #include "tests/render/drawn.h"
 #include "tests/support/files.h"
+#include "viewer/model/cost_list.h"
 #include "viewer/model/restructure.h"
 
 namespace opweave::testing {
@@ -68,6 +69,41 @@ TEST_F(WorkspaceTest, ZoomKeepsThePointUnderThePointerThroughoutItsAnimation) {
     EXPECT_LT(length(camera().to_screen(world) - pointer), 0.01);
   }
   EXPECT_DOUBLE_EQ(camera().scale, 3 * before);
+}
+
+TEST_F(WorkspaceTest, OpensTheOverviewDownToTheFirstNan) {
+  open(transformer(12));
+  workspace.toggle_overview();
+  workspace.open_data(write_scratch("values.csv", "name,nan_count\nl9.q,40\nl7.k,3\nl7.q,0\n"));
+  settle();
+  ASSERT_LT(graph().node_count(), 60);
+  go_to_first_nan(workspace);
+  settle();
+  EXPECT_EQ(workspace.document()->shown->node_of[node_named(workspace.document()->whole->graph(), "l7.k")],
+            explorer().selected_node());
+  EXPECT_EQ(explorer().fields().number(explorer().fields().find("nan_count"), explorer().selected_node()), 3);
+}
+
+TEST_F(WorkspaceTest, ListsCostsInOrderAndTheMemoryAtThePeak) {
+  open(layers());
+  workspace.open_data(write_scratch("times.csv", "name,time\nl1.add,2\nl4.add,5\nl4.mul,1\n"));
+  settle();
+  const Exhibit& document = *workspace.document();
+  EXPECT_THAT(cost_fields(*document.whole),
+              ElementsAre("time", "flops", "bytes", "parameters", "live_bytes"));
+  CostList list;
+  const auto top = [&](std::size_t line) { return list.table().rows[list.lines().at(line).row]; };
+  list.show(document.whole, {.field = "time", .by = CostRows::kGroups});
+  EXPECT_EQ(top(0).name, "layer4");
+  EXPECT_EQ(top(0).greatest, node("l4.add"));
+  EXPECT_EQ(top(1).value, 2);
+  list.show(document.whole, {.field = "time", .by = CostRows::kGroups, .order = CostList::Order::kName});
+  EXPECT_EQ(top(0).name, "layer5");
+
+  const MemoryCurve curve(document);
+  EXPECT_EQ(curve.peak.bytes, 1632);
+  EXPECT_EQ(curve.at_peak.front().maker, node("l0.weight"));
+  EXPECT_EQ(curve.at_peak.front().last_user, node("l0.matmul"));
 }
 
 TEST_F(WorkspaceTest, JumpsAnimateAndCanBeRetraced) {

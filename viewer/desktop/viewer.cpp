@@ -32,13 +32,9 @@ struct Viewer::State {
     look.need(shown->characters);
     look.need(shown->recipe.input.path);
     for (const StyleSource& style : shown->styles) look.need(style.text);
-    panels.numeric_fields.clear();
-    for (const DataColumn& column : shown->data().columns) {
-      look.need(column.name);
-      if (std::any_of(column.number.begin(), column.number.end(),
-                      [](double value) { return !std::isnan(value); }))
-        panels.numeric_fields.push_back(column.name);
-    }
+    for (const DataColumn& column : shown->data().columns) look.need(column.name);
+    panels.numeric_fields = panels.cost_fields = cost_fields(*shown->whole);
+    panels.has_parts.reset();
     panels.numeric_fields.insert(panels.numeric_fields.end(), {"elements", "degree"});
     panels.minimap_version = kNone;
     panels.menu_item = {};

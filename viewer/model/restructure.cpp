@@ -105,27 +105,47 @@ void open_to_match(Workspace& workspace) {
   } catch (const QueryError&) {
     return;
   }
-  if (match == kNone) return;
+  if (match != kNone) open_to(workspace, match);
+}
+
+void open_to(Workspace& workspace, NodeId source) {
+  const Exhibit& exhibit = *workspace.document();
+  const NodeId shown = exhibit.shown->node_of[source];
+  if (shown == kNone) return workspace.notify(Notice::Kind::kDone, "This view leaves that node out");
+  workspace.explorer()->visit(shown);
+  if (!is_collapsed(workspace, {Item::Kind::kNode, shown})) return;
   workspace.restructure(
       [&](Structure& structure) {
-        const Graph& source = exhibit.whole->graph();
-        const BoxKey selected = exhibit.shown->key_of_collapsed.at(explorer.selected_node());
+        const Graph& graph = exhibit.whole->graph();
+        const BoxKey selected = exhibit.shown->key_of_collapsed.at(shown);
         structure.collapsed[selected] = false;
         if (!structure.has(ViewStep::Kind::kOverview)) {
-          for (GroupId g = source.group[match]; g != kNone; g = source.group_parent[g])
+          for (GroupId g = graph.group[source]; g != kNone; g = graph.group_parent[g])
             structure.collapsed[{g}] = false;
           return;
         }
         const std::shared_ptr<const ShownGraph> before = before_overview(exhibit.shown, structure);
         const Architecture& architecture = before->analyses->architecture();
         Cut way{std::vector<std::uint8_t>(architecture.parts.size())};
-        open_way_to(architecture, {&before->node_of[match], 1}, way);
+        open_way_to(architecture, {&before->node_of[source], 1}, way);
         for (const PartId p : nodes_of(way.is_open)) structure.collapsed[{.part = p}] = false;
         for (const auto& [stack, instance] : way.instance_of_stack)
           structure.instance_of_stack[stack] = instance;
       },
-      explorer.selected_node());
-  workspace.select_next(match);
+      shown);
+  workspace.select_next(source);
+}
+
+void go_to_first_nan(Workspace& workspace) {
+  const std::string query = "first(nan_count > 0)";
+  NodeFields fields = workspace.document()->whole->fields();
+  if (fields.find("nan_count").kind == FieldRef::Kind::kUnknown)
+    return workspace.notify(Notice::Kind::kDone,
+                            "No values were recorded; in Python, opweave.record_values does that");
+  const std::vector<NodeId> first = nodes_of(select_nodes(parse_query(query), fields));
+  if (first.empty()) return workspace.notify(Notice::Kind::kDone, "No node has a NaN");
+  workspace.explorer()->run_search(query);
+  open_to(workspace, first.front());
 }
 
 std::vector<GroupId> breadcrumb(const Workspace& workspace) {

@@ -20,6 +20,10 @@ void expand(Workspace& workspace, Item item);
 // If the selected node is a closed box that holds a match of the search, opens the way to that match and
 // selects it.
 void open_to_match(Workspace& workspace);
+// Selects a node of the source, after opening the boxes round it.
+void open_to(Workspace& workspace, NodeId source);
+// Searches for the node at which NaNs begin, by the column `nan_count`, and goes there.
+void go_to_first_nan(Workspace& workspace);
 // The groups around the selection, outermost first.
 std::vector<GroupId> breadcrumb(const Workspace& workspace);
 // Closes the open group within `group`, or at the top level for kNone, that holds the selection.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/style/rich_text.h"
+#include "engine/color_by.h"
 #include "engine/options.h"
 #include "engine/style_files.h"
 #include "engine/timeline.h"
@@ -120,6 +121,13 @@ void Workspace::open_style(const std::string& name_or_path) {
 
 void Workspace::set_styles(std::vector<StyleSource> styles) {
   recipe_.styles = std::move(styles);
+  rebuild(Redo::kStyle);
+}
+
+void Workspace::set_color_by(const std::string& field) {
+  std::vector<StyleSource> rest = styles();
+  if (std::erase_if(rest, is_color_by) > 0) recipe_.styles = std::move(rest);
+  recipe_.color_by = field;
   rebuild(Redo::kStyle);
 }
 
@@ -361,6 +369,7 @@ void Workspace::forget_graph() {
   recipe_.timeline.clear();
   if (!document_ || document_->data().columns.empty()) return;
   recipe_.data_path.clear();
+  recipe_.color_by.clear();
   recipe_.styles.reset();
 }
 

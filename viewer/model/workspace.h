@@ -77,6 +77,8 @@ class Workspace {
   void open_data(const std::string& path);
   void open_style(const std::string& name_or_path);
   void set_styles(std::vector<StyleSource> styles);
+  // Empty text takes the heat scale away.
+  void set_color_by(const std::string& field);
   void set_dark(bool dark);
   void reload();
   // From now on, a change to this style file reloads it.

@@ -185,7 +185,7 @@ void show_help(const Ui& ui) {
                                       {"group:encoder", "Also kind:, class:, type:"},
                                       {"elements > 1M", "Also degree, attrs and data"},
                                       {"a or not (b c)", "Also and"},
-                                      {"upstream(q, 2)", "Also downstream, between"}})
+                                      {"upstream(q, 2)", "Also downstream, between, first"}})
     help_line(keys, meaning, 7.5);
   ImGui::Spacing();
   if (ImGui::Button("Close")) ui.state.dialog = Dialog::kNone;

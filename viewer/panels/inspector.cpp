@@ -120,6 +120,10 @@ void show_node(const Ui& ui, NodeId v) {
       return std::pair{partner, ""};
     });
   }
+  for (const char* name : {"flops", "bytes", "live_bytes"})
+    if (const FieldRef field = fields.find(name);
+        field.kind == FieldRef::Kind::kMeasure && fields.number(field, v) > 0)
+      fact(name, amount_text(fields.number(field, v), fields.unit(field)));
   for (const DataColumn& column : data.columns) fact(column.name, data.strings[column.text[v]]);
   show_box_controls(ui, {Item::Kind::kNode, v});
   show_highlight_buttons(ui, v);

@@ -25,23 +25,6 @@ std::vector<TreeRow> open_rows(const GraphOutline& outline, const ShownGraph& sh
   return rows;
 }
 
-void show_twisty(const Ui& ui, GroupId g, bool has_children) {
-  const Vec corner = to_vec(ImGui::GetCursorScreenPos());
-  const BoxKey key = ui.workspace.document()->shown->key_of_group[g];
-  const bool open = ui.state.unfolded.contains(key);
-  ImGui::PushID(g);
-  if (ImGui::InvisibleButton("twisty", {em(1), em(1)}) && !ui.state.unfolded.insert(key).second)
-    ui.state.unfolded.erase(key);
-  ImGui::PopID();
-  const auto at = [&](double x, double y) {
-    return to_imgui(corner + (open ? Vec{1 - y, x} : Vec{x, y}) * em(1));
-  };
-  if (has_children)
-    ImGui::GetWindowDrawList()->AddTriangleFilled(at(0.3, 0.2), at(0.75, 0.5), at(0.3, 0.8),
-                                                  ImGui::GetColorU32(ImGuiCol_TextDisabled));
-  ImGui::SameLine(0, em(0.2F));
-}
-
 void show_groups(const Ui& ui) {
   const Scene& scene = ui.scene();
   const GraphOutline& outline = ui.workspace.document()->outline;
@@ -51,7 +34,10 @@ void show_groups(const Ui& ui) {
     const GroupId g = rows[at].group;
     const Totals& totals = outline.totals[g];
     ImGui::SetCursorPosX(em(0.8F) * static_cast<float>(std::min(rows[at].depth, 12)));
-    show_twisty(ui, g, !outline.children[g].empty());
+    const BoxKey key = ui.workspace.document()->shown->key_of_group[g];
+    if (twisty(g, ui.state.unfolded.contains(key), !outline.children[g].empty()) &&
+        !ui.state.unfolded.insert(key).second)
+      ui.state.unfolded.erase(key);
     if (!text_row(g, scene.graph.strings[scene.graph.group_name[g]],
                   counted(totals.ops, "op") +
                       (totals.parameters > 0 ? ", " + short_number(totals.parameters) + " par." : ""),

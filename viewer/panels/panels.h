@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "viewer/desktop/window.h"
+#include "viewer/model/cost_list.h"
 #include "viewer/model/workspace.h"
 #include "viewer/panels/look.h"
 
@@ -15,7 +16,7 @@ namespace opweave {
 
 class Texture;
 
-enum class Tab : std::uint8_t { kInspector, kResults, kOutline, kStyle };
+enum class Tab : std::uint8_t { kInspector, kResults, kOutline, kCosts, kMemory, kStyle };
 enum class Dialog : std::uint8_t {
   kNone,
   kOpen,
@@ -53,7 +54,7 @@ enum class Leap : std::uint8_t { kBack, kForward, kToggleOverview };
 // What the panels keep from frame to frame.
 struct PanelState {
   bool side_panel = true;
-  double side_width = 360;  // In the interface's pixels.
+  double side_width = 400;  // In the interface's pixels.
   std::optional<Tab> wanted_tab;
   Tab tab = Tab::kInspector;
   Dialog dialog = Dialog::kNone;
@@ -71,8 +72,13 @@ struct PanelState {
   // These replace the document at once, so they wait until the frame that draws it has ended.
   std::vector<Leap> leaps;
 
+  CostList::Settings cost_settings;
+  CostList cost_list;
+  std::optional<MemoryCurve> memory_curve;
+
   // Made once for each document.
-  std::vector<std::string> numeric_fields;
+  std::vector<std::string> numeric_fields, cost_fields;
+  std::optional<bool> has_parts;
   std::set<BoxKey> unfolded;        // In the outline.
   std::int32_t unusual_of = kNone;  // The repeat whose unusual instances these are.
   std::vector<std::int32_t> unusual;
@@ -106,6 +112,10 @@ void show_inspector(const Ui& ui);
 // What can be done to the box of a group or a repeat, or to the node that stands for one.
 void show_box_controls(const Ui& ui, Item item);
 void show_outline(const Ui& ui);
+void show_costs(const Ui& ui);
+void show_memory(const Ui& ui);
+// Lights up what stands for a node of the source, as if the pointer were on it.
+void point_at(const Ui& ui, NodeId source);
 void show_style_editor(const Ui& ui);
 // Keeps the editor and the workspace in step, whether or not the editor is in view.
 void sync_style_editor(const Ui& ui);

@@ -88,7 +88,8 @@ void show_side_panel(const Ui& ui, const Rect& area_px) {
   if (ImGui::BeginTabBar("tabs")) {
     for (const Page& page :
          {Page{Tab::kInspector, "Inspector", show_inspector}, Page{Tab::kResults, "Results", show_results},
-          Page{Tab::kOutline, "Outline", show_outline}, Page{Tab::kStyle, "Style", show_style_editor}}) {
+          Page{Tab::kOutline, "Outline", show_outline}, Page{Tab::kCosts, "Costs", show_costs},
+          Page{Tab::kMemory, "Memory", show_memory}, Page{Tab::kStyle, "Style", show_style_editor}}) {
       if (!ImGui::BeginTabItem(page.name, nullptr, wanted == page.tab ? ImGuiTabItemFlags_SetSelected : 0))
         continue;
       ui.state.tab = page.tab;

@@ -100,6 +100,13 @@ void dim_text(std::string_view text) {
   ImGui::PopStyleColor();
 }
 
+void right_aligned(const std::string& text) {
+  ImGui::SetCursorPosX(
+      ImGui::GetCursorPosX() +
+      std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(text.c_str()).x, 0.0F));
+  plain_text(text);
+}
+
 void paragraph(std::string_view text, ImVec4 color) {
   ImGui::PushStyleColor(ImGuiCol_Text, color);
   ImGui::PushTextWrapPos(0);
@@ -160,6 +167,21 @@ bool node_row(int id, const Scene& scene, NodeId v, bool selected, std::string_v
     left.append("  ").append(shortened(graph.strings[graph.name[v]], kLongestRow));
   return text_row(id, left, right.empty() ? graph.strings[graph.type[v]] : right, selected,
                   scene.styled.node_looks[scene.styled.bands.back().node_look[v]].far);
+}
+
+bool twisty(int id, bool is_open, bool has_children) {
+  const Vec corner = to_vec(ImGui::GetCursorScreenPos());
+  ImGui::PushID(id);
+  const bool clicked = ImGui::InvisibleButton("twisty", {em(1), em(1)});
+  ImGui::PopID();
+  const auto at = [&](double x, double y) {
+    return to_imgui(corner + (is_open ? Vec{1 - y, x} : Vec{x, y}) * em(1));
+  };
+  if (has_children)
+    ImGui::GetWindowDrawList()->AddTriangleFilled(at(0.3, 0.2), at(0.75, 0.5), at(0.3, 0.8),
+                                                  ImGui::GetColorU32(ImGuiCol_TextDisabled));
+  ImGui::SameLine(0, em(0.2F));
+  return clicked;
 }
 
 bool toggle_button(const char* label, bool on) {

@@ -19,11 +19,14 @@ inline float em(float count) { return count * ImGui::GetFontSize(); }
 
 inline constexpr ImGuiWindowFlags kFixedWindow =
     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing;
-inline constexpr Color kErrorColor = rgb(0xe0452f), kWarningColor = rgb(0xc98500), kDoneColor = rgb(0x1f9d6b);
+inline constexpr Color kErrorColor = rgb(0xe0452f), kWarningColor = rgb(0xc98500), kDoneColor = rgb(0x1f9d6b),
+                       kHeatColor = rgb(0xf57c33);
 
 // The user's text is never taken for a format or for one of ImGui's ids.
 void plain_text(std::string_view text);
 void dim_text(std::string_view text);
+// For a number in a table.
+void right_aligned(const std::string& text);
 // Wraps at the window's edge.
 void paragraph(std::string_view text, ImVec4 color = ImGui::GetStyleColorVec4(ImGuiCol_Text));
 void heading(std::string_view text);
@@ -33,6 +36,8 @@ bool text_row(int id, std::string_view left, std::string_view right, bool select
 // Shows the node's op and name, and its type unless `right` is given.
 bool node_row(int id, const Scene& scene, NodeId v, bool selected = false, std::string_view prefix = {},
               std::string_view right = {});
+// The triangle before a row of a tree. Returns whether it was clicked.
+bool twisty(int id, bool is_open, bool has_children);
 // A button that looks pressed while `on`.
 bool toggle_button(const char* label, bool on);
 // Continues the line if a button with this label fits on it.
