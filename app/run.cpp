@@ -31,6 +31,7 @@ void check_paths(const Command& command) {
   for (const StyleSource& style : command.recipe.styles.value_or(std::vector<StyleSource>{}))
     inputs.push_back(style.name);
   if (!command.recipe.data_path.empty()) inputs.push_back(command.recipe.data_path);
+  std::ranges::copy(command.recipe.profile_paths, std::back_inserter(inputs));
   check_output_paths(paths, inputs);
 }
 

@@ -20,6 +20,7 @@ void run_viewer(const Command& command) {
   // A slip on the command line is answered on the command line.
   std::vector<std::string> paths = command.inputs;
   paths.push_back(recipe.data_path);
+  paths.insert(paths.end(), recipe.profile_paths.begin(), recipe.profile_paths.end());
   for (const std::string& path : paths)
     if (!path.empty() && path != "-" && !std::filesystem::exists(split_dump_path(path).file, ignored))
       Bytes::read(path);

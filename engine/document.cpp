@@ -5,6 +5,7 @@
 
 #include "core/costs/measures.h"
 #include "core/dot/layout_attrs.h"
+#include "core/error.h"
 #include "core/head_start.h"
 #include "core/layout/backend_choice.h"
 #include "core/parallel.h"
@@ -55,6 +56,7 @@ class DocumentMaker {
     made_.source = redo_ == Redo::kFile ? read_source(recipe_, context_, making_.draws) : last_->source;
     if (redo_ == Redo::kFile && last_ != nullptr) forget_ids();
     if (redo_ == Redo::kFile) take_timeline();
+    if (redo_ < Redo::kData) made_.profile = last_->profile;
     made_.whole = redo_ >= Redo::kData ? with_data() : last_->whole;
     choose_structure();
     if (redo_ < Redo::kStructure) made_.structure = last_->structure;
@@ -89,15 +91,41 @@ class DocumentMaker {
     recipe_.structure.instance_of_repeat.clear();
   }
 
+  std::optional<Profile> take_profile() {
+    const Source& source = *made_.source;
+    const bool has_file = !recipe_.profile_paths.empty();
+    if (!has_file && !source.trace) {
+      if (recipe_.profile_run > 0) throw UsageError("--profile-run needs a trace: give one with --profile");
+      return std::nullopt;
+    }
+    const auto timed = context_.timings.measure("profile");
+    context_.begin("profile");
+    const auto place = [&](const profile::Trace& trace) {
+      return place_profile(trace, *source.whole->analyses, recipe_.profile_run, context_.on_warning);
+    };
+    return has_file ? place(read_profile(recipe_.profile_paths)) : place(*source.trace);
+  }
+
   std::shared_ptr<const ShownGraph> with_data() {
     const std::shared_ptr<const ShownGraph>& whole = made_.source->whole;
-    if (recipe_.data_path.empty() && !recipe_.data_text) return whole;
+    const std::optional<Profile> profile = take_profile();
+    const bool has_own = !recipe_.data_path.empty() || recipe_.data_text;
+    if (!has_own && !profile) return whole;
     const Warn& warn = context_.on_warning;
-    DataTable data = recipe_.data_path.empty() ? parse_data(*recipe_.data_text, "data", whole->graph(), warn)
-                                               : load_data(recipe_.data_path, whole->graph(), warn);
-    // The user's data replaces a file's, but for costs that its graph cannot tell.
+    DataTable data = !has_own ? DataTable{}
+                     : recipe_.data_path.empty()
+                         ? parse_data(*recipe_.data_text, "data", whole->graph(), warn)
+                         : load_data(recipe_.data_path, whole->graph(), warn);
+    if (profile) {
+      made_.profile = profile->summary;
+      for (const DataColumn& column : profile->data.columns)
+        data.add_unless_present(column, profile->data.strings);
+    }
+    // The user's data replaces a file's, but for costs that its graph cannot tell. So does a trace its times.
     for (const DataColumn& column : whole->data->columns)
-      if (made_.source->comparison || std::ranges::count(kMeasureNames, column.name, column_for) > 0)
+      if (is_profile_column(column.name) ? !profile
+                                         : !has_own || made_.source->comparison ||
+                                               std::ranges::count(kMeasureNames, column.name, column_for) > 0)
         data.add_unless_present(column, whole->data->strings);
     return show_whole(whole->analyses, std::make_shared<const DataTable>(std::move(data)));
   }

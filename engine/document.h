@@ -8,6 +8,7 @@
 
 #include "core/style/styled.h"
 #include "engine/source.h"
+#include "importers/profile/profile.h"
 
 namespace opweave {
 
@@ -17,6 +18,7 @@ struct Document {
   std::shared_ptr<const Source> source;
   std::shared_ptr<const ShownGraph> whole;  // The source's graph, with the recipe's data.
   std::shared_ptr<const ShownGraph> shown;
+  std::optional<ProfileSummary> profile;
 
   // The recipe's, with what it leaves to the file filled in.
   Structure structure;

@@ -197,6 +197,10 @@ std::vector<Option> make_table() {
      kNeedsLayout, [](R r, Text t) { r.color_by = t; }},
     {"--data", "data", "FILE", "values for rules and queries: CSV or JSON, keyed by node or group", Takes::kData, 0,
      [](R r, Text t) { r.data_path = t; }},
+    {"--profile", "profile", "FILE", "each op's time, from a trace of JAX, PyTorch, ONNX Runtime or trtexec",
+     Takes::kPaths, 0, [](R r, Text t) { r.profile_paths.emplace_back(t); }},
+    {"--profile-run", "profile_run", "N", "the times of one run in the trace, in place of the mean", Takes::kWhole, 0,
+     [](R r, Text t) { r.profile_run = static_cast<std::int32_t>(whole_number(t, 1, 1'000'000'000)); }},
 
     {"-K", "", "ENGINE", "the layout, by Graphviz's name", Takes::kWord, kArranges | kNeedsLayout,
      [](R r, Text t) { r.arrangement.engine = kEngines[one_of(t, kEngines)]; }, joined(kEngines)},

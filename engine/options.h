@@ -17,7 +17,7 @@ struct Option {
   enum class Takes : std::uint8_t {
     kSwitch,     // True gives the flag.
     kOffSwitch,  // False gives the flag.
-    kWord,       // One of `words`.
+    kWord,       // One of `words`, if it has any.
     kOnOff,      // auto, on or off; or a truth value.
     kWhole,
     kNumber,

@@ -61,6 +61,8 @@ struct Recipe {
 
   std::string data_path;
   std::shared_ptr<const std::string> data_text;  // In place of a file.
+  std::vector<std::string> profile_paths;  // A trace, and perhaps the compiled module that it was taken of.
+  std::int32_t profile_run = 0;            // From 1; 0 is the mean of all.
 
   Structure structure;  // Comes after the views of an .opw file.
   bool expand = false;  // Sets those aside.

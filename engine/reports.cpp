@@ -128,6 +128,13 @@ void write_info(const Document& document, Context& context, const Sink& sink) {
   }
   write_analyses(json, *document.whole);
   write_costs(json, source, own);
+  if (const auto& profile = document.profile) {
+    json.key("profile")
+        .begin_object()
+        .field("total_us", profile->total_us)
+        .field("matched_us", profile->matched_us);
+    json.field("runs", profile->runs).field("approximate", profile->is_approximate).end_object();
+  }
   json.key("repeats").begin_array();
   for (const Repeat& repeat : repeats) {
     json.begin_object().field("count", repeat.count).field("ops_per_block", repeat.ops_per_block);

@@ -85,6 +85,7 @@ class SourceReader {
     Source source = *source_of(contents_->take(index));
     source.timeline = std::move(timeline);
     source.step = index;
+    source.trace = contents_->trace();
     if (graphs > 1 && dump.choice.empty() && !is_timeline)
       context_.warn(only_the_first(name, graphs) + "; name another as '" + file_ + "#2'");
     if (graphs == 1) contents_.reset(), bytes_ = {};

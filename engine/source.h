@@ -10,6 +10,7 @@
 #include "core/diff/diff.h"
 #include "engine/context.h"
 #include "engine/recipe.h"
+#include "importers/profile/trace.h"
 #include "render/output/opw.h"
 
 namespace opweave {
@@ -46,6 +47,7 @@ struct Source {
   // If the recipe prefers a timeline and the file holds several graphs: the path of each, and which this is.
   std::vector<std::string> timeline{};
   std::size_t step = 0;
+  std::shared_ptr<const profile::Trace> trace{};  // If the graph came out of one.
 
   [[nodiscard]] const Graph& graph() const { return whole->graph(); }
 };

@@ -16,7 +16,11 @@ add_library(opweave_importers STATIC
   dot/subgraphs.cpp
   formats.cpp
   hlo/hlo.cpp
+  hlo/hlo_proto.cpp
   hlo/metadata.cpp
+  hlo/module.cpp
+  hlo/proto_values.cpp
+  hlo/stages.cpp
   input/bytes.cpp
   input/decompress.cpp
   input/encoding.cpp
@@ -24,6 +28,7 @@ add_library(opweave_importers STATIC
   jaxpr/jaxpr.cpp
   jaxpr/lookahead.cpp
   jaxpr/passing.cpp
+  jaxpr/stages.cpp
   json/document.cpp
   json/graph_json.cpp
   json/json_formats.cpp
@@ -33,12 +38,16 @@ add_library(opweave_importers STATIC
   json/tensorrt.cpp
   json/torch_export.cpp
   load.cpp
+  log/folder.cpp
+  log/log.cpp
   matrix/matrix.cpp
+  mlir/constants.cpp
   mlir/locations.cpp
   mlir/lookahead.cpp
   mlir/mlir.cpp
   mlir/op_reader.cpp
   mlir/result_types.cpp
+  mlir/stages.cpp
   model_formats.cpp
   nnabla/nnabla.cpp
   onnx/arithmetic_rules.cpp
@@ -59,6 +68,7 @@ add_library(opweave_importers STATIC
   plain/graphml.cpp
   plain/plain_graph.cpp
   plain/rows.cpp
+  profile/xplane.cpp
   program/expand.cpp
   program/program.cpp
   program/scopes.cpp
@@ -76,6 +86,14 @@ add_library(opweave_importers STATIC
   tflite/flat_table.cpp
   tflite/schema.cpp
   tflite/tflite.cpp
+  torch/fx_code.cpp
+  torch/fx_listing.cpp
+  torch/fx_module.cpp
+  torch/fx_writer.cpp
+  torch/inductor.cpp
+  torch/python_text.cpp
+  torch/spelling.cpp
+  torch/stages.cpp
   tvm/module.cpp
   tvm/relax.cpp
   tvm/relay.cpp
@@ -83,9 +101,18 @@ add_library(opweave_importers STATIC
 target_include_directories(opweave_importers SYSTEM PRIVATE ${OPWEAVE_CSV_DIR} ${OPWEAVE_PROTOZERO_DIR} ${OPWEAVE_RAPIDJSON_DIR})
 target_link_libraries(opweave_importers PUBLIC opweave_core PRIVATE PkgConfig::EXPAT PkgConfig::ZIP PkgConfig::ZSTD ZLIB::ZLIB)
 target_link_libraries(opweave_importers PRIVATE $<BUILD_INTERFACE:${OPWEAVE_CSV_LIBRARY}> $<INSTALL_INTERFACE:csv>)
-include(dumps.cmake)
 
 # Values for a graph's nodes.
-add_library(opweave_data STATIC data/csv.cpp data/data_file.cpp)
+add_library(opweave_data STATIC
+  data/csv.cpp
+  data/data_file.cpp
+  profile/alignment.cpp
+  profile/chrome.cpp
+  profile/placement.cpp
+  profile/profile.cpp
+  profile/runtimes.cpp
+  profile/torch.cpp
+  profile/trace.cpp
+  profile/xla.cpp)
 target_include_directories(opweave_data SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})
-target_link_libraries(opweave_data PUBLIC opweave_importers opweave_style)
+target_link_libraries(opweave_data PUBLIC opweave_importers opweave_style PRIVATE PkgConfig::ZSTD ZLIB::ZLIB)

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "core/error.h"
 #include "importers/dot/dot.h"
 #include "importers/hlo/hlo.h"
 #include "importers/hlo/hlo_proto.h"
@@ -11,6 +12,7 @@
 #include "importers/jaxpr/jaxpr.h"
 #include "importers/mlir/mlir.h"
 #include "importers/model_formats.h"
+#include "importers/profile/xplane.h"
 #include "importers/text/strings.h"
 #include "importers/torch/torch.h"
 #include "importers/tvm/tvm.h"
@@ -65,6 +67,10 @@ constexpr std::array kLogFormats{hlo::find_stages, mlir::find_stages, torch::fin
 Contents::Contents(std::string_view bytes, std::string name, LoadOptions options)
     : name_(std::move(name)), options_(std::move(options)) {
   if (options_.progress) options_.progress("read", 0);
+  if (profile::starts_xplane(bytes)) {
+    open_trace(bytes);
+    return;
+  }
   // A GraphDef begins much as HLO does, and is the harder to tell.
   if (hlo::starts_proto(bytes) && keep(hlo::read_proto(bytes, bytes, name_))) return;
   if (keep(read_binary_model(bytes, name_, options_))) return;
@@ -85,6 +91,14 @@ Contents::Contents(std::string_view bytes, std::string name, LoadOptions options
   } else if (!keep(read_unmarked_model(text, options_))) {
     fail_unknown(text);
   }
+}
+
+void Contents::open_trace(std::string_view bytes) {
+  trace_ = std::make_shared<const profile::Trace>(profile::read_xplane(bytes, name_));
+  if (trace_->modules.empty())
+    throw InputError(
+        name_ + ": this trace holds no compiled module; open the model, and give the trace with --profile");
+  for (const Graph& module : trace_->modules) keep(module);
 }
 
 // Returns whether a graph begins on the line at `offset`.

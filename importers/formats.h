@@ -1,6 +1,7 @@
 // The table of formats, and how each is told from content.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "importers/archive/archive.h"
 #include "importers/log/log.h"
+#include "importers/profile/trace.h"
 
 namespace opweave {
 
@@ -26,8 +28,11 @@ class Contents {
   }
   // Throws InputError. Each graph can be taken once.
   Graph take(std::size_t index);
+  // Null unless the graphs are the modules within a profiler's trace.
+  [[nodiscard]] const std::shared_ptr<const profile::Trace>& trace() const { return trace_; }
 
  private:
+  void open_trace(std::string_view bytes);
   bool find_on_line(std::size_t offset);
   bool keep(std::optional<Graph> graph);
 
@@ -37,6 +42,7 @@ class Contents {
   std::string storage_;
   Log log_;
   std::vector<Stage> stages_;
+  std::shared_ptr<const profile::Trace> trace_;
   std::vector<Graph> graphs_;  // Of the formats that are read at once.
 };
 

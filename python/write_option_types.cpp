@@ -23,7 +23,7 @@ std::string type_of(const Option& option) {
     case Option::Takes::kOffSwitch:
       return "bool";
     case Option::Takes::kWord:
-      return literals(option.words);
+      return option.words.empty() ? "str" : literals(option.words);
     case Option::Takes::kOnOff:
       return literals(option.words) + " | bool";
     case Option::Takes::kWhole:

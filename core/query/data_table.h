@@ -9,8 +9,14 @@
 
 namespace opweave {
 
-// The column that a profile adds. It is also the field `time`, unless the user has one of that name.
-inline constexpr std::string_view kProfileTime = "time (µs)";
+// The columns that a profile adds. Either of the first two is also the field `time`, unless the user has one
+// of that name.
+inline constexpr std::string_view kProfileTime = "time (µs)", kApproximateTime = "approximate time (µs)",
+                                  kBackwardTime = "backward_us";
+
+inline bool is_profile_column(std::string_view name) {
+  return name == kProfileTime || name == kApproximateTime || name == kBackwardTime;
+}
 
 struct DataColumn {
   std::string name;

@@ -72,7 +72,10 @@ FieldRef NodeFields::find(std::string_view name) const {
 }
 
 FieldRef NodeFields::find_computed(std::string_view name) const {
-  if (name == "time") return find_column(data_, kProfileTime);
+  if (name == "time") {
+    const FieldRef exact = find_column(data_, kProfileTime);
+    return exact.kind == Kind::kData ? exact : find_column(data_, kApproximateTime);
+  }
   if (const FieldRef column = find_column(data_, column_for(name)); column.kind == Kind::kData) return column;
   if (name == "type.bytes") return {Kind::kBytes};
   if (name.starts_with("type.")) name.remove_prefix(5);
@@ -182,7 +185,7 @@ Unit NodeFields::unit(FieldRef field) const {
                                     : "";
   if (name == "flops" || name.ends_with("_flops") || name == "flops_change") return Unit::kFlops;
   if (name == "bytes" || name.ends_with("live_bytes") || field.kind == Kind::kBytes) return Unit::kBytes;
-  return name == kProfileTime ? Unit::kMicroseconds : Unit::kUnknown;
+  return is_profile_column(name) ? Unit::kMicroseconds : Unit::kUnknown;
 }
 
 const std::vector<double>& NodeFields::measured(std::uint32_t measure) {

@@ -71,13 +71,16 @@ DataTable summed_data(const DataTable& data, const DataRoutes& routes, const Gra
   for (const DataColumn& column : data.columns) {
     DataColumn& copy = shown.columns.emplace_back(DataColumn{column.name, {}, {}});
     const std::vector<Gathered> gathered = gather(column, routes, source);
+    // A copy of a node, such as its value beside it, must not add to the total of a cost.
+    const bool is_cost =
+        column.name == "time" || column.name.ends_with("flops") || is_profile_column(column.name);
     for (std::size_t v = 0; v < gathered.size(); ++v) {
       const Gathered& all = gathered[v];
       if (all.numbers > 0) {
         copy.text.push_back(all.numbers == 1 ? all.text
                                              : shown.strings.intern(fmt::format("{:.12g}", all.total)));
         copy.number.push_back(all.total);
-      } else if (routes.is_collapsed[v] != 0) {
+      } else if (routes.is_collapsed[v] != 0 || (is_cost && routes.node_of[routes.origin[v]] != kNone)) {
         copy.text.push_back(all.texts_differ ? kEmptyString : all.text);
         copy.number.push_back(std::nan(""));
       } else {

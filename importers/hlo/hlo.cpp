@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "importers/hlo/metadata.h"
 #include "importers/hlo/module.h"
@@ -72,7 +73,18 @@ class Parser {
     // A name may hold more than XLA's own parser would take: `jit_<lambda>`, `pmap(f):`.
     if (!kSpace(in_.peek())) in_.take_until(kSpace.with(","));
     skip_attributes();
+    note_donors(in_.since(start));
     return in_.since(start).find("entry_computation_layout") != std::string_view::npos;
+  }
+
+  // `input_output_alias={ {0}: (2, {}, may-alias) }, buffer_donor={ (3, {}) }`
+  void note_donors(std::string_view header) {
+    for (std::size_t at = 0; (at = header.find(", {}", at)) != std::string_view::npos; ++at) {
+      std::size_t first = at;
+      while (first > 0 && kDigit(header[first - 1])) --first;
+      if (first > 0 && first < at && header[first - 1] == '(')
+        donors_.insert(header.substr(first, at - first));
+    }
   }
 
   void skip_attributes() {
@@ -126,6 +138,7 @@ class Parser {
       if (take_shape().empty()) in_.fail_expected("a shape");
       has_signatures_ = true;
     }
+    is_in_entry_ = is_entry;
     last_ = computations_[title] = parse_instructions(title);
     skip_attributes();
     if (is_entry) entry_ = last_;
@@ -167,6 +180,8 @@ class Parser {
     in_.expect('(');
     if (opcode == "parameter") {
       it.parameter_number = in_.expect_count("a parameter's number");
+      if (is_in_entry_ && donors_.contains(std::to_string(it.parameter_number)))
+        it.attrs.push_back(builder_.attr("donated", "true"));
     } else if (opcode == "constant") {
       it.attrs.push_back(builder_.attr("value", first_bytes(in_.take_until(kNothing), kLongestValue)));
     } else {
@@ -289,7 +304,8 @@ class Parser {
   std::unordered_map<std::int64_t, OpId> elements_;  // By tuple and index.
   BodyId entry_ = kNone, last_ = kNone;
   int depth_ = 0;
-  bool has_signatures_ = false;
+  std::unordered_set<std::string_view> donors_;  // The numbers of the parameters that the caller gives away.
+  bool is_in_entry_ = false, has_signatures_ = false;
 };
 
 }  // namespace

@@ -149,8 +149,10 @@ class Parser {
   }
 
   OpId add_argument(BodyId body, const Mention& mention, bool is_entry) {
-    const OpRecord record{builder_.intern("argument"), mention.name, builder_.intern(mention.type),
-                          is_entry ? NodeKind::kInput : NodeKind::kValue};
+    OpRecord record{builder_.intern("argument"), mention.name, builder_.intern(mention.type),
+                    is_entry ? NodeKind::kInput : NodeKind::kValue};
+    if (mention.is_donated)
+      record.attrs = builder_.merge_attrs(0, std::vector{builder_.attr("donated", "true")});
     const OpId op = is_entry ? program_.add_argument(body, record) : program_.add_op(body, record);
     names_.define(mention.name, {{op}, body, record.type});
     if (!mention.location.empty()) located_.emplace_back(op, mention.location);

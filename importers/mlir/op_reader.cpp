@@ -90,6 +90,12 @@ class OpReader {
     if (!open_.empty() && in_.take(':')) {
       in_.next();
       mention.type = take_atom(in_);
+      constexpr std::size_t kFurthest = 512;
+      in_.take(kBlank);
+      std::string_view attrs = in_.peek() == '{' ? in_.rest().substr(0, kFurthest) : "";
+      attrs = attrs.substr(0, attrs.find_first_of("%\n"));
+      mention.is_donated = attrs.find("tf.aliasing_output") != attrs.npos ||
+                           attrs.find("jax.buffer_donor = true") != attrs.npos;
     }
     in_.take(kBlank);
     mention.is_bound = in_.peek() == '=' && in_.peek(1) != '=';

@@ -19,6 +19,7 @@ struct Mention {
   std::size_t offset = 0;
   bool is_bound = false;           // `%name = `
   bool is_bound_to_value = false;  // `%name = %next_mention`
+  bool is_donated = false;         // `%name: type {tf.aliasing_output = 0}`
   std::string_view type;           // From `(%name: type`
   std::string_view block;          // From `^block(%name`
   std::string_view location;

@@ -104,7 +104,7 @@ void bind_drawings(nb::module_& module) {
   nb::class_<Content>(module, "Content")
       .def_prop_ro("format", [](const Content& c) { return text_of(c.source->graph().format); })
       .def_prop_ro("title", [](const Content& c) { return text_of(c.source->graph().title); })
-      .def_prop_ro("is_stored", [](const Content& c) { return c.source->stored.has_value(); })
+      .def_prop_ro("is_stored", [](const Content& c) { return c.source->stored || c.source->trace; })
       .def_prop_ro("is_diff", [](const Content& c) { return c.source->comparison.has_value(); });
   nb::class_<Document>(module, "Document")
       .def_prop_ro("node_count", [](const Document& d) { return d.graph().node_count(); })

@@ -27,6 +27,7 @@ from opweave._builder import GraphBuilder
 from opweave._dispatch import diff, draw
 from opweave._drawing import Drawing
 from opweave._layout import Layout, layout
+from opweave._measure import profile, record_values
 from opweave._nodes import Node
 from opweave._options import LayoutOptions, Options
 from opweave._timeline import Timeline
@@ -52,4 +53,6 @@ __all__ = [
     "diff",
     "draw",
     "layout",
+    "profile",
+    "record_values",
 ]

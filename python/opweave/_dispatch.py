@@ -41,7 +41,7 @@ def draw(obj_or_path: Any, *args: Any, **options: Unpack[Options]) -> Drawing:
     the example inputs of a module or function, and an adapter's own keywords are passed on to it.
     """
     source = obj_or_path
-    if (adapter := _adapter_for(source, args, options.get("kwargs"))) is not None:
+    if (adapter := adapter_for(source, args, options.get("kwargs"))) is not None:
         return adapter(source, *args, **options)
     if args:
         raise TypeError(f"example inputs are for a module or a function, not for {type(source).__name__}")
@@ -65,7 +65,7 @@ def diff(old: Any, new: Any, **options: Unpack[Options]) -> Drawing:
     return Drawing(replace(after, content=merged, collapse=""), options)
 
 
-def _adapter_for(source: Any, args: tuple[Any, ...], kwargs: object) -> Callable[..., Drawing] | None:
+def adapter_for(source: Any, args: tuple[Any, ...], kwargs: object) -> Callable[..., Drawing] | None:
     sample = source
     if isinstance(source, list | tuple | dict):
         sample = next((item for item in leaves(source) if item is not None), None)

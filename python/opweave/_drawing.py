@@ -5,6 +5,9 @@ from __future__ import annotations
 import base64
 import json
 import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,6 +51,18 @@ class Source:
     collapse: str = ""
     """The groups that start collapsed, unless the options choose others."""
     path: Path | None = None
+
+
+class OwnTrace:
+    """The path of a trace that is removed with the last drawing that uses it."""
+
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="opweave-"))
+        self.path = self.folder / "trace.json"
+        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
 
 class Drawing:
@@ -250,9 +265,10 @@ class Drawing:
         left_out = (*READING_OPTIONS, "drawn_only")
         styles = [self._look, "diff" if self._source.content.is_diff else ""]
         arguments = arguments_for({"style": [style for style in styles if style]})
-        arguments += arguments_for(
-            {name: value for name, value in self._all_options().items() if name not in left_out}
-        )
+        options = {name: value for name, value in self._all_options().items() if name not in left_out}
+        if isinstance(trace := options.get("profile"), OwnTrace):
+            options["profile"] = shutil.copy(trace, folder / ".trace")
+        arguments += arguments_for(options)
         if self._data:
             data = folder / ".data.json"
             data.write_bytes(self._data)

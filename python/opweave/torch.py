@@ -42,7 +42,7 @@ def graph(
     has_inputs = bool(args or kwargs)
     import torch
 
-    from opweave._torch.capture import capture_call
+    from opweave._torch.capture import Call
     from opweave._torch.fx import export_fx
 
     if isinstance(source, torch.jit.ScriptModule | torch.jit.ScriptFunction | torch.Graph):
@@ -57,7 +57,8 @@ def graph(
         raise UsageError("params names the leaves of an autograd graph; other graphs have their own names")
     if is_fx and not has_inputs:
         return Drawing(Source(export_fx(source, ""), "torch"), options)
-    return Drawing(Source(capture_call(source, args, dict(kwargs or {}), capture), "torch"), options)
+    content, _ = Call(source, args, dict(kwargs or {})).capture(capture)
+    return Drawing(Source(content, "torch"), options)
 
 
 def autograd_graph(tensors: Any, /, params: Any = None, **options: Unpack[Options]) -> Drawing:

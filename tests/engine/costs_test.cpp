@@ -7,7 +7,6 @@
 #include <cmath>
 #include <random>
 
-#include "app/bench/networks.h"
 #include "core/costs/memory.h"
 #include "engine/cost_table.h"
 #include "tests/engine/documents.h"
@@ -205,13 +204,29 @@ TEST(Costs, AgreeWithWhatTheFrameworksCount) {
   }
 }
 
+TEST(Memory, FreesWhatTheCallerHasDonated) {
+  const auto peak = [](const std::string& text) {
+    return std::ranges::max(Analyses(parse(text)).memory().live_bytes);
+  };
+  const std::string hlo =
+      "\nENTRY e {\n a = f32[100] parameter(0)\n b = f32[10] slice(a)\n ROOT c = f32[100] pad(b)\n}";
+  EXPECT_EQ(peak("HloModule m" + hlo), 840);
+  EXPECT_EQ(peak("HloModule m, input_output_alias={ {}: (0, {}, may-alias) }" + hlo), 440);
+  const std::string mlir = R"() -> tensor<100xf32> {
+    %0 = "x.slice"(%a) : (tensor<100xf32>) -> tensor<10xf32>
+    %1 = "x.pad"(%0) : (tensor<10xf32>) -> tensor<100xf32>
+    return %1 : tensor<100xf32> })";
+  EXPECT_EQ(peak("func.func @main(%a: tensor<100xf32>" + mlir), 840);
+  EXPECT_EQ(peak("func.func @main(%a: tensor<100xf32> {tf.aliasing_output = 0 : i32}" + mlir), 440);
+}
+
 TEST(Costs, HaveTheSameTotalInEveryView) {
   const std::vector<Setting> views{
       {"overview", ""},        {"tidy", ""},      {"collapse", "repeats"},       {"collapse", "depth=1"},
       {"collapse", "depth=2"}, {"nodes", "both"}, {"per_user", "kind:parameter"}};
   std::mt19937 random(18);
   for (int trial = 0; trial < 12; ++trial) {
-    Graph graph = generate_network(kNetworkNames[trial % 4], 150 + random() % 200);
+    Graph graph = trial % 3 == 0 ? layers() : transformer(2 + trial % 5);
     std::vector<Setting> steps{views[random() % views.size()]};
     if (steps[0].key != "overview") steps.push_back(views[random() % views.size()]);
     std::string times = "name,time\n";

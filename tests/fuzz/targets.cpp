@@ -11,6 +11,7 @@
 #include "core/views/roll.h"
 #include "importers/data/data_file.h"
 #include "importers/load.h"
+#include "importers/profile/profile.h"
 #include "importers/text/strings.h"
 #include "render/output/graphviz.h"
 #include "render/output/opw.h"
@@ -94,6 +95,14 @@ void draw(const SavedDrawing& saved) {
   write_plain(saved.graph, styled, saved.layout, nowhere);
 }
 
+void place(std::string_view bytes) {
+  static const Analyses compiled(load(source_path("tests/importers/fixtures/profiled.hlo")));
+  const std::optional<profile::Trace> trace = profile::parse_trace(bytes, "in");
+  if (!trace) return;
+  const ProfileSummary summary = place_profile(*trace, compiled, 0, {}).summary;
+  require(summary.matched_us <= summary.total_us * 1.001, "more time was placed than there is");
+}
+
 }  // namespace
 
 void fuzz(std::string_view target, std::string_view bytes) {
@@ -111,6 +120,8 @@ void fuzz(std::string_view target, std::string_view bytes) {
               "a selection has the wrong size");
     } else if (target == "style") {
       style(small_graph(), {{{parse_style_sheet(repair_utf8(bytes), "in")}}});
+    } else if (target == "trace") {
+      place(bytes);
     } else {
       require(target == "data", "there is no such fuzz target");
       const DataTable data = parse_data(bytes, "in", small_graph(), {});

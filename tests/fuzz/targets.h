@@ -6,7 +6,7 @@
 namespace opweave::testing {
 
 // `target` is "graph" (every importer), "labels" (DOT, styled), "opw", "columns" (of an .opw file), "query",
-// "style" or "data".
+// "style", "data" or "trace".
 // Throws std::logic_error for another name, or if the result is inconsistent.
 void fuzz(std::string_view target, std::string_view bytes);
 

@@ -103,6 +103,8 @@ void Workspace::open(const std::string& path) {
   const std::string name = lowered(path);
   if (name.ends_with(".toml")) return open_style(path);
   if (document_ && (name.ends_with(".csv") || name.ends_with(".tsv"))) return open_data(path);
+  if (document_ && (name.ends_with("trace.json") || name.ends_with("trace.json.gz")))
+    return open_profile(path);
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return open_timeline({path});
   if (path != recipe_.input.path) forget_graph();
   recipe_.input.path = path;
@@ -111,6 +113,17 @@ void Workspace::open(const std::string& path) {
 
 void Workspace::open_data(const std::string& path) {
   recipe_.data_path = path;
+  rebuild(Redo::kData);
+}
+
+void Workspace::open_profile(const std::string& path) {
+  recipe_.profile_paths = {path};
+  recipe_.color_by = "time";
+  show_run(0);
+}
+
+void Workspace::show_run(std::int32_t run) {
+  recipe_.profile_run = run;
   rebuild(Redo::kData);
 }
 
@@ -369,6 +382,8 @@ void Workspace::forget_graph() {
   recipe_.timeline.clear();
   if (!document_ || document_->data().columns.empty()) return;
   recipe_.data_path.clear();
+  recipe_.profile_paths.clear();
+  recipe_.profile_run = 0;
   recipe_.color_by.clear();
   recipe_.styles.reset();
 }

@@ -75,6 +75,8 @@ class Workspace {
   // Null unless a force layout is settling.
   [[nodiscard]] std::shared_ptr<const Sketch> sketch() const { return loading_ ? board_->latest() : nullptr; }
   void open_data(const std::string& path);
+  void open_profile(const std::string& path);
+  void show_run(std::int32_t run);  // Of the profile, from 1; 0 is the mean of all.
   void open_style(const std::string& name_or_path);
   void set_styles(std::vector<StyleSource> styles);
   // Empty text takes the heat scale away.

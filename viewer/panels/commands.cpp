@@ -96,6 +96,7 @@ void toggle_bundling(U ui) {
 const std::vector<ViewerCommand> kCommands{
   {"File", "Open…", "Ctrl+O", "", {GLFW_KEY_O, kCtrl}, {}, false, [](U ui) { open_dialog(ui, Dialog::kOpen); }},
   {"File", "Open data…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenData); }},
+  {"File", "Open profile…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenProfile); }},
   {"File", "Open style…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenStyle); }},
   {"File", "Reload", "F5", "", {GLFW_KEY_F5}, {GLFW_KEY_R, kCtrl}, true, [](U ui) { ui.workspace.reload(); }},
   {"File", "Export picture…", "Ctrl+E", "", {GLFW_KEY_E, kCtrl}, {}, true,

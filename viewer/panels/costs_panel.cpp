@@ -32,6 +32,24 @@ void choose_field(const Ui& ui, CostList::Settings& settings) {
   if (ImGui::Checkbox("Colour the map", &colors)) ui.workspace.set_color_by(colors ? settings.field : "");
 }
 
+void choose_run(const Ui& ui) {
+  const Exhibit& document = *ui.workspace.document();
+  const ProfileSummary& profile = *document.profile;
+  const auto name = [&](int run) {
+    return run == 0 ? "mean of " + counted(profile.runs, "run") : "run " + std::to_string(run);
+  };
+  ImGui::SetNextItemWidth(em(9));
+  if (ImGui::BeginCombo("##run", name(document.recipe.profile_run).c_str())) {
+    long_list(profile.runs + 1, [&](int run) {
+      if (text_row(run, name(run), "", run == document.recipe.profile_run)) ui.workspace.show_run(run);
+    });
+    ImGui::EndCombo();
+  }
+  ImGui::SameLine();
+  dim_text(share_text(profile.matched_us, profile.total_us) +
+           (profile.is_approximate ? " placed, roughly" : " placed"));
+}
+
 void choose_rows(const Ui& ui, CostRows& by) {
   const ShownGraph& whole = *ui.workspace.document()->whole;
   if (!ui.state.has_parts) ui.state.has_parts = wants_overview(*whole.analyses);
@@ -99,6 +117,7 @@ void show_costs(const Ui& ui) {
   CostList::Settings& settings = ui.state.cost_settings;
   CostList& list = ui.state.cost_list;
   choose_field(ui, settings);
+  if (settings.field == "time" && ui.workspace.document()->profile) choose_run(ui);
   choose_rows(ui, settings.by);
   list.show(ui.workspace.document()->whole, settings);
   const CostTable& table = list.table();

@@ -22,15 +22,16 @@ struct DialogText {
 };
 
 // In the order of Dialog.
-constexpr std::array<DialogText, 9> kDialogs{{{"", nullptr},
-                                              {"Open a graph", nullptr},
-                                              {"Open data: CSV or JSON, keyed by node name", nullptr},
-                                              {"Open style rules", nullptr},
-                                              {"Export as .png, .svg or .pdf", ".png"},
-                                              {"Save graph, layout and view", ".opw"},
-                                              {"Save style rules", ".toml"},
-                                              {"Keys and queries", nullptr},
-                                              {"Unsaved style rules", nullptr}}};
+constexpr std::array<DialogText, 10> kDialogs{{{"", nullptr},
+                                               {"Open a graph", nullptr},
+                                               {"Open data: CSV or JSON, keyed by node name", nullptr},
+                                               {"Open a profiler's trace", nullptr},
+                                               {"Open style rules", nullptr},
+                                               {"Export as .png, .svg or .pdf", ".png"},
+                                               {"Save graph, layout and view", ".opw"},
+                                               {"Save style rules", ".toml"},
+                                               {"Keys and queries", nullptr},
+                                               {"Unsaved style rules", nullptr}}};
 
 const DialogText& text_of(Dialog dialog) { return kDialogs[static_cast<std::size_t>(dialog)]; }
 
@@ -93,6 +94,8 @@ void use_file(const Ui& ui, const std::string& path) {
       return ui.workspace.open(path);
     case Dialog::kOpenData:
       return ui.workspace.open_data(path);
+    case Dialog::kOpenProfile:
+      return ui.workspace.open_profile(path);
     case Dialog::kOpenStyle:
       ui.state.editor = {};
       return ui.workspace.open_style(path);

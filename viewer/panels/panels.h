@@ -21,6 +21,7 @@ enum class Dialog : std::uint8_t {
   kNone,
   kOpen,
   kOpenData,
+  kOpenProfile,
   kOpenStyle,
   kExport,
   kSave,

@@ -19,36 +19,41 @@ from opweave._torch.run import record_run
 from opweave._torch.state import initialised, state_put_back
 
 
-def capture_call(source: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capture: str) -> _engine.Content:
-    source = getattr(source, "_orig_mod", source)  # What torch.compile wraps.
-    title = getattr(source, "__name__", type(source).__name__)
-    module = source if isinstance(source, torch.nn.Module) else _as_module(source)
-    if not (args or kwargs) and (problem := _mismatch(module, (), {})):
-        raise TypeError(f"{title} needs example inputs, as in draw(model, x): {problem}")
-    if len(args) == 1 and type(args[0]) is tuple and not _mismatch(module, args[0], kwargs):
-        args = args[0]
-    module = initialised(module, args, kwargs)
-    if capture == "run":
-        return record_run(module, args, kwargs, title)
-    if capture == "export":
-        return export_fx(_export(module, args, kwargs), title)
-    try:
-        with _silent_if_it_fails():
-            program = _export(module, args, kwargs)
-    except Exception as error:
-        reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
-    else:
-        return export_fx(program, title)
-    content = record_run(module, args, kwargs, title)
-    warn(f"torch.export failed ({reason}); this is the graph of one run, as with capture='run'")
-    return content
+class Call:
+    """A module or a function, as a module that is ready for its inputs."""
 
+    def __init__(self, source: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        source = getattr(source, "_orig_mod", source)  # What torch.compile wraps.
+        self.title: str = getattr(source, "__name__", type(source).__name__)
+        module = source if isinstance(source, torch.nn.Module) else _as_module(source)
+        if not (args or kwargs) and (problem := _mismatch(module, (), {})):
+            raise TypeError(f"{self.title} needs example inputs, as in draw(model, x): {problem}")
+        if len(args) == 1 and type(args[0]) is tuple and not _mismatch(module, args[0], kwargs):
+            args = args[0]
+        self.module, self.args, self.kwargs = initialised(module, args, kwargs), args, kwargs
 
-def _export(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    # An export leaves fake tensors in the module's attributes, and warns of it.
-    with state_put_back(module), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The tensor attribute.* assigned during export")
-        return torch.export.export(module, args, kwargs, strict=False)
+    def capture(self, how: str) -> tuple[_engine.Content, Any]:
+        """The graph, and the exported program unless it is the graph of a run."""
+        if how == "run":
+            return record_run(self.module, self.args, self.kwargs, self.title), None
+        try:
+            with _silent_if_it_fails() if how == "auto" else contextlib.nullcontext():
+                program = self.export()
+        except Exception as error:
+            if how == "export":
+                raise
+            reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
+        else:
+            return export_fx(program, self.title), program
+        content = record_run(self.module, self.args, self.kwargs, self.title)
+        warn(f"torch.export failed ({reason}); this is the graph of one run, as with capture='run'")
+        return content, None
+
+    def export(self) -> Any:
+        # An export leaves fake tensors in the module's attributes, and warns of it.
+        with state_put_back(self.module), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The tensor attribute.* assigned during export")
+            return torch.export.export(self.module, self.args, self.kwargs, strict=False)
 
 
 @contextlib.contextmanager
