@@ -202,7 +202,11 @@ SourcePtr source_of_bytes(std::string_view bytes, const std::string& name, const
   const std::optional<Bytes> content = decompress(bytes, name);
   if (content) bytes = content->view();
   if (is_opw(bytes)) return source_of_opw(bytes, name, recipe, context);
-  return source_of(load_bytes(bytes, name, load_options(recipe, context)));
+  Contents contents(bytes, name, load_options(recipe, context));
+  Source source = *source_of(contents.take(0));
+  source.trace = contents.trace();
+  if (contents.size() > 1) context.warn(only_the_first(name, contents.size()));
+  return std::make_shared<const Source>(std::move(source));
 }
 
 SourcePtr source_of_file(const std::string& path, const Recipe& recipe, Context& context,

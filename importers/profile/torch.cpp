@@ -1,6 +1,7 @@
 // PyTorch's events name ops, not nodes. Unless each node's name was put round its op, they are lined up with
 // the graph's ops by order, name and shapes.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <unordered_map>
 #include <utility>
@@ -124,8 +125,10 @@ class TorchPlacer {
         op->second = static_cast<std::int32_t>(words_.find(plain_name(graph_.strings[graph_.op[v]])));
       const bool is_product = is_linear(flow_.verb[v]);
       if (op->second == kEmptyString && !is_product) continue;
-      inputs_compared_[op->second] = is_product ? 2 : 1;
-      steps.push_back({op->second, hash_operand_shapes(flow_, v, is_product ? 2 : 1), is_product});
+      // An export repeats the heads of attention's keys, where an eager run shares them.
+      const int inputs = is_product && flow_.verb[v] != Verb::kAttention ? 2 : 1;
+      inputs_compared_[op->second] = inputs;
+      steps.push_back({op->second, hash_operand_shapes(flow_, v, inputs), is_product});
       nodes.push_back(v);
     }
     if (!steps.empty() && std::ranges::none_of(steps, &Step::is_landmark))
@@ -224,6 +227,10 @@ class TorchPlacer {
 }  // namespace
 
 Placement place_torch_ops(const Trace& trace, const Analyses& graph) {
+  constexpr std::array<std::string_view, 9> kOthers{"graphdef", "hlo",       "jaxpr",    "onnx",  "relax",
+                                                    "relay",    "stablehlo", "tensorrt", "tflite"};
+  if (const std::string& format = graph.graph().format; std::ranges::count(kOthers, format) > 0)
+    fail_other_model(trace, "it times the ops of PyTorch, and this graph is " + format);
   return TorchPlacer(trace, graph).place();
 }
 

@@ -1,6 +1,7 @@
 // XLA times the instructions of the compiled module. An earlier form of the program has only scopes in common
 // with those.
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -204,6 +205,14 @@ bool has_other_shapes(const Trace& trace, const Graph& graph) {
   return has_namesake;
 }
 
+// JAX writes `host.xplane.pb` beside `host.trace.json.gz`.
+std::vector<Graph> modules_beside(const std::string& file) {
+  const std::string path = file.substr(0, file.rfind(".trace.json")) + ".xplane.pb";
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored) ? read_trace(path).value_or(Trace{}).modules
+                                                : std::vector<Graph>{};
+}
+
 }  // namespace
 
 Placement place_instructions(const Trace& trace, const Analyses& target) {
@@ -217,20 +226,23 @@ Placement place_instructions(const Trace& trace, const Analyses& target) {
   const std::string_view name = trace.strings[modules.front().front()->module];
   const std::string what = "it times XLA's module '" + std::string(name.substr(0, name.find('('))) + "'";
   if (is_compiled || !is_jaxs) fail_other_model(trace, what + ", whose instructions are not this graph's");
-  if (trace.modules.empty())
+  if (graph.strings.find("scope") == kEmptyString)
+    throw InputError(trace.file + ": " + what +
+                     " as it was compiled, and this graph has no scopes to match it by. Draw the compiled "
+                     "HLO, or print StableHLO with debug_info=True");
+  const std::vector<Graph> beside = trace.modules.empty() ? modules_beside(trace.file) : std::vector<Graph>{};
+  if (trace.modules.empty() && beside.empty())
     throw InputError(
         trace.file + ": " + what +
         " as it was compiled, and this graph is an earlier form or another model. Draw the compiled HLO; or "
         "use the xplane.pb beside the trace, or add the compiled HLO with a second --profile");
-  for (const Graph& module : trace.modules) {
+  for (const Graph& module : beside.empty() ? trace.modules : beside) {
     const Analyses compiled(borrowed(module));
     if (const std::optional<Placement> exact = place_by_name(trace, modules, compiled))
       if (std::optional<Placement> shared = place_by_scope(*exact, compiled, target))
         return std::move(*shared);
   }
-  fail_other_model(trace, what +
-                              ", whose scopes are not this graph's. A graph has scopes only if it was "
-                              "printed with debug_info=True");
+  fail_other_model(trace, what + ", whose scopes are not this graph's");
 }
 
 }  // namespace opweave::profile

@@ -226,7 +226,7 @@ TEST(Costs, HaveTheSameTotalInEveryView) {
       {"collapse", "depth=2"}, {"nodes", "both"}, {"per_user", "kind:parameter"}};
   std::mt19937 random(18);
   for (int trial = 0; trial < 12; ++trial) {
-    Graph graph = trial % 3 == 0 ? layers() : transformer(2 + trial % 5);
+    Graph graph = parse(trial % 3 == 0 ? layers() : transformer(2 + trial % 5));
     std::vector<Setting> steps{views[random() % views.size()]};
     if (steps[0].key != "overview") steps.push_back(views[random() % views.size()]);
     std::string times = "name,time\n";

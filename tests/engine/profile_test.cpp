@@ -50,9 +50,10 @@ TEST(Profile, AnXplaneAloneIsGraphAndTimes) {
 
 TEST(Profile, CarriesOverToStableHloByScopes) {
   const std::string mlir = read_file(fixture("mlir"));
-  const Setting trace{"profile", fixture("trace.json")};
-  for (const std::vector<Setting>& options :
-       {std::vector<Setting>{{"profile", fixture("xplane.pb")}}, {trace, {"profile", fixture("hlo")}}}) {
+  const Setting trace{"profile", write_scratch("alone.trace.json", read_file(fixture("trace.json")))};
+  for (const std::vector<Setting>& options : {std::vector<Setting>{{"profile", fixture("xplane.pb")}},
+                                              {{"profile", fixture("trace.json")}},
+                                              {trace, {"profile", fixture("hlo")}}}) {
     const Made made(mlir, options);
     EXPECT_THAT(made.warnings, HasSubstr("approximate"));
     EXPECT_NEAR(made.document.profile.value_or(ProfileSummary{}).matched_us, 35.663, 0.01);
