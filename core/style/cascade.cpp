@@ -136,11 +136,16 @@ BoundRule bind_rule(const Rule& rule, NodeFields& fields, FoldedNodes* folded) {
     bound.levels[scale] = levels_of(rule, values, range);
     if (range.low > range.high) continue;
     if (scale == kFillScale && !rule.properties.mark) bound.marked = peaks_of(values, bound.levels[scale]);
-    const Unit unit = fields.unit(fields.find(rule.scales[scale]));
+    const FieldRef rough = fields.find(kApproximateTime), field = fields.find(rule.scales[scale]);
+    const bool is_rough =
+        rough.kind == FieldRef::Kind::kData && field.kind == rough.kind && field.index == rough.index;
+    const std::string title = !rule.legend.empty() ? rule.legend
+                              : is_rough           ? "approximate time"
+                                                   : rule.scales[scale];
     bound.scale_legend.push_back(
         {is_color_scale(scale) ? LegendEntry::Kind::kColorScale : LegendEntry::Kind::kWidthScale,
-         (rule.legend.empty() ? rule.scales[scale] : rule.legend) + (rule.logarithmic ? " (log)" : ""),
-         rule.palette, amount_text(range.low, unit), amount_text(range.high, unit)});
+         title + (rule.logarithmic ? " (log)" : ""), rule.palette, amount_text(range.low, fields.unit(field)),
+         amount_text(range.high, fields.unit(field))});
   }
   return bound;
 }

@@ -96,7 +96,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   bool StartObject() { return open(); }
   bool EndObject(rapidjson::SizeType /*members*/) {
     if (depth_-- == list_depth_ + 1) keep_event();
-    return true;
+    return !has_bad_time;
   }
   bool StartArray() {
     if (depth_ == 0 || (depth_ == 1 && names_list_)) list_depth_ = depth_ + 1;
@@ -127,6 +127,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
 
   // A TPU's ops have no `hlo_op`. Elsewhere such events only repeat those that have one.
   std::deque<Event> device_ops;
+  bool has_bad_time = false;
 
  private:
   static constexpr int kNoList = 2 * kMaxNesting;
@@ -167,7 +168,9 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
           .run = strings.intern(m.run.append(" ").append(m.device).append(" ").append(m.process)),
           .detail = strings.intern(m.detail),
           .kind = *own};
-      if (std::abs(event.start) < 1e30 && event.duration >= 0 && event.duration < 1e30)
+      has_bad_time = !(std::abs(event.start) < 1e30 && event.duration < 1e30);
+      // PyTorch gives a negative time to an op that had not ended when the profiler stopped.
+      if (event.duration >= 0)
         (own == Kind::kInstruction && m.op.empty() ? device_ops : trace_.events).push_back(event);
     }
     m = {};
@@ -193,7 +196,8 @@ Trace read_chrome_trace(const std::function<std::string_view()>& more, const std
   if (result.IsError())
     throw InputError(
         name + ":" + stream.place() + ": " +
-        (stream.is_at_end() ? "the trace is cut off; let the profiler finish writing it"
+        (handler.has_bad_time ? "this event's time is not a finite number"
+         : stream.is_at_end() ? "the trace is cut off; let the profiler finish writing it"
          : result.Code() == rapidjson::kParseErrorTermination
              ? "the JSON is nested more than 1,000 levels deep"
              : std::string("the JSON is damaged: ") + rapidjson::GetParseError_En(result.Code())));

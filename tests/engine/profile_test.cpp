@@ -59,6 +59,8 @@ TEST(Profile, CarriesOverToStableHloByScopes) {
     EXPECT_NEAR(made.document.profile.value_or(ProfileSummary{}).matched_us, 35.663, 0.01);
     EXPECT_GT(std::stod(made.field("%0", "time")), std::stod(made.field("%1", "time")));
   }
+  EXPECT_THAT(Made(mlir, {{"profile", fixture("xplane.pb")}, {"color_by", "time"}}).as("svg"),
+              HasSubstr(">approximate time<"));
   EXPECT_THAT([&] { Made(mlir, {trace}); }, is_refused("add the compiled HLO"));
 }
 
@@ -121,6 +123,7 @@ TEST(Profile, RefusesWhatIsNoTraceOfThisModel) {
   EXPECT_THAT(opening(layers(), whole), is_refused("another model"));
   EXPECT_THAT(opening(layers(), whole.substr(0, 400)), is_refused("other.json:3:"));
   EXPECT_THAT(opening(layers(), "{\"traceEvents\": []}"), is_refused("no times of ops"));
+  EXPECT_THAT(opening(layers(), R"([{"name": "a", "averageMs": NaN}])"), is_refused("not a finite number"));
   EXPECT_THAT(opening(layers(), "name,time\n"), is_refused("no trace in a known format"));
 }
 

@@ -10,7 +10,7 @@ import pytest
 
 import opweave
 
-FIRST_NAN = {"only": "first(nan_count > 0)"}
+FIRST_NAN = {"focus": "first(nan_count > 0)", "radius": 0}
 
 
 def rows(drawing):
@@ -138,6 +138,9 @@ def test_names_the_trip_of_a_loop_that_made_a_nan(jax):
 
 
 def test_profiles_jax_and_removes_the_trace(jax):
+    if jax.__version_info__ < (0, 7):
+        pytest.skip("this JAX times no single ops on a CPU")
+
     def model(x, scale, power):
         return jax.numpy.sort(x @ x) ** power * scale
 

@@ -31,7 +31,7 @@ void CostList::show(const std::shared_ptr<const ShownGraph>& whole, const Settin
   settings_ = settings;
   if (has_other_rows) {
     // A stack's blocks are shown at once, unless they would bury all that follows them.
-    constexpr std::size_t kMostOpenChildren = 48, kFewRows = 16;
+    constexpr std::size_t kMostOpenChildren = 48, kFewRows = 16, kFewestRows = 3;
     const std::vector<CostRow>& rows = table_->rows;
     children_.assign(rows.size() + 1, {});
     for (std::int32_t r = 0; r < std::ssize(rows); ++r)
@@ -39,8 +39,9 @@ void CostList::show(const std::shared_ptr<const ShownGraph>& whole, const Settin
         (rows[r].parent == kNone ? children_.back() : children_[rows[r].parent]).push_back(r);
     is_open_.assign(rows.size(), false);
     for (const std::int32_t r : children_.back())
-      is_open_[r] = children_.back().size() <= kFewRows && children_[r].size() <= kMostOpenChildren &&
-                    rows[r].name.find("×") != std::string::npos;
+      is_open_[r] = children_[r].size() <= kMostOpenChildren &&
+                    (children_.back().size() <= kFewestRows ||
+                     (children_.back().size() <= kFewRows && rows[r].name.find("×") != std::string::npos));
   }
   sort();
   list_lines();

@@ -38,16 +38,16 @@ void choose_run(const Ui& ui) {
   const auto name = [&](int run) {
     return run == 0 ? "mean of " + counted(profile.runs, "run") : "run " + std::to_string(run);
   };
-  ImGui::SetNextItemWidth(em(9));
-  if (ImGui::BeginCombo("##run", name(document.recipe.profile_run).c_str())) {
+  if (profile.runs > 1) ImGui::SetNextItemWidth(em(9));
+  if (profile.runs > 1 && ImGui::BeginCombo("##run", name(document.recipe.profile_run).c_str())) {
     long_list(profile.runs + 1, [&](int run) {
       if (text_row(run, name(run), "", run == document.recipe.profile_run)) ui.workspace.show_run(run);
     });
     ImGui::EndCombo();
   }
-  ImGui::SameLine();
+  if (profile.runs > 1) ImGui::SameLine();
   dim_text(share_text(profile.matched_us, profile.total_us) +
-           (profile.is_approximate ? " placed, roughly" : " placed"));
+           (profile.is_approximate ? " is placed, roughly" : " is placed"));
 }
 
 void choose_rows(const Ui& ui, CostRows& by) {
@@ -133,7 +133,7 @@ void show_costs(const Ui& ui) {
   constexpr ImGuiTableColumnFlags kNumber =
       ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_PreferSortDescending;
   ImGui::TableSetupColumn("name", ImGuiTableColumnFlags_WidthStretch, 0, static_cast<ImGuiID>(Order::kName));
-  ImGui::TableSetupColumn("ops", kNumber, em(2.3F), static_cast<ImGuiID>(Order::kOps));
+  ImGui::TableSetupColumn("ops", kNumber, em(3), static_cast<ImGuiID>(Order::kOps));
   ImGui::TableSetupColumn("amount", kNumber | ImGuiTableColumnFlags_DefaultSort, em(5.2F),
                           static_cast<ImGuiID>(Order::kValue));
   ImGui::TableSetupColumn("share", kNumber | ImGuiTableColumnFlags_NoSort, em(2.7F));
