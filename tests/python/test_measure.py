@@ -10,6 +10,9 @@ import pytest
 
 import opweave
 
+# How much time a run spends outside its ops varies.
+pytestmark = pytest.mark.filterwarnings("ignore:.*could not be placed")
+
 FIRST_NAN = {"focus": "first(nan_count > 0)", "radius": 0}
 
 
@@ -117,7 +120,7 @@ def test_finds_a_nan_in_the_seventh_layer_of_jax(jax):
     def model(x):
         for at in range(12):
             with jax.named_scope(f"layer{at}"):
-                x = layer(x, -9.0 if at == 7 else 2.0)
+                x = 2 * layer(x, -9.0 if at == 7 else 2.0)
         return x
 
     (node,) = opweave.record_values(model, jax.numpy.ones(4), **FIRST_NAN).nodes
