@@ -7,7 +7,7 @@ add_library(opweave_layout STATIC
   layered/boxes.cpp layered/columns.cpp layered/connectors.cpp layered/contracts.cpp layered/cpu.cpp
   layered/draw_pieces.cpp layered/equal_strips.cpp layered/fold.cpp layered/frame.cpp layered/gap_routing.cpp
   layered/initial_order.cpp layered/lanes.cpp layered/layer_assignment.cpp layered/layered.cpp
-  layered/legs.cpp layered/loops.cpp layered/one_piece.cpp layered/piece_copies.cpp
+  layered/leg_wishes.cpp layered/legs.cpp layered/loops.cpp layered/one_piece.cpp layered/piece_copies.cpp
   layered/piece_graphs.cpp layered/pieces.cpp
   layered/plan.cpp layered/precedence.cpp layered/proper_graph.cpp layered/prototypes.cpp layered/sections.cpp
   layered/shelves.cpp layered/sparse_graph.cpp layered/stamping.cpp layered/tiers.cpp layered/titles.cpp

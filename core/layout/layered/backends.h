@@ -1,4 +1,4 @@
-// The passes that turn a plan into geometry, once for each back end.
+// The passes that turn a sparse graph into geometry, once for each back end.
 #pragma once
 
 #include "core/error.h"
@@ -9,7 +9,9 @@ namespace opweave::layered {
 
 struct Job {
   const LayoutInput& input;
-  const Plan& plan;
+  const Degrees& degrees;
+  Plan& plan;  // It has the sparse graph, and the back end completes it.
+  Effort effort;
   Size aspect;  // The shape to fill, as it is in the upright drawing.
   std::uint32_t seed;
   Stopwatch& stopwatch;

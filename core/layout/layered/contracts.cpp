@@ -182,7 +182,7 @@ bool buses_keep_apart(const ProperGraph& proper, const std::vector<LinkRoute>& r
   std::vector<LinkRoute> buses;
   for (int l = 0; l + 1 < count_of(proper.first_vertex); ++l) {
     buses.clear();
-    for (int link = proper.first_link(l); link < proper.first_link(l + 1); ++link)
+    for (int link = proper.first_link[l]; link < proper.first_link[l + 1]; ++link)
       if (routes[link].course == Course::kBus && low(routes[link]) < high(routes[link]))
         buses.push_back(routes[link]);
     std::ranges::sort(buses, {}, [&](const LinkRoute& route) { return std::pair(route.track, low(route)); });

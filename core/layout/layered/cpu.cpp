@@ -189,7 +189,9 @@ std::vector<Length> place_on_cpu(const Plan& plan, const std::vector<int>& verte
 
 Layout run_on_cpu(const Job& job) {
   CpuMachine machine;
-  return Passes(machine, job).run();
+  const Plan& plan = job.plan = make_plan(job.input, job.degrees, std::move(job.plan.sparse), job.effort);
+  const ProperGraph& proper = plan.proper;
+  return Passes(machine, job, {view_of(plan.sparse, proper), proper.link_of_half_link_above, proper.leg_of_link, proper.top_vertex, plan.sparse.legs}).run();
 }
 
 }  // namespace opweave::layered

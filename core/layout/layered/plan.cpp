@@ -55,7 +55,7 @@ void measure(const ProperGraph& proper, std::span<const Strip> strips, StripSize
     largest.vertices =
         std::max(largest.vertices, proper.first_vertex[strip.last + 1] - proper.first_vertex[strip.first]);
     largest.links = std::max(
-        largest.links, proper.first_link(strip.last + 1) - proper.first_link(std::max(strip.first - 1, 0)));
+        largest.links, proper.first_link[strip.last + 1] - proper.first_link[std::max(strip.first - 1, 0)]);
     int begun = 0;
     for (int l = strip.first; l <= strip.last; ++l) {
       largest.width = std::max(largest.width, proper.first_vertex[l + 1] - proper.first_vertex[l]);
@@ -76,7 +76,7 @@ std::vector<Strip> find_wide_strips(const SparseGraph& sparse, const ProperGraph
     return proper.first_vertex[l + 1] - proper.first_vertex[l] > most_vertices;
   };
   const Array<int> wide_layers = select(sparse.layer_count, [&](int l) {
-    return is_wide(l) || proper.first_link(l + 1) - proper.first_link(l) > most_links;
+    return is_wide(l) || proper.first_link[l + 1] - proper.first_link[l] > most_links;
   });
   for (const int l : wide_layers) {
     const auto next_column = std::ranges::upper_bound(sparse.column_start, l);
@@ -146,7 +146,7 @@ class StripCutter {
     // Where links far outnumber the vertices, they decide the solver's work.
     constexpr int kLinksPerSegment = 4;
     for (int l = 0; l < sparse.layer_count; ++l) {
-      const int spare_links = proper.first_link(l + 1) - proper.first_link(l) -
+      const int spare_links = proper.first_link[l + 1] - proper.first_link[l] -
                               (proper.first_vertex[l + 1] - proper.first_vertex[l]) -
                               kLinksPerSegment * proper.segments_begun[l];
       // Each place where a lane may bend is as much work as a segment.
@@ -160,7 +160,7 @@ class StripCutter {
       std::uint32_t signature = 0;
       for (int k = std::max(l - 3, 0); k < std::min(l + 4, sparse.layer_count); ++k)
         signature = scramble(signature, held(k, k));
-      cost_[l] = {crossed[l] + proper.first_link(l + 1) - proper.first_link(l), signature};
+      cost_[l] = {crossed[l] + proper.first_link[l + 1] - proper.first_link[l], signature};
     });
   }
 
@@ -351,13 +351,17 @@ PlacementWork divide_placement(const SparseGraph& sparse, const ProperGraph& pro
 Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph sparse, Effort effort) {
   Plan plan{std::move(sparse), {}, {}, {}};
   plan.proper = make_proper_graph(input, degrees, plan.sparse);
+  divide_work(input, effort, plan);
+  return plan;
+}
+
+void divide_work(const LayoutInput& input, Effort effort, Plan& plan) {
   if (plan.sparse.root_way == kNone) {
     plan.ordering = divide_ordering(plan.sparse, plan.proper, effort);
   } else {
     plan.ordering.known = order_tree(input, plan.sparse, plan.proper);
   }
   plan.placement = divide_placement(plan.sparse, plan.proper, effort);
-  return plan;
 }
 
 void throw_too_large() {

@@ -68,7 +68,10 @@ struct Plan {
   PlacementWork placement;
 };
 
-// Throws InputError if a strip could be wider than kWidest.
+// Makes the proper graph on the host, and divides the work.
 Plan make_plan(const LayoutInput& input, const Degrees& degrees, SparseGraph sparse, Effort effort);
+// Fills in `ordering` and `placement`. It reads the proper graph's links only if that is a tree. Throws
+// InputError if a strip could be wider than kWidest.
+void divide_work(const LayoutInput& input, Effort effort, Plan& plan);
 
 }  // namespace opweave::layered

@@ -19,8 +19,14 @@ struct ProperGraph {
   Array<int> leg_of_link;       // kNone for a link within a segment.
   Array<int> top_vertex;        // Per segment.
   std::vector<int> segments_begun;  // Per layer: how many segments have their top vertex in it.
+  std::vector<int> first_link;  // Per layer, and one more: of the gap below it.
+};
 
-  [[nodiscard]] int first_link(int layer) const { return first_half_link[kBelow][first_vertex[layer]]; }
+// A proper graph and its legs, in the memory of a machine.
+struct ProperArrays {
+  ProperView graph;
+  Span<const int> link_of_half_link_above, leg_of_link, top_vertex;
+  Span<const Leg> legs;
 };
 
 // Lists all segments from left to right. Boxes nest, the halves of a fold lie apart, and the rest follows the
@@ -39,21 +45,14 @@ ProperGraph make_proper_graph(const LayoutInput& input, const Degrees& degrees, 
 // Ensures:  no links cross.
 Array<int> order_tree(const LayoutInput& input, const SparseGraph& sparse, const ProperGraph& proper);
 
-// `share` puts an array where the passes can read it, and returns a Span of it.
-template <class Share>
-ProperView view_of(const SparseGraph& sparse, const ProperGraph& proper, Share share) {
-  return {.layer_count = sparse.layer_count,
-          .first_vertex = share(proper.first_vertex),
-          .trait = share(proper.trait),
-          .segment_of_vertex = share(proper.segment_of_vertex),
-          .segments = share(sparse.segments),
-          .first_half_link = {share(proper.first_half_link[kAbove]), share(proper.first_half_link[kBelow])},
-          .half_links = {share(proper.half_links[kAbove]), share(proper.half_links[kBelow])}};
-}
-
-// A view of the host's own memory.
 inline ProperView view_of(const SparseGraph& sparse, const ProperGraph& proper) {
-  return view_of(sparse, proper, [](const auto& values) { return Span(values.data(), values.size()); });
+  return {.layer_count = sparse.layer_count,
+          .first_vertex = proper.first_vertex,
+          .trait = proper.trait,
+          .segment_of_vertex = proper.segment_of_vertex,
+          .segments = sparse.segments,
+          .first_half_link = {proper.first_half_link[kAbove], proper.first_half_link[kBelow]},
+          .half_links = {proper.half_links[kAbove], proper.half_links[kBelow]}};
 }
 
 }  // namespace opweave::layered

@@ -148,7 +148,7 @@ TEST_F(Contracts, RejectBordersThatMovedCloser) {
 TEST(RoutingContracts, RejectOverlappingBusesOnOneTrack) {
   ProperGraph proper;
   proper.first_vertex = {0, 2, 4};
-  proper.first_half_link[kBelow] = {0, 1, 2, 2, 2};
+  proper.first_link = {0, 2, 2};
   const auto bus = [](Length from, Length to, int track) {
     return LinkRoute{
         .x = {from, to}, .track = track, .sharers = {1, 1}, .course = Course::kBus, .hangs = false};

@@ -5,10 +5,12 @@
 #include <numeric>
 #include <random>
 
+#include "core/layout/cpu_machine.h"
 #include "core/layout/layered/columns.h"
 #include "core/layout/layered/equal_strips.h"
 #include "core/layout/layered/network_simplex.h"
 #include "core/layout/layered/passes/crossing_reduction.h"
+#include "core/layout/layered/passes/expansion.h"
 #include "core/layout/layered/plan.h"
 #include "core/layout/layered/sections.h"
 #include "tests/core/layout/samples.h"
@@ -104,6 +106,31 @@ std::int64_t naive_crossings(const ProperView& graph, const std::vector<int>& sl
 TEST(Plan, LongEdgesCostLinearRoom) {
   const LayoutInput input = test::training_step(5000, true);
   EXPECT_LT(plan_of(input, Choice::kOff, 1).proper.trait.size(), 8 * input.tail.size());
+}
+
+TEST(Plan, SortsAndScansGiveTheSameProperGraph) {
+  const auto fields = [](const HalfLink& it) { return std::tuple{it.other, it.port_rank, it.order_rule, it.weight}; };
+  const auto links = [](const Leg& leg) { return std::pair{leg.link[0], leg.link[1]}; };
+  for (const LayoutInput& input : {test::chain(1), test::training_step(900, true), test::random_dag(20'000, 2), test::random_mixture(300, 1), test::random_mixture(90, 5)}) {
+    const Plan expected = plan_of(input, Choice::kOn, input.size.size() > 1000 ? 3 : 1);
+    Plan plan{expected.sparse, {}, {}, {}};
+    for (Leg& leg : plan.sparse.legs) leg.link[0] = leg.link[1] = kNone;
+    CpuMachine machine;
+    Expansion expansion(machine, input, Degrees(input), plan);
+    expansion.fetch_all();
+    const ProperGraph &a = plan.proper, &b = expected.proper;
+    for (const auto member : {&ProperGraph::first_vertex, &ProperGraph::first_link, &ProperGraph::segments_begun})
+      EXPECT_EQ(a.*member, b.*member);
+    for (const auto member : {&ProperGraph::segment_of_vertex, &ProperGraph::link_of_half_link_above, &ProperGraph::leg_of_link, &ProperGraph::top_vertex})
+      EXPECT_EQ(a.*member, b.*member);
+    EXPECT_TRUE(std::ranges::equal(a.trait, b.trait, {}, &Trait::bits, &Trait::bits));
+    for (const int way : {kAbove, kBelow}) {
+      EXPECT_EQ(a.first_half_link[way], b.first_half_link[way]);
+      EXPECT_TRUE(std::ranges::equal(a.half_links[way], b.half_links[way], {}, fields, fields));
+    }
+    const std::span legs(expansion.result().legs.data(), expansion.result().legs.size());
+    EXPECT_TRUE(std::ranges::equal(legs, expected.sparse.legs, {}, links, links));
+  }
 }
 
 TEST(Plan, OnlyASmallGraphIsPlacedOnTheHost) {

@@ -201,8 +201,8 @@ TEST(WideRouting, KeepsBusesApartAndAgreesWithOneThread) {
   const std::vector<int> first_link{0, 9000, 9000, 9004, 9040, 12'000};
   ProperGraph proper;
   proper.first_vertex = {0, 1, 2, 3, 4, 5, 6};
-  proper.first_half_link[kBelow].assign(first_link.begin(), first_link.end());
-  proper.first_half_link[kBelow].push_back(first_link.back());
+  proper.first_link = first_link;
+  proper.first_link.push_back(first_link.back());
   for (const int reach : {100, 300, 2000, 40'000, 2'000'000}) {
     std::mt19937 random(reach);
     std::vector<LinkRoute> routes(first_link.back());

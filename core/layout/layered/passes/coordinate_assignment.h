@@ -432,15 +432,6 @@ struct CentreForks {
   }
 };
 
-template <class T>
-struct Gather {
-  Span<const T> values;
-  Span<const int> indices;
-  Span<T> gathered;
-
-  OPWEAVE_HOST_DEVICE void operator()(int i) const { gathered[i] = values[indices[i]]; }
-};
-
 struct Interval {
   Length left, right;
 };

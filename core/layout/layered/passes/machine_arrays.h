@@ -34,9 +34,6 @@ struct MachineArrays {
   [[nodiscard]] Span<T> lend(std::vector<T>& values) const {
     return Span<T>(machine.lend(values), values.size());
   }
-  [[nodiscard]] ProperView share_graph(const Plan& plan) const {
-    return view_of(plan.sparse, plan.proper, [this](const auto& values) { return this->share(values); });
-  }
   // Runs the functor that `make_functor` builds round the array for its results, and returns those.
   template <class T, class MakeFunctor>
   [[nodiscard]] std::vector<T> compute(int count, MakeFunctor make_functor) const {
@@ -93,6 +90,15 @@ struct WorkgroupLoops {
     for (int i = first; i < end && member > 0; ++i) values[i] = join(before, values[i]);
     workgroup.wait();
   }
+};
+
+template <class T>
+struct Gather {
+  Span<const T> values;
+  Span<const int> indices;
+  Span<T> gathered;
+
+  OPWEAVE_HOST_DEVICE void operator()(int i) const { gathered[i] = values[indices[i]]; }
 };
 
 // The range that holds `value`, if `starts` has the start of each range in ascending order, and one more.

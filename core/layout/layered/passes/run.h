@@ -100,16 +100,15 @@ void place_all_strips(Machine& machine, const Plan& plan, const OrderedGraph& or
 template <class Machine>
 class Passes {
  public:
-  Passes(Machine& machine, const Job& job)
+  Passes(Machine& machine, const Job& job, const ProperArrays& proper)
       : machine_(machine),
         arrays_{machine},
         job_(job),
         sparse_(job.plan.sparse),
-        proper_(job.plan.proper),
-        vertices_(count_of(proper_.trait)),
-        links_(count_of(proper_.leg_of_link)),
-        graph_(arrays_.share_graph(job.plan)),
-        link_of_half_link_above_(arrays_.share(proper_.link_of_half_link_above)) {}
+        proper_(proper),
+        vertices_(proper.graph.trait.size()),
+        links_(proper.leg_of_link.size()),
+        graph_(proper.graph) {}
 
   Layout run() {
     begin("order", 0.3);
@@ -171,12 +170,12 @@ class Passes {
     }
     if (work.starts > 1) machine_.for_each_workgroup(1, MergeStarts{.ordering = ordering});
     machine_.for_each(vertices_, invert);
-    assert(is_valid_order(view_of(sparse_, proper_), arrays_.copy_to_host(vertex_in_slot_)));
+    assert(is_valid_order(view_of(sparse_, job_.plan.proper), arrays_.copy_to_host(vertex_in_slot_)));
   }
 
   [[nodiscard]] OrderedGraph ordered() const {
     return {.graph = graph_,
-            .link_of_half_link_above = link_of_half_link_above_,
+            .link_of_half_link_above = proper_.link_of_half_link_above,
             .vertex_in_slot = vertex_in_slot_,
             .slot_of_vertex = slot_of_vertex_};
   }
@@ -217,10 +216,10 @@ class Passes {
                         .slot_of_vertex = slot_of_vertex_,
                         .vertex_in_slot = vertex_in_slot_,
                         .x = x_,
-                        .top_vertex = arrays_.share(proper_.top_vertex),
-                        .link_of_half_link_above = link_of_half_link_above_,
-                        .leg_of_link = arrays_.share(proper_.leg_of_link),
-                        .legs = arrays_.share(sparse_.legs),
+                        .top_vertex = proper_.top_vertex,
+                        .link_of_half_link_above = proper_.link_of_half_link_above,
+                        .leg_of_link = proper_.leg_of_link,
+                        .legs = proper_.legs,
                         .port_ends = arrays_.share(sparse_.port_ends)};
     const Span<LinkRoute> routes = make<LinkRoute>(links_);
     // The doglegs are found last, so until then their memory serves as two arrays of scratch.
@@ -232,12 +231,10 @@ class Passes {
     machine_.for_each(vertices_,
                       PlaceTerminals{.placed = placed, .lists = {scratch[0], scratch[1]}, .routes = routes});
     machine_.for_each(count_of(sparse_.legs), RouteFlatLeg{.placed = placed, .routes = routes});
-    std::vector<int> first_link(sparse_.layer_count + 1);
-    for_each_index(count_of(first_link), [&](int l) { first_link[l] = proper_.first_link(l); });
     const std::vector<int> tracks = route_gaps(
         machine_, BusRules{.layer_gap = input.layer_gap, .shape = input.edge_shape, .routes = routes},
-        first_link);
-    assert(buses_keep_apart(proper_, arrays_.copy_to_host(routes)));
+        job_.plan.proper.first_link);
+    assert(buses_keep_apart(job_.plan.proper, arrays_.copy_to_host(routes)));
     const Span<int> outermost_dogleg = make<int>(std::size_t{2} * segments);
     machine_.for_each(segments,
                       FindDoglegs{.placed = placed, .doglegs = doglegs, .outermost = outermost_dogleg});
@@ -271,10 +268,9 @@ class Passes {
   MachineArrays<Machine> arrays_;
   const Job& job_;
   const SparseGraph& sparse_;
-  const ProperGraph& proper_;
+  ProperArrays proper_;
   int vertices_, links_;
   ProperView graph_;
-  Span<const int> link_of_half_link_above_;
   Span<int> vertex_in_slot_, slot_of_vertex_;
   Span<Length> x_;
   std::vector<Interval> column_extent_;  // Per layer.
