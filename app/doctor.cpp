@@ -81,13 +81,14 @@ void run_doctor(std::span<const std::string> arguments) {
   print("opweave " OPWEAVE_VERSION "\n\n");
   report("CPU", {true, fmt::format("{}, {} threads", cpu_name(), thread_count())});
   report("CUDA", check_cuda(device));
-  const bool draws = report("OpenGL", attempt([&] { return describe_opengl(device); }));
+  Finding opengl = attempt([&] { return describe_opengl(device); });
+  if (!opengl.works) opengl.text += " (optional: the CPU draws pictures)";
+  report("OpenGL", opengl);
   report("viewer", check_viewer());
   Fonts fonts;
   const bool writes = report("font", check_font(fonts, "Relu", "fonts-liberation2"));
   report("math font", check_font(fonts, "∇⊗", "fonts-dejavu-core"));
   report("CJK font", check_font(fonts, "畳み込み", "fonts-droid-fallback"));
-  if (!draws) throw MachineError("PNG files cannot be drawn without OpenGL");
   if (!writes) throw MachineError("pictures have no text without a font");
 }
 

@@ -49,7 +49,8 @@ class Job {
     check_paths(command_);
     const auto needs_opengl = [](const Output& output) { return output.format->needs_opengl; };
     // It runs when it is waited for, if no thread can be had.
-    if (std::ranges::any_of(command_.outputs, needs_opengl))
+    if (std::ranges::any_of(command_.outputs, needs_opengl) &&
+        tries_opengl(command_.recipe.picture.renderer, command_.recipe.arrangement.options.device))
       opengl_loading_ = std::async(std::launch::async | std::launch::deferred, load_opengl_driver_for,
                                    command_.recipe.arrangement.options.device);
     if (command_.as_graphviz)

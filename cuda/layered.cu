@@ -11,7 +11,8 @@ Layout run_on_cuda(const Job& job) {
   Plan& plan = job.plan;
   Expansion expansion(machine, job.input, job.degrees, plan);
   // The host orders a tree, and finds the room for titles that lie across the layers.
-  if (kChecksContracts || plan.sparse.root_way != kNone || (is_sideways(job.input.direction) && !plan.sparse.boxes.empty()))
+  if (kChecksContracts || plan.sparse.root_way != kNone ||
+      (is_sideways(job.input.direction) && !plan.sparse.boxes.empty()))
     expansion.fetch_all();
   divide_work(job.input, job.effort, plan);
   if (plan.placement.needs_fast_threads) expansion.fetch_all();

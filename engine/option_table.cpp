@@ -24,7 +24,8 @@ constexpr int kTunesLayout = kArranges | kNeedsLayout | kBare;
 // The words of an enum, in the order of its values.
 using Words = std::span<const Text>;
 constexpr std::array<Text, 3> kMethods{"layered", "force", "hybrid"}, kChoices{"auto", "on", "off"},
-    kEfforts{"fast", "normal", "best"}, kBackends{"auto", "cpu", "cuda"}, kNodeKinds{"ops", "both", "values"};
+    kEfforts{"fast", "normal", "best"}, kBackends{"auto", "cpu", "cuda"}, kRenderers{"auto", "gl", "cpu"},
+    kNodeKinds{"ops", "both", "values"};
 constexpr std::array<Text, 4> kEngines{"dot", "neato", "sfdp", "fdp"};
 
 std::string joined(Words words, Text separator = " ") {
@@ -133,6 +134,9 @@ std::vector<Option> make_table() {
      kNeedsLayout | kBare | kOfPicture, set_size},
     {"--no-legend", "legend", "", "leave the legend out of a picture", Takes::kOffSwitch, kNeedsLayout | kOfPicture,
      [](R r, Text) { r.picture.legend = false; }},
+    {"--renderer", "renderer", "auto|gl|cpu", "what draws a PNG (default: a graphics card, else the CPU)", Takes::kWord,
+     kNeedsLayout | kOfPicture, [](R r, Text t) { r.picture.renderer = one_of<RendererChoice>(t, kRenderers); },
+     joined(kRenderers)},
     {"--drawn-only", "drawn_only", "", "leave what is collapsed or rolled up out of an .opw file", Takes::kSwitch,
      kNeedsLayout, [](R r, Text) { r.picture.drawn_only = true; }},
 

@@ -13,6 +13,7 @@
 #include "core/layout/layout.h"
 #include "core/style/sheet.h"
 #include "core/views/structure.h"
+#include "render/output/renderer_choice.h"
 
 namespace opweave {
 
@@ -49,6 +50,7 @@ struct Picture {
   PixelSize size;
   bool legend = true;
   bool drawn_only = false;  // An .opw file leaves out what is collapsed or rolled up.
+  RendererChoice renderer = RendererChoice::kAuto;
 };
 
 struct Recipe {

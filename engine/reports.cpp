@@ -155,6 +155,7 @@ void write_stats(const Document& document, const Timings& timings, double total_
   json.begin_object().field("backend", report.backend.empty() ? "none" : report.backend);
   json.field("device", report.device).field("threads", thread_count());
   json.field("nodes", document.graph().node_count()).field("edges", document.graph().edge_count());
+  if (!timings.renderer.empty()) json.field("renderer", timings.renderer);
   json.field("layout_serial_seconds", timings.serial_layout_seconds);
   if (report.backend == "cuda") json.field("layout_host_seconds", report.host_seconds);
   json.field("peak_rss_bytes", peak_rss_bytes()).key("seconds").begin_object();

@@ -38,6 +38,7 @@ struct Timings {
   [[nodiscard]] Scope measure(std::string_view step) { return {*this, step, {}}; }
 
   std::vector<PassTime> steps;
+  std::string renderer{};            // Of the latest picture of pixels: "cpu" or "gl".
   double serial_layout_seconds = 0;  // The part of the layout that more threads would not shorten.
 };
 

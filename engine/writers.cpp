@@ -11,6 +11,7 @@
 #include "engine/node_table.h"
 #include "engine/output_set.h"
 #include "engine/stored.h"
+#include "render/gl/cards.h"
 #include "render/output/graphviz.h"
 #include "render/output/gzip.h"
 #include "render/output/image_map.h"
@@ -32,6 +33,7 @@ ImageOptions image_options(const WriteJob& job) {
   options.legend = job.picture.legend;
   options.progress = job.context.on_progress;
   options.device = job.document.arrangement.options.device;
+  options.renderer = job.picture.renderer;
   return options;
 }
 
@@ -54,9 +56,14 @@ void with_picture(const WriteJob& job, bool in_pixels, Paint paint) {
   paint(scene, options);
 }
 
+void report(const WriteJob& job, const Image& image) {
+  job.context.warn(image.notices);
+  job.context.timings.renderer = image.renderer == kCpuRenderer ? "cpu" : "gl";
+}
+
 void png(const WriteJob& job, const Sink& sink) {
   with_picture(job, true, [&](const Scene& scene, const ImageOptions& options) {
-    job.context.warn(render_png(scene, job.context.fonts, options, sink).notices);
+    report(job, render_png(scene, job.context.fonts, options, sink));
   });
 }
 
@@ -72,7 +79,7 @@ void pixels(const WriteJob& job, const Sink& sink) {
       options.height = std::max(static_cast<int>(size.y * share), 1);
     }
     const Image image = render_image(scene, job.context.fonts, options);
-    job.context.warn(image.notices);
+    report(job, image);
     Write(image, sink);
   });
 }

@@ -26,7 +26,7 @@ struct Writer {
   bool needs_layout = true;
   bool is_picture = false;
   void (*write)(const WriteJob& job, const Sink& sink) = nullptr;
-  bool needs_opengl = false;
+  bool needs_opengl = false;  // Unless the CPU draws.
 };
 
 std::span<const Writer> all_writers();

@@ -42,13 +42,15 @@ bool is_software_renderer(std::string_view renderer) {
                              [&](std::string_view name) { return renderer.find(name) != renderer.npos; });
 }
 
+bool may_have_card() { return exists("/dev/dri") || has_nvidia_card(); }
+
 bool software_is_requested() {
   const char* const setting = std::getenv("LIBGL_ALWAYS_SOFTWARE");
   return setting != nullptr && (std::string_view(setting) == "1" || std::string_view(setting) == "true");
 }
 
 std::string software_fallback_warning(std::string_view renderer) {
-  if (!is_software_renderer(renderer) || software_is_requested()) return {};
+  if (!(is_software_renderer(renderer) || renderer == kCpuRenderer) || software_is_requested()) return {};
   const std::string problem =
       "OpenGL cannot reach the GPU, so software draws the image (" + std::string(renderer) + "); ";
   if (has_nvidia_card())

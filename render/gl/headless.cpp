@@ -145,15 +145,11 @@ HeadlessContext::HeadlessContext() : HeadlessContext(kAnyDevice) {}
 
 HeadlessContext::HeadlessContext(int device) {
   require_device(device);
-  if (!has_opengl_library())
-    throw MachineError(
-        "there is no OpenGL library; install libopengl0 or libgl1, or write .svg or .pdf, which need "
-        "neither");
+  if (!has_opengl_library()) throw MachineError("there is no OpenGL library; install libopengl0 or libgl1");
   const std::vector<EGLDisplay> displays = candidate_displays(device);
   if (std::none_of(displays.begin(), displays.end(), [&](EGLDisplay display) { return open(display); }))
     throw MachineError(
-        "no OpenGL 3.3 through EGL; install a GPU driver or Mesa (libegl-mesa0 and libgl1-mesa-dri), or "
-        "write .svg or .pdf, which need neither");
+        "no OpenGL 3.3 through EGL; install a GPU driver or Mesa (libegl-mesa0 and libgl1-mesa-dri)");
   renderer_ = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
   GLint texture_side = 0;
   glGetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &largest_side_);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/progress.h"
+#include "render/output/renderer_choice.h"
 #include "render/scene/detail.h"
 #include "render/scene/legend.h"
 #include "render/scene/scene.h"
@@ -21,6 +22,7 @@ struct ImageOptions {
   Progress progress;
   int device = kAnyDevice;      // The GPU that draws a PNG, numbered as in LayoutOptions.
   const MapKey* key = nullptr;  // Stands to the left of the whole drawing, if set.
+  RendererChoice renderer = RendererChoice::kAuto;
 };
 
 struct Page {

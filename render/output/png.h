@@ -17,7 +17,7 @@ inline constexpr std::int64_t kMaxPixels = 400'000'000;
 struct Image {
   int width = 0, height = 0;
   std::vector<std::uint8_t> rgb;     // Rows from the top.
-  std::string renderer;              // OpenGL's name for what drew it.
+  std::string renderer;              // OpenGL's name for what drew it, or "cpu".
   std::vector<std::string> notices;  // For the user, such as a fall to software rendering.
 
   [[nodiscard]] Color at(int x, int y) const {
@@ -26,7 +26,7 @@ struct Image {
   }
 };
 
-// Needs no display. Throws MachineError without OpenGL 3.3 or the chosen device, and UsageError past
+// Needs no display. Throws MachineError without the chosen renderer or device, and UsageError past
 // kMaxPixels.
 Image render_image(const Scene& scene, Fonts& fonts, const ImageOptions& options = {});
 

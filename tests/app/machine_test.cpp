@@ -17,13 +17,16 @@ TEST(Machine, DoctorRefusesACardThatDoesNotExist) {
   EXPECT_EQ(run("opweave doctor --device first").code, 2);
 }
 
-TEST(Machine, EglWithoutAnOpenGlLibraryIsAnError) {
+TEST(Machine, WithoutAnOpenGlLibraryTheCpuDraws) {
   // The loader stops at these empty files, and so does not find the machine's libraries.
   const Outcome outcome =
       run("mkdir -p no-gl && touch no-gl/libGL.so.1 no-gl/libOpenGL.so.0 && "
-          "LD_LIBRARY_PATH=$PWD/no-gl opweave examples/pipeline.dot --render no-gl.png");
+          "LD_LIBRARY_PATH=$PWD/no-gl opweave examples/pipeline.dot --render no-gl.png --renderer gl");
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.err, HasSubstr("libopengl0"));
+  EXPECT_THAT(
+      output_of("LD_LIBRARY_PATH=$PWD/no-gl opweave examples/pipeline.dot -q --render no-gl.png --stats -"),
+      HasSubstr(R"("renderer": "cpu")"));
 }
 
 TEST(Machine, BenchShowsTheColdRun) {

@@ -77,6 +77,25 @@ TEST(Image, TilesJoinWithoutASeamNearAndFar) {
   }
 }
 
+TEST(Image, TheCpuDrawsWhatOpenGlDoes) {
+  const std::string shapes =
+      R"(digraph { rankdir=LR; subgraph cluster_a { label=A; style="rounded,filled"; fillcolor="#3060c040"
+    a [shape=diamond, style=filled, fillcolor="#ff000080"]; b [penwidth=4, fontsize=40] }
+    a -> b [style=dashed, label=x]; a -> c -> b [penwidth=3, color="#00800080"]; c [shape=box, style=rounded] })";
+  for (const std::string& content : {shapes, std::string(kBlock), unrolled(2000)}) {
+    const Drawn drawn(content);
+    ImageOptions options = sized(901, 703);
+    options.renderer = RendererChoice::kCpu;
+    const Image ours = render_image(drawn.scene, fonts(), options);
+    options.renderer = RendererChoice::kOpenGl;
+    const Image theirs = render_image(drawn.scene, fonts(), options);
+    EXPECT_NE(ours.renderer, theirs.renderer);
+    std::size_t far_off = 0;
+    for (std::size_t i = 0; i < ours.rgb.size(); ++i) far_off += std::abs(ours.rgb[i] - theirs.rgb[i]) > 8;
+    EXPECT_LT(far_off, ours.rgb.size() / 2000) << content.substr(0, 30);
+  }
+}
+
 TEST(Image, QuadsAndTheBackdropLookAlikeWhereOneTakesOver) {
   const Drawn drawn(unrolled(600));
   const auto darkness = [&](double node_px) {

@@ -191,7 +191,10 @@ Layout run_on_cpu(const Job& job) {
   CpuMachine machine;
   const Plan& plan = job.plan = make_plan(job.input, job.degrees, std::move(job.plan.sparse), job.effort);
   const ProperGraph& proper = plan.proper;
-  return Passes(machine, job, {view_of(plan.sparse, proper), proper.link_of_half_link_above, proper.leg_of_link, proper.top_vertex, plan.sparse.legs}).run();
+  return Passes(machine, job,
+                {view_of(plan.sparse, proper), proper.link_of_half_link_above, proper.leg_of_link,
+                 proper.top_vertex, plan.sparse.legs})
+      .run();
 }
 
 }  // namespace opweave::layered

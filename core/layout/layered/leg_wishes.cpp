@@ -82,45 +82,49 @@ std::vector<OrderRequest> find_ordering_requests(const LayoutInput& input, const
 }  // namespace
 
 LegWishes::LegWishes(const LayoutInput& input, const Degrees& degrees, const SparseGraph& sparse)
-    : input_(input), degrees_(degrees), sparse_(sparse), operand_(number_operands(input)),
-      child_(number_children(input, degrees)), ordered_(find_ordering_requests(input, sparse)) {}
+    : input_(input),
+      degrees_(degrees),
+      sparse_(sparse),
+      operand_(number_operands(input)),
+      child_(number_children(input, degrees)),
+      ordered_(find_ordering_requests(input, sparse)) {}
 
 OrderRequest LegWishes::request(int i, int end) const {
-    const Leg& leg = sparse_.legs[i];
-    const NodeId v = leg.segment[end];
-    if (v >= count_of(input_.size)) return {};
-    if (leg.port_end[end] != kNone) {
-      const Length room = sparse_.segments[v].left;
-      return request_place(sparse_.port_ends[leg.port_end[end]].terminal + room, std::int64_t{2} * room,
-                           OrderRule::kPort);
-    }
-    if (const OrderRequest ordered = value_or(ordered_, 2 * i + end, {});
-        ordered.order_rule != OrderRule::kFree)
-      return ordered;
-    // Boxes that each fed the next on the same side would form a staircase.
-    const int box = sparse_.segments[v].box;
-    if (end == 0 && degrees_.out[v] > 1 && degrees_.out[v] <= kMostOrderedChildren &&
-        (box == kNone || box == sparse_.segments[leg.segment[1]].box) &&
-        std::abs(sparse_.layer_of(leg.segment[1]) - sparse_.layer_of(v)) <= kFurthestOrderedChild)
-      return request_place(child_[leg.edge], degrees_.out[v], OrderRule::kChild);
-    return end == 1 && degrees_.in[v] > 1
-               ? request_place(operand_[leg.edge], degrees_.in[v], OrderRule::kOperand)
-               : OrderRequest{};
+  const Leg& leg = sparse_.legs[i];
+  const NodeId v = leg.segment[end];
+  if (v >= count_of(input_.size)) return {};
+  if (leg.port_end[end] != kNone) {
+    const Length room = sparse_.segments[v].left;
+    return request_place(sparse_.port_ends[leg.port_end[end]].terminal + room, std::int64_t{2} * room,
+                         OrderRule::kPort);
   }
+  if (const OrderRequest ordered = value_or(ordered_, 2 * i + end, {});
+      ordered.order_rule != OrderRule::kFree)
+    return ordered;
+  // Boxes that each fed the next on the same side would form a staircase.
+  const int box = sparse_.segments[v].box;
+  if (end == 0 && degrees_.out[v] > 1 && degrees_.out[v] <= kMostOrderedChildren &&
+      (box == kNone || box == sparse_.segments[leg.segment[1]].box) &&
+      std::abs(sparse_.layer_of(leg.segment[1]) - sparse_.layer_of(v)) <= kFurthestOrderedChild)
+    return request_place(child_[leg.edge], degrees_.out[v], OrderRule::kChild);
+  return end == 1 && degrees_.in[v] > 1
+             ? request_place(operand_[leg.edge], degrees_.in[v], OrderRule::kOperand)
+             : OrderRequest{};
+}
 
 std::uint8_t LegWishes::weight_of(int i) const {
-    const Leg& leg = sparse_.legs[i];
-    const auto degree = [&](int end) {
-      return sparse_.departures[leg.segment[end]] + sparse_.arrivals[leg.segment[end]];
-    };
-    const auto [fewer, more] = std::minmax({degree(0), degree(1)});
-    const int owner = sparse_.trunk_owner[i] == kNone ? i : sparse_.trunk_owner[i];
-    const bool crosses_fold = sparse_.segments[leg.segment[0]].half != sparse_.segments[leg.segment[1]].half;
-    int base = fewer == 1 ? kLeafWeight : kChainWeight - 2 * std::min(more, 8);
-    if (leg.lane != kNone) base = std::min(base, kLaneWeight);
-    if (sparse_.branches[owner] || crosses_fold) base = kBranchWeight;
-    const int weight = std::clamp(value_or(input_.weight, leg.edge, 1), 0, kSegmentWeight);
-    return static_cast<std::uint8_t>(std::clamp(base * weight, 1, kSegmentWeight));
-  }
+  const Leg& leg = sparse_.legs[i];
+  const auto degree = [&](int end) {
+    return sparse_.departures[leg.segment[end]] + sparse_.arrivals[leg.segment[end]];
+  };
+  const auto [fewer, more] = std::minmax({degree(0), degree(1)});
+  const int owner = sparse_.trunk_owner[i] == kNone ? i : sparse_.trunk_owner[i];
+  const bool crosses_fold = sparse_.segments[leg.segment[0]].half != sparse_.segments[leg.segment[1]].half;
+  int base = fewer == 1 ? kLeafWeight : kChainWeight - 2 * std::min(more, 8);
+  if (leg.lane != kNone) base = std::min(base, kLaneWeight);
+  if (sparse_.branches[owner] || crosses_fold) base = kBranchWeight;
+  const int weight = std::clamp(value_or(input_.weight, leg.edge, 1), 0, kSegmentWeight);
+  return static_cast<std::uint8_t>(std::clamp(base * weight, 1, kSegmentWeight));
+}
 
 }  // namespace opweave::layered

@@ -72,7 +72,8 @@ struct LinkRules {
               .ends = static_cast<std::uint8_t>(leg.lane == kNone ? 3 : 1 << end)};
     link.vertex[1 - way] = vertex_at(leg.segment[end], layer[end]);
     link.request[1 - way] = wish.request[end];
-    link.vertex[way] = vertex_at(leg.lane == kNone ? leg.segment[1] : leg.lane, neighbouring_layer(layer[end], way));
+    link.vertex[way] =
+        vertex_at(leg.lane == kNone ? leg.segment[1] : leg.lane, neighbouring_layer(layer[end], way));
     if (leg.lane == kNone) link.request[way] = wish.request[1];
     // A quarter and three quarters of the way along.
     if (layer[0] == layer[1] && !folded)

@@ -56,7 +56,13 @@ Layout draw_layers(const LayoutInput& input, const Degrees& degrees, const Layer
     sparse.is_tight = sparse.is_wrapped && input.size.size() <= kMostNodesToTry;
     sparse.share_of_effort = job.share;
     Plan plan{std::move(sparse), {}, {}, {}};
-    const Job passes{.input = input, .degrees = degrees, .plan = plan, .effort = effort, .aspect = shape, .seed = options.seed, .stopwatch = stopwatch};
+    const Job passes{.input = input,
+                     .degrees = degrees,
+                     .plan = plan,
+                     .effort = effort,
+                     .aspect = shape,
+                     .seed = options.seed,
+                     .stopwatch = stopwatch};
     const auto on_cpu = [&] { return run_on_cpu(passes); };
     Layout layout =
         job.backend == nullptr ? on_cpu() : job.backend->run(on_cpu, [&] { return run_on_cuda(passes); });

@@ -127,8 +127,8 @@ struct BatchOfLinks {
 };
 
 // Fills the batch's half-links that lead one way, each segment's own first. Returns each link's half-link.
-std::vector<int> fill_half_links(const SparseGraph& sparse, const LinkRules& rules,
-                                 const BatchOfLinks& batch, int way, ProperGraph& proper) {
+std::vector<int> fill_half_links(const SparseGraph& sparse, const LinkRules& rules, const BatchOfLinks& batch,
+                                 int way, ProperGraph& proper) {
   const int top = std::min(batch.first_layer + 1 - way, sparse.layer_count),
             bottom = std::min(batch.end_layer + 1 - way, sparse.layer_count);
   const int first_vertex = proper.first_vertex[top];
@@ -155,8 +155,7 @@ std::vector<int> fill_half_links(const SparseGraph& sparse, const LinkRules& rul
   return half_link_of_link;
 }
 
-void fill_batch(const LinkRules& rules, const BatchOfLinks& batch, SparseGraph& sparse,
-                ProperGraph& proper) {
+void fill_batch(const LinkRules& rules, const BatchOfLinks& batch, SparseGraph& sparse, ProperGraph& proper) {
   const std::vector<int> half_link_below = fill_half_links(sparse, rules, batch, kBelow, proper);
   const std::vector<int> half_link_above = fill_half_links(sparse, rules, batch, kAbove, proper);
   for (std::size_t k = 0; k < batch.links.size(); ++k) {
@@ -208,8 +207,9 @@ ProperGraph make_proper_graph(const LayoutInput& input, const Degrees& degrees, 
   });
   for_each_index(count_of(sparse.legs), FollowTrunk{sparse.legs, sparse.trunk_owner});
   proper.first_link.resize(proper.first_vertex.size());
-  for_each_index(count_of(proper.first_link),
-                 [&](int l) { proper.first_link[l] = proper.first_half_link[kBelow][proper.first_vertex[l]]; });
+  for_each_index(count_of(proper.first_link), [&](int l) {
+    proper.first_link[l] = proper.first_half_link[kBelow][proper.first_vertex[l]];
+  });
   assert(is_valid_order(view_of(sparse, proper), {}));
   return proper;
 }

@@ -19,7 +19,7 @@ struct ProperGraph {
   Array<int> leg_of_link;       // kNone for a link within a segment.
   Array<int> top_vertex;        // Per segment.
   std::vector<int> segments_begun;  // Per layer: how many segments have their top vertex in it.
-  std::vector<int> first_link;  // Per layer, and one more: of the gap below it.
+  std::vector<int> first_link;      // Per layer, and one more: of the gap below it.
 };
 
 // A proper graph and its legs, in the memory of a machine.

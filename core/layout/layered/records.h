@@ -89,7 +89,8 @@ OPWEAVE_HOST_DEVICE constexpr int neighbouring_layer(int layer, int way) { retur
 struct Trait {
   std::uint8_t bits;
 
-  OPWEAVE_HOST_DEVICE static Trait of(SegmentKind kind, Half half, bool continues_above, bool continues_below) {
+  OPWEAVE_HOST_DEVICE static Trait of(SegmentKind kind, Half half, bool continues_above,
+                                      bool continues_below) {
     return {static_cast<std::uint8_t>(static_cast<int>(kind) | static_cast<int>(half) << 3 |
                                       continues_above << 5 | continues_below << 6)};
   }

@@ -109,9 +109,13 @@ TEST(Plan, LongEdgesCostLinearRoom) {
 }
 
 TEST(Plan, SortsAndScansGiveTheSameProperGraph) {
-  const auto fields = [](const HalfLink& it) { return std::tuple{it.other, it.port_rank, it.order_rule, it.weight}; };
+  const auto fields = [](const HalfLink& it) {
+    return std::tuple{it.other, it.port_rank, it.order_rule, it.weight};
+  };
   const auto links = [](const Leg& leg) { return std::pair{leg.link[0], leg.link[1]}; };
-  for (const LayoutInput& input : {test::chain(1), test::training_step(900, true), test::random_dag(20'000, 2), test::random_mixture(300, 1), test::random_mixture(90, 5)}) {
+  for (const LayoutInput& input :
+       {test::chain(1), test::training_step(900, true), test::random_dag(20'000, 2),
+        test::random_mixture(300, 1), test::random_mixture(90, 5)}) {
     const Plan expected = plan_of(input, Choice::kOn, input.size.size() > 1000 ? 3 : 1);
     Plan plan{expected.sparse, {}, {}, {}};
     for (Leg& leg : plan.sparse.legs) leg.link[0] = leg.link[1] = kNone;
@@ -119,9 +123,11 @@ TEST(Plan, SortsAndScansGiveTheSameProperGraph) {
     Expansion expansion(machine, input, Degrees(input), plan);
     expansion.fetch_all();
     const ProperGraph &a = plan.proper, &b = expected.proper;
-    for (const auto member : {&ProperGraph::first_vertex, &ProperGraph::first_link, &ProperGraph::segments_begun})
+    for (const auto member :
+         {&ProperGraph::first_vertex, &ProperGraph::first_link, &ProperGraph::segments_begun})
       EXPECT_EQ(a.*member, b.*member);
-    for (const auto member : {&ProperGraph::segment_of_vertex, &ProperGraph::link_of_half_link_above, &ProperGraph::leg_of_link, &ProperGraph::top_vertex})
+    for (const auto member : {&ProperGraph::segment_of_vertex, &ProperGraph::link_of_half_link_above,
+                              &ProperGraph::leg_of_link, &ProperGraph::top_vertex})
       EXPECT_EQ(a.*member, b.*member);
     EXPECT_TRUE(std::ranges::equal(a.trait, b.trait, {}, &Trait::bits, &Trait::bits));
     for (const int way : {kAbove, kBelow}) {

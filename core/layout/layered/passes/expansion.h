@@ -27,12 +27,12 @@ struct NumberVertices {
   Step step;
   Span<const Segment> segments;
   Span<const int> order;
-  Span<std::int64_t> ends;             // Per place in the order: the entry after its last.
-  Span<int> first_entry;               // The same for its first, and one more.
-  Span<int> origin, top_vertex;        // Per segment.
-  Span<int> first_vertex, begun;       // Per layer, and one more.
-  Span<std::uint64_t> keys{};          // Per entry, and then per vertex.
-  Span<int> vertices{};                // Per entry: its segment, and then its vertex.
+  Span<std::int64_t> ends;        // Per place in the order: the entry after its last.
+  Span<int> first_entry;          // The same for its first, and one more.
+  Span<int> origin, top_vertex;   // Per segment.
+  Span<int> first_vertex, begun;  // Per layer, and one more.
+  Span<std::uint64_t> keys{};     // Per entry, and then per vertex.
+  Span<int> vertices{};           // Per entry: its segment, and then its vertex.
   Span<int> segment_of_vertex{};
   Span<Trait> trait{};
 
@@ -79,9 +79,10 @@ struct NumberHalfLinks {
   Span<const int> first_vertex, segment_of_vertex;
   Span<const Trait> trait;
   Span<Leg> legs;
-  Span<std::uint64_t> keys;        // Per end of a leg. Those without a link are sorted last.
-  Span<std::int64_t> continuing;   // Per vertex, and one more: how many up to it have a half-link of their own.
-  Span<int> link_of_number;        // Per end of a leg.
+  Span<std::uint64_t> keys;  // Per end of a leg. Those without a link are sorted last.
+  Span<std::int64_t>
+      continuing;            // Per vertex, and one more: how many up to it have a half-link of their own.
+  Span<int> link_of_number;  // Per end of a leg.
   Span<int> first_half_link[2];
   Span<HalfLink> half_links{};
   Span<int> leg_or_link{};  // Per half-link: `leg_of_link` downwards, `link_of_half_link_above` upwards.
@@ -215,18 +216,19 @@ class Expansion {
     const int vertices = numbered.trait.size(), leg_ends = 2 * count_of(sparse_.legs);
     const Span<Leg> legs = make<Leg>(sparse_.legs.size());
     arrays_.machine.write(legs.data(), sparse_.legs.data(), legs.size());
-    NumberHalfLinks pass{.step = {},
-                         .way = kBelow,
-                         .rules = {numbered.segments, legs, numbered.origin, numbered.vertices, sparse_.folded},
-                         .wishes = arrays_.share(wishes),
-                         .first_vertex = numbered.first_vertex,
-                         .segment_of_vertex = numbered.segment_of_vertex,
-                         .trait = numbered.trait,
-                         .legs = legs,
-                         .keys = {},
-                         .continuing = make<std::int64_t>(vertices + 1),
-                         .link_of_number = make<int>(leg_ends),
-                         .first_half_link = {make<int>(vertices + 1), make<int>(vertices + 1)}};
+    NumberHalfLinks pass{
+        .step = {},
+        .way = kBelow,
+        .rules = {numbered.segments, legs, numbered.origin, numbered.vertices, sparse_.folded},
+        .wishes = arrays_.share(wishes),
+        .first_vertex = numbered.first_vertex,
+        .segment_of_vertex = numbered.segment_of_vertex,
+        .trait = numbered.trait,
+        .legs = legs,
+        .keys = {},
+        .continuing = make<std::int64_t>(vertices + 1),
+        .link_of_number = make<int>(leg_ends),
+        .first_half_link = {make<int>(vertices + 1), make<int>(vertices + 1)}};
     int links = 0;
     for (const int way : {kBelow, kAbove}) {
       pass.way = way;
@@ -239,7 +241,8 @@ class Expansion {
       if (way == kBelow) links = read_one(arrays_.machine, pass.first_half_link[way].data() + vertices);
       result_.graph.first_half_link[way] = pass.first_half_link[way];
       result_.graph.half_links[way] = pass.half_links = make<HalfLink>(links);
-      (way == kBelow ? result_.leg_of_link : result_.link_of_half_link_above) = pass.leg_or_link = make<int>(links);
+      (way == kBelow ? result_.leg_of_link : result_.link_of_half_link_above) = pass.leg_or_link =
+          make<int>(links);
       run(pass, NumberHalfLinks::kOwn, vertices);
       run(pass, NumberHalfLinks::kOfLegs, leg_ends);
     }
