@@ -10,8 +10,8 @@ namespace opweave::layered {
 namespace {
 
 // The layers of a strip, whose length is a GPU's time. Under a fixed budget, strips of 128 would save at most
-// 2% of the crossings on the large twins, `nas` and `short`.
-constexpr int kOrderingStrip = 192, kBudgetedOrderingStrip = 48;
+// 3% of the crossings on the large twins, `nas` and `short`.
+constexpr int kOrderingStrip = 192, kBudgetedOrderingStrip = 32;
 // One task orders layers of up to this many vertices, and gaps of as many links. If most vertices are in
 // wider layers, it takes only much narrower ones, or a GPU would wait for the one thread that sifts them.
 constexpr int kWidestForTask = 1024, kWidestAmongWide = 256;
@@ -26,7 +26,7 @@ constexpr int kStraightLayers = 16;
 
 // The segments of a strip that is placed under a fixed budget. More give no smaller drawings. Boxes that
 // reach into several strips need the longer ones: with 48, moe24x32_train takes 30% more area.
-constexpr int kBudgetedStrip = 40, kBudgetedStripAmongBoxes = 96;
+constexpr int kBudgetedStrip = 32, kBudgetedStripAmongBoxes = 96;
 // One warp takes too long over more than this.
 constexpr int kLargestStripForWarp = 400;
 constexpr std::int64_t kVisitsPerNode = 33;
