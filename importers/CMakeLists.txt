@@ -112,6 +112,7 @@ add_library(opweave_data STATIC
   profile/profile.cpp
   profile/runtimes.cpp
   profile/torch.cpp
+  profile/torch_order.cpp
   profile/trace.cpp
   profile/xla.cpp)
 target_include_directories(opweave_data SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})

@@ -114,6 +114,21 @@ def test_places_an_eager_trace_of_pytorch(torch, tmp_path):
         opweave.draw(torch.nn.Linear(3, 5), torch.ones(2, 3), profile=tmp_path / "trace.json")
 
 
+def test_places_a_fused_layer_of_pytorch_by_its_products(torch, tmp_path):
+    def encoder(width):
+        return torch.nn.TransformerEncoderLayer(32, 4, width, batch_first=True).eval()
+
+    model, x, trace = encoder(64), torch.randn(2, 8, 32), tmp_path / "trace.json"
+    with torch.no_grad(), torch.profiler.profile(record_shapes=True) as profiler:
+        model(x)
+    profiler.export_chrome_trace(str(trace))
+    assert "_transformer_encoder_layer_fwd" in trace.read_text()
+    times = [row["time"] for row in rows(opweave.draw(model, x, profile=trace)) if row["class"] == "linear"]
+    assert len(times) == 5 and all(times)
+    with pytest.raises(opweave.InputError, match="another model"):
+        opweave.draw(encoder(48), x, profile=trace)
+
+
 def test_finds_a_nan_in_the_seventh_layer_of_jax(jax):
     layer = jax.jit(lambda x, floor: jax.numpy.log(jax.nn.relu(x) + floor))
 
