@@ -52,7 +52,8 @@ class Names {
   std::vector<NodeId> node_of_;
 };
 
-// Small models share names such as `/fc/Gemm`, so most of the graph's products must have run as well.
+// Small models share names such as `/fc/Gemm`, so most of the graph's products must have run as well. If all
+// of several have, the optimiser's own nodes may take any time.
 void check_model(const Trace& trace, const Placement& placement, const Analyses& graph) {
   const Flow& flow = graph.flow();
   std::vector<bool> has_run(flow.verb.size());
@@ -61,14 +62,38 @@ void check_model(const Trace& trace, const Placement& placement, const Analyses&
     total += sample.us;
     if (sample.node != kNone) placed += sample.us, has_run[sample.node] = true;
   }
-  if (2 * placed < total || std::ranges::count(has_run, true) == 0)
+  std::int64_t ran = 0, missing = 0;
+  for (std::size_t v = 0; v < has_run.size(); ++v)
+    if (is_linear(flow.verb[v])) ++(has_run[v] ? ran : missing);
+  if ((2 * placed < total && (missing > 0 || ran < 3)) || std::ranges::count(has_run, true) == 0)
     fail_other_model(trace,
                      "most of its time is in nodes that this graph lacks. If the runtime has optimised the "
                      "model, draw the optimised one");
-  std::int64_t balance = 0;
-  for (std::size_t v = 0; v < has_run.size(); ++v)
-    if (is_linear(flow.verb[v])) balance += has_run[v] ? 2 : -1;
-  if (balance < 0) fail_other_model(trace, "most of this graph's matrix products are not in it");
+  if (2 * ran < missing) fail_other_model(trace, "most of this graph's matrix products are not in it");
+}
+
+// A convolution that was fused with the ops behind it is named after the last one's result.
+NodeId convolution_before(const Flow& flow, NodeId last) {
+  constexpr int kFurthest = 3;
+  const Graph& graph = flow.graph;
+  NodeId v = last;
+  for (int step = 0;
+       step < kFurthest && !is_linear(flow.verb[v]) && graph.first_operand[v] < graph.first_operand[v + 1];
+       ++step)
+    v = graph.tail[graph.first_operand[v]];
+  return is_linear(flow.verb[v]) ? v : last;
+}
+
+// The optimiser names some nodes by their op alone. SkipLayerNormalization stands for the next
+// LayerNormalization.
+NodeId next_with_op(const Graph& graph, NodeId previous, std::string_view op) {
+  constexpr NodeId kFurthest = 32;
+  for (NodeId v = previous + 1; previous != kNone && v < std::min(previous + kFurthest, graph.node_count());
+       ++v)
+    if (graph.kind[v] == NodeKind::kOp && graph.op[v] != kEmptyString &&
+        op.ends_with(graph.strings[graph.op[v]]))
+      return v;
+  return kNone;
 }
 
 }  // namespace
@@ -97,11 +122,21 @@ Placement place_onnx_nodes(const Trace& trace, const Analyses& analyses) {
     if (v == kNone && name == std::string(op) + "_" + std::to_string(events[i]->id) &&
         with_op[op].size() == like.size())
       v = with_op[op][std::ranges::lower_bound(like, events[i]->id) - like.begin()];
-    if (v == kNone && (v = names.within(name)) != kNone) placement.is_approximate = true;
+    if (v == kNone && (v = names.within(name)) != kNone) {
+      placement.is_approximate = true;
+      if (op.ends_with("Conv")) v = convolution_before(analyses.flow(), v);
+    }
     const auto later = std::ranges::upper_bound(runs, events[i]->start, {}, &Event::start) - runs.begin();
     placement.samples.push_back({times[i], std::max(static_cast<std::int32_t>(later) - 1, 0), v});
   }
   check_model(trace, placement, analyses);
+  NodeId previous = kNone;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    NodeId& v = placement.samples[i].node;
+    if (v == kNone && (v = next_with_op(graph, previous, trace.strings[events[i]->detail])) != kNone)
+      placement.is_approximate = true;
+    if (v != kNone) previous = v;
+  }
   return placement;
 }
 

@@ -81,11 +81,11 @@ int products_in(std::string_view op) {
              : 0;
 }
 
-// Of each of those products, or 0 if the trace has no shapes.
+// Of each of those products. One without shapes fits no product of a known size.
 std::uint64_t multiply_adds(std::string_view op, std::string_view recorded) {
   const std::size_t left = op.find("add") == std::string_view::npos ? 0 : 1;
   const std::vector<Shape> shapes = first_shapes(recorded, left + 2);
-  if (shapes.size() < left + 2 || shapes.back().size() < 2) return 0;
+  if (shapes.size() < left + 2 || shapes.back().size() < 2) return UINT64_MAX;
   const double across = shapes.back().rbegin()[products_in(op) - 1];
   return as_count(std::accumulate(shapes[left].begin(), shapes[left].end(), across, std::multiplies{}));
 }
@@ -212,10 +212,7 @@ bool TorchOps::is_op(std::int32_t i) const {
 
 std::int32_t place_by_order(const TorchOps& ops, const Analyses& graph, std::vector<Sample>& samples) {
   if (const std::int32_t runs = Matcher(ops, graph, false).place(samples); runs > 0) return runs;
-  // Without shapes, products of any size would fit.
-  const bool has_shapes =
-      std::ranges::any_of(ops.events, [](const Event* event) { return event->detail != kEmptyString; });
-  return has_shapes ? Matcher(ops, graph, true).place(samples) : 0;
+  return Matcher(ops, graph, true).place(samples);
 }
 
 }  // namespace opweave::profile

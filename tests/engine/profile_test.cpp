@@ -104,6 +104,20 @@ TEST(Profile, SaysWhatItCouldNotPlace) {
   EXPECT_THAT(made.warnings, HasSubstr("20% of the op time"));
 }
 
+TEST(Profile, FollowsOnnxRuntimesOptimiser) {
+  std::string events = event("Node", "ReorderOutput_kernel_time", 900, 500);
+  for (int layer = 0; layer < 6; ++layer) {
+    events += event("Node", fmt::format("l{}.relu_output_0_nchwc_kernel_time", layer), 100 * layer, 10,
+                    R"("op_name": "Conv")");
+    events += event("Node", fmt::format("token_{}_kernel_time", layer), 100 * layer + 20, 3,
+                    R"("op_name": "Skipmul")");
+  }
+  const Made made(layers(), {trace_of(events)});
+  EXPECT_EQ(made.field("l2.matmul", "time"), "10");
+  EXPECT_EQ(made.field("l2.mul", "time"), "3");
+  EXPECT_THAT(made.warnings, HasSubstr("approximate"));
+}
+
 TEST(Profile, SharesALayerOfTensorRtAmongItsNodes) {
   std::string layers_timed = R"({"count": 100})";
   for (int layer = 0; layer < 6; ++layer)
