@@ -39,8 +39,9 @@ class Reader {
  private:
   void check_header() const {
     if (!member(root_, "format").IsString() || in_.string(root_, "format") != kGraphJsonFormat)
-      in_.fail(root_, "format",
-               R"(this JSON is no known graph format; opweave's own has "format": "opweave-graph")");
+      in_.fail(
+          root_, "format",
+          R"(this JSON is no known graph format; opweave's own has "format": "opweave-graph". A profiler's trace goes beside its model, with --profile)");
     const std::int64_t version = in_.integer(root_, "version", 0);
     if (version < 1) in_.fail(root_, "version", R"(the graph has no version; add "version": 1)");
     if (version > kGraphJsonVersion)

@@ -1,5 +1,6 @@
 #include "importers/profile/trace.h"
 
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -22,8 +23,10 @@ constexpr unsigned kPieceBytes = 1 << 20;
 // A file's content, a piece at a time. zlib undoes gzip, and passes all else through.
 class Pieces {
  public:
-  explicit Pieces(const std::string& path) : path_(path), file_(gzopen(path.c_str(), "rb"), gzclose) {
-    if (!file_) throw InputError(path + ": " + std::strerror(errno));
+  explicit Pieces(const std::string& path)
+      : path_(path),
+        file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose) {
+    if (!file_) fail_with(errno);
     read();
     if (!unread_.starts_with("\x28\xb5\x2f\xfd")) return;
     zstd_.reset(ZSTD_createDCtx());
@@ -38,6 +41,7 @@ class Pieces {
   }
 
  private:
+  [[noreturn]] void fail_with(int error) const { throw InputError(path_ + ": " + std::strerror(error)); }
   [[noreturn]] void fail(const std::string& problem) const {
     throw InputError(path_ + ": byte " + std::to_string(gzoffset(file_.get())) + ": " + problem);
   }
@@ -46,7 +50,7 @@ class Pieces {
     const int count = gzread(file_.get(), buffer_.data(), kPieceBytes);
     int status = Z_OK;
     gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) throw InputError(path_ + ": " + std::strerror(errno));
+    if (status == Z_ERRNO) fail_with(errno);
     if (status != Z_OK) fail(status == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged");
     return unread_ = {buffer_.data(), static_cast<std::size_t>(count)};
   }
