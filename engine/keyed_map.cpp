@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/analysis/phases.h"
 #include "core/analysis/roles.h"
 #include "core/overview/architecture.h"
 #include "core/style/numbers.h"
@@ -137,7 +138,8 @@ bool wants_overview(const Analyses& analyses) {
   constexpr NodeId kFewestNodes = 200;
   const Graph& graph = analyses.graph();
   return graph.format != "dot" && graph.node_count() >= kFewestNodes &&
-         std::ranges::any_of(analyses.roles().stage, [](std::int32_t stage) { return stage > 1; });
+         std::ranges::any_of(analyses.roles().stage, [](std::int32_t stage) { return stage > 1; }) &&
+         !analyses.phases().is_lone_backward;
 }
 
 bool KeyedMap::suits(const Document& document, const Picture& picture) {

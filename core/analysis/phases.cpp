@@ -49,14 +49,17 @@ BackwardPass scoped_backward_pass(const Flow& flow, const Roles& roles,
 }
 
 // A joint graph of torch.compile has no loss. It takes its results' cotangents as the inputs `tangents_N`.
+bool is_given_cotangent(const Graph& graph, NodeId v) {
+  return graph.kind[v] == NodeKind::kInput && graph.strings[graph.name[v]].starts_with("tangents_");
+}
+
 void start_at_given_cotangents(const Flow& flow, BackwardPass& pass) {
   const Graph& graph = flow.graph;
   Marks is_after(graph.node_count());
   std::vector<NodeId> given;
   bool has_forward_layer = false;
   for (const NodeId v : flow.order) {
-    const bool is_given =
-        graph.kind[v] == NodeKind::kInput && graph.strings[graph.name[v]].starts_with("tangents_");
+    const bool is_given = is_given_cotangent(graph, v);
     if (is_given) given.push_back(v);
     is_after[v] = is_given || any_operand(flow, v, is_after);
     has_forward_layer |= is_after[v] == 0 && is_linear(flow.verb[v]);
@@ -151,6 +154,10 @@ Phases::Phases(const Flow& flow, const Roles& roles)
   if (graph.format == "fx" && !backward.is_after.empty()) start_at_given_cotangents(flow, backward);
   if (backward.is_after.empty() && std::ranges::count(scopes, std::optional(Phase::kBackward)) > 0)
     backward = scoped_backward_pass(flow, roles, scopes);
+  is_lone_backward = backward.is_after.empty() && (graph.format == "fx" || graph.format == "inductor") &&
+                     std::ranges::any_of(flow.order, [&](NodeId v) { return is_given_cotangent(graph, v); });
+  // Inductor gives no shape to a weight that only a library call reads.
+  if (is_lone_backward || (graph.format == "inductor" && backward.is_after.empty())) return;
   bool is_training = false;
   if (!backward.is_after.empty()) {
     is_essential = find_forward(flow, roles, backward);

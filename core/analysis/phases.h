@@ -27,6 +27,8 @@ struct Phases {
   // Per node: the elements of a weight that is used. 0 for buffers, optimiser state and all else.
   std::vector<double> parameters;
   std::vector<Gradient> gradients;  // By weight.
+  // The graph is a backward pass of torch.compile alone. Its saved values cannot be told from its weights.
+  bool is_lone_backward = false;
 
   // A weight's gradient, or a gradient's weight; else kNone.
   [[nodiscard]] NodeId partner_of(NodeId v) const;

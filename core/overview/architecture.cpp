@@ -23,7 +23,7 @@ void name_heads(Draft& draft, const std::vector<PartId>& layers) {
     if (part.look != "linear" || part.name != "linear" || feeds_layer[part.anchor] != 0 ||
         draft.roles.stage[part.anchor] < 2 || flow.loop_of(part.anchor) != kNone)
       continue;
-    part.name = "head";
+    part.name = draft.phases.is_lone_backward ? "gradient" : "head";
     part.token = hash_pair(part.token, 1);
     part.sizeless_token = hash_pair(part.sizeless_token, 1);
   }

@@ -70,6 +70,19 @@ TEST(Phases, AreToldFromStructure) {
   EXPECT_EQ(parameters_of(*gradient.document.whole->analyses), 192);
 }
 
+TEST(Phases, ALoneBackwardGraphHasNoParameters) {
+  const auto graph = [](const std::string& input) {
+    return parse("def forward(self, " + input + R"(: "f32[4, 8]", saved: "f32[8, 8]", other: "f32[8, 8]"):
+    mm: "f32[4, 8]" = torch.ops.aten.mm.default()" +
+                 input + R"(, saved)
+    mm_1: "f32[4, 8]" = torch.ops.aten.mm.default(mm, other)
+    return (mm_1,)
+)");
+  };
+  EXPECT_EQ(parameters_of(Analyses(graph("primals_1"))), 128);
+  EXPECT_EQ(parameters_of(Analyses(graph("tangents_1"))), 0);
+}
+
 TEST(Phases, LinkEachWeightToItsOwnGradientAmongOthersOfItsType) {
   for (const bool with_update : {true, false}) {
     const Analyses analyses(parse(perceptron_step(with_update)));
