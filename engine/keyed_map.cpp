@@ -76,6 +76,8 @@ std::vector<std::map<int, Rect>> boxes_of_parts(const Analyses& analyses, const 
     // A weight or a mask may be drawn far from the layer that it belongs to.
     const PartId p = architecture.part_of_node[v];
     if (roles.role[v] != Role::kActivation) continue;
+    // Many outputs lie all over the map, each beside its op.
+    if (scene.graph.kind[v] == NodeKind::kOutput && architecture.nodes_in(p).size() > 2) continue;
     const Vec centre = to_vec(scene.layout.centre[v]);
     for (std::size_t tried = 1; tried < columns.size() && !to_rect(columns[column]).contains(centre); ++tried)
       column = (column + 1) % columns.size();
