@@ -267,8 +267,7 @@ OrderingWork divide_ordering(const SparseGraph& sparse, const ProperGraph& prope
   auto budget =
       static_cast<std::int64_t>(sparse.share_of_effort * by_effort(effort, 300'000, 4'000'000, 80'000'000));
   if (has_fixed_budget(sparse, effort)) budget = std::min(budget, kVisitsPerNode * sparse.first_connector);
-  const auto sweeps =
-      static_cast<int>(budget / (std::ssize(proper.half_links[kBelow]) + std::ssize(sparse.segments) * 2));
+  const auto sweeps = static_cast<int>(budget / (proper.first_link.back() + std::ssize(sparse.segments) * 2));
   OrderingWork work;
   if (sparse.is_small) {
     work.rounds = {{{0, sparse.layer_count - 1}}};
