@@ -118,7 +118,8 @@ TEST(ChangingFile, AWriterThatKeepsRewritingItCausesAnErrorOrAWholeVersion) {
     try {
       EXPECT_EQ(std::ranges::count(expected, as_json(load(path))), 1);
     } catch (const InputError& error) {
-      EXPECT_THAT(error.what(), ::testing::ContainsRegex("keeps changing|is empty|cut off"));
+      // A writer may also pause within an arrow.
+      EXPECT_THAT(error.what(), ::testing::ContainsRegex("keeps changing|is empty|cut off|found '-'"));
     }
   }
   done = true;
