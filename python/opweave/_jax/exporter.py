@@ -52,7 +52,7 @@ class Exporter:
         return self._writer.finish(main)
 
     def _body(self, jaxpr: Any, place: Place) -> int:
-        key = id(jaxpr) if self._names is None else place
+        key: int | Place = id(jaxpr) if self._names is None else place
         if key not in self._body_of:
             self._body_of[key] = self._writer.add_body("")
             self._waiting.append((jaxpr, self._body_of[key], place))
