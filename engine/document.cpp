@@ -112,21 +112,24 @@ class DocumentMaker {
     const bool has_own = !recipe_.data_path.empty() || recipe_.data_text;
     if (!has_own && !profile) return whole;
     const Warn& warn = context_.on_warning;
-    DataTable data = !has_own ? DataTable{}
-                     : recipe_.data_path.empty()
-                         ? parse_data(*recipe_.data_text, "data", whole->graph(), warn)
-                         : load_data(recipe_.data_path, whole->graph(), warn);
+    DataTable data;
+    if (!recipe_.data_path.empty())
+      data = load_data(recipe_.data_path, whole->graph(), warn);
+    else if (recipe_.data_text)
+      data = parse_data(*recipe_.data_text, "data", whole->graph(), warn);
     if (profile) {
       made_.profile = profile->summary;
       for (const DataColumn& column : profile->data.columns)
         data.add_unless_present(column, profile->data.strings);
     }
-    // The user's data replaces a file's, but for costs that its graph cannot tell. So does a trace its times.
+    // A trace replaces a file's times. The user's data replaces the rest, but for costs that the graph cannot
+    // tell.
+    const auto is_replaced = [&](const std::string& name) {
+      if (is_profile_column(name)) return profile.has_value();
+      return has_own && !made_.source->comparison && std::ranges::count(kMeasureNames, name, column_for) == 0;
+    };
     for (const DataColumn& column : whole->data->columns)
-      if (is_profile_column(column.name) ? !profile
-                                         : !has_own || made_.source->comparison ||
-                                               std::ranges::count(kMeasureNames, column.name, column_for) > 0)
-        data.add_unless_present(column, whole->data->strings);
+      if (!is_replaced(column.name)) data.add_unless_present(column, whole->data->strings);
     return show_whole(whole->analyses, std::make_shared<const DataTable>(std::move(data)));
   }
 

@@ -39,8 +39,7 @@ std::vector<std::int32_t> find_parents(const Events& events) {
   return parent;
 }
 
-std::vector<double> own_times(const Events& events) {
-  const std::vector<std::int32_t> parent = find_parents(events);
+std::vector<double> own_times(const Events& events, const std::vector<std::int32_t>& parent) {
   std::vector<double> times(events.size());
   for (std::size_t i = 0; i < events.size(); ++i) {
     times[i] = events[i]->duration;

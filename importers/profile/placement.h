@@ -37,8 +37,8 @@ using Events = std::vector<const Event*>;
 Events events_of(const Trace& trace, Event::Kind kind);
 // Per event: the innermost one round it on its thread, or kNone.
 std::vector<std::int32_t> find_parents(const Events& events);
-// Per event: its duration without those of the events within it.
-std::vector<double> own_times(const Events& events);
+// Per event: its duration without those of the events within it. `parent` is from find_parents().
+std::vector<double> own_times(const Events& events, const std::vector<std::int32_t>& parent);
 // Per string of the trace: the op of that name, or kNone.
 std::vector<NodeId> ops_by_name(const Trace& trace, const Graph& graph);
 // Per event, from 0. Most ops run once in a run, so the first of those begins each.

@@ -103,7 +103,7 @@ Placement place_onnx_nodes(const Trace& trace, const Analyses& analyses) {
   const Names names(graph);
   const Events events = events_of(trace, Event::Kind::kOnnxNode),
                runs = events_of(trace, Event::Kind::kOnnxRun);
-  const std::vector<double> times = own_times(events);
+  const std::vector<double> times = own_times(events, find_parents(events));
   // A node without a name is called after its op and its number, and only its order among its like is left.
   std::unordered_map<std::string_view, std::vector<NodeId>> with_op;
   std::unordered_map<StringId, std::vector<std::int64_t>> numbers;

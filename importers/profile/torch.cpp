@@ -91,7 +91,7 @@ class TorchPlacer {
     std::unordered_map<std::int64_t, double> on_device;
     for (const Event& event : trace_.events)
       if (event.kind == Event::Kind::kTorchKernel) on_device[event.id] += event.duration;
-    const std::vector<double> own = own_times(events_);
+    const std::vector<double> own = own_times(events_, ops_.parent);
     std::vector<bool> is_in_op(events_.size());
     for (std::int32_t i = 0; i < std::ssize(events_); ++i) {
       is_in_op[i] = ops_.is_op(i) || (ops_.parent[i] != kNone && is_in_op[ops_.parent[i]]);

@@ -67,7 +67,7 @@ std::optional<Placement> place_by_name(const Trace& trace, const std::vector<Mod
   });
   if (graph.format != "hlo" || found == modules.end()) return std::nullopt;
   const std::vector<std::int32_t> runs = runs_of(trace, *found);
-  const std::vector<double> times = own_times(*found);
+  const std::vector<double> times = own_times(*found, find_parents(*found));
   Placement placement{.samples = {}, .runs = std::ranges::max(runs) + 1};
   for (std::size_t i = 0; i < times.size(); ++i) {
     const NodeId v = node_of[(*found)[i]->name];
