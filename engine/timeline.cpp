@@ -6,8 +6,8 @@
 
 #include "engine/stored.h"
 #include "importers/formats.h"
-#include "importers/input/decompress.h"
 #include "importers/log/folder.h"
+#include "importers/read_unpacked.h"
 #include "importers/text/strings.h"
 
 namespace opweave {
@@ -28,8 +28,7 @@ bool has_words(std::string_view title, std::string_view words) {
 }
 
 std::vector<std::string> paths_in_file(const std::string& file) {
-  Bytes bytes = Bytes::read(file);
-  if (std::optional<Bytes> content = decompress(bytes.view(), file)) bytes = std::move(*content);
+  const Bytes bytes = read_unpacked(file);
   if (is_opw(bytes.view())) return {file};
   return paths_of_graphs(file, Contents(bytes.view(), file, {}));
 }

@@ -127,4 +127,10 @@ Graph Contents::take(std::size_t index) {
   return graph;
 }
 
+Graph Contents::take_first() {
+  Graph graph = take(0);
+  if (size() > 1 && options_.warn) options_.warn(only_the_first(name_, size()));
+  return graph;
+}
+
 }  // namespace opweave

@@ -28,6 +28,8 @@ class Contents {
   }
   // Throws InputError. Each graph can be taken once.
   Graph take(std::size_t index);
+  // With a warning if there are more.
+  Graph take_first();
   // Null unless the graphs are the modules within a profiler's trace.
   [[nodiscard]] const std::shared_ptr<const profile::Trace>& trace() const { return trace_; }
 

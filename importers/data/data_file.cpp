@@ -7,10 +7,9 @@
 #include "core/query/fields.h"
 #include "core/style/rich_text.h"
 #include "importers/data/csv.h"
-#include "importers/input/bytes.h"
-#include "importers/input/decompress.h"
 #include "importers/input/encoding.h"
 #include "importers/json/document.h"
+#include "importers/read_unpacked.h"
 
 namespace opweave {
 namespace {
@@ -292,9 +291,7 @@ DataTable parse_data(std::string_view bytes, const std::string& file, const Grap
 }
 
 DataTable load_data(const std::string& path, const Graph& graph, const Warn& warn) {
-  const Bytes bytes = Bytes::read(path);
-  const std::optional<Bytes> content = decompress(bytes.view(), display_name(path));
-  return parse_data(content ? content->view() : bytes.view(), display_name(path), graph, warn);
+  return parse_data(read_unpacked(path).view(), display_name(path), graph, warn);
 }
 
 }  // namespace opweave
