@@ -7,7 +7,7 @@ import inspect
 import io
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -32,8 +32,11 @@ class Call:
             args = args[0]
         self.module, self.args, self.kwargs = initialised(module, args, kwargs), args, kwargs
 
-    def capture(self, how: str) -> tuple[_engine.Content, Any]:
-        """The graph, and the exported program unless it is the graph of a run."""
+    def capture(self, how: str, amend: Callable[[Any], None] | None = None) -> tuple[_engine.Content, Any]:
+        """The graph, and the exported program unless it is the graph of a run.
+
+        `amend` may change the program before its graph is taken.
+        """
         if how == "run":
             return record_run(self.module, self.args, self.kwargs, self.title), None
         try:
@@ -44,6 +47,8 @@ class Call:
                 raise
             reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
         else:
+            if amend is not None:
+                amend(program)
             return export_fx(program, self.title), program
         content = record_run(self.module, self.args, self.kwargs, self.title)
         warn(f"torch.export failed ({reason}); this is the graph of one run, as with capture='run'")

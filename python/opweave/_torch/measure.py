@@ -22,7 +22,7 @@ Step = Callable[[Any, Callable[[], Any]], Any]
 
 def write_trace(call: Call, runs: int, backward: bool, path: Path) -> _engine.Content:
     """Returns the graph that the trace belongs to."""
-    content, program = call.capture("auto")
+    content, program = call.capture("auto", _rename_apart)
 
     def labelled(node: Any, run: Callable[[], Any]) -> Any:
         with torch.profiler.record_function(node.name):
@@ -43,8 +43,6 @@ def write_trace(call: Call, runs: int, backward: bool, path: Path) -> _engine.Co
         if torch.cuda.is_initialized():
             torch.cuda.synchronize()
 
-    if program is not None and _rename_apart(program):
-        content = export_fx(program, call.title)
     with state_put_back(call.module), torch.set_grad_enabled(backward or program is None):
         run(ready())
         calls = [ready() for _ in range(runs)]
@@ -108,10 +106,9 @@ def _inputs(program: Any, call: Call) -> dict[str, Any]:
     return inputs
 
 
-def _rename_apart(program: Any) -> bool:
-    """Branches and loops name their nodes on their own. Returns whether the program has any."""
+def _rename_apart(program: Any) -> None:
+    """Branches and loops name their nodes on their own."""
     bodies = [module for module in program.graph_module.modules() if isinstance(module, torch.fx.GraphModule)]
     for number, body in enumerate(bodies[1:], 1):
         for node in body.graph.nodes:
             node.name = f"{node.name}_in_{number}"
-    return len(bodies) > 1
