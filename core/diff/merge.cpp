@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 
+#include "core/copy_attrs.h"
 #include "core/diff/diff.h"
 #include "core/graph_builder.h"
 
@@ -33,12 +34,7 @@ class Merger {
  private:
   StringId copied(StringId old_string) { return builder_.intern(old_.strings[old_string]); }
 
-  AttrListId copied_attrs(AttrListId old_list) {
-    std::vector<Attr> attrs;
-    for (const Attr& attr : old_.attrs(old_list))
-      attrs.push_back({copied(attr.key), copied(attr.value), attr.html});
-    return builder_.add_attrs(attrs);
-  }
+  AttrListId copied_attrs(AttrListId list) { return copy_attrs(old_, list, builder_); }
 
   AttrListId marked(AttrListId list, Change change) {
     return builder_.merge_attrs(list,

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/analysis/phases.h"
+#include "core/copy_attrs.h"
 #include "core/views/view_builder.h"
 
 namespace opweave {
@@ -64,12 +65,7 @@ class OverviewDrawer {
  private:
   StringId copied(StringId text) { return builder_.intern(source_.strings[text]); }
 
-  AttrListId copied_attrs(AttrListId list) {
-    std::vector<Attr> attrs;
-    for (const Attr& attr : source_.attrs(list))
-      attrs.push_back({copied(attr.key), copied(attr.value), attr.html});
-    return builder_.add_attrs(attrs);
-  }
+  AttrListId copied_attrs(AttrListId list) { return copy_attrs(source_, list, builder_); }
 
   [[nodiscard]] bool is_visible(NodeId v) const {
     const PartId p = architecture_.part_of_node[v];

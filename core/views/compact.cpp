@@ -1,6 +1,6 @@
 #include "core/views/compact.h"
 
-#include "core/graph_builder.h"
+#include "core/copy_attrs.h"
 
 namespace opweave {
 
@@ -14,9 +14,7 @@ Graph compacted(const Graph& graph) {
   };
   const auto list = [&](AttrListId id) {
     if (id == 0 || list_of[id] != 0) return list_of[id];
-    std::vector<Attr> attrs;
-    for (const Attr& attr : graph.attrs(id)) attrs.push_back({text(attr.key), text(attr.value), attr.html});
-    return list_of[id] = builder.add_attrs(attrs);
+    return list_of[id] = copy_attrs(graph, id, builder);
   };
   for (GroupId g = 0; g < graph.group_count(); ++g)
     builder.add_group(text(graph.group_name[g]), graph.group_parent[g], list(graph.group_attrs[g]));
