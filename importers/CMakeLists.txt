@@ -108,6 +108,7 @@ add_library(opweave_data STATIC
   data/data_file.cpp
   profile/alignment.cpp
   profile/chrome.cpp
+  profile/pieces.cpp
   profile/placement.cpp
   profile/profile.cpp
   profile/runtimes.cpp
