@@ -4,7 +4,6 @@
 #include <numbers>
 #include <utility>
 
-#include "core/dot/attrs.h"
 #include "render/output/markup.h"
 #include "render/output/text_buffer.h"
 #include "render/scene/describe.h"
@@ -23,25 +22,18 @@ class ImageMap {
     const std::string name = graph_.title.empty() ? "%3" : xml_text(graph_.title);
     out_("<map id=\"", name, "\" name=\"", name, "\">\n");
     for (NodeId v = 0; v < graph_.node_count(); ++v)
-      if (describe({Item::Kind::kNode, v}, "node", {.graph = graph_.title, .node = node_name(graph_, v)}))
-        node(v);
+      if (describe({Item::Kind::kNode, v}, "node")) node(v);
     for (EdgeId e = 0; is_dot_ && e < graph_.edge_count(); ++e)
-      if (describe({Item::Kind::kEdge, e}, "edge",
-                   {.graph = graph_.title,
-                    .tail = node_name(graph_, graph_.tail[e]),
-                    .head = node_name(graph_, graph_.head[e])}))
-        edge(e);
+      if (describe({Item::Kind::kEdge, e}, "edge")) edge(e);
     std::vector<std::int32_t> boxes;
     for (std::int32_t id = 0; is_dot_ && id < scene_.layout.group_boxes.size(); ++id) boxes.push_back(id);
     std::ranges::stable_sort(boxes, std::greater(),
                              [&](std::int32_t id) { return scene_.layout.group_boxes[id].group; });
-    for (const std::int32_t id : boxes) {
-      const GroupBox& box = scene_.layout.group_boxes[id];
-      if (describe({Item::Kind::kGroupBox, id}, "clust",
-                   {.graph = graph_.strings[graph_.group_name[box.group]]}))
-        rectangle(to_rect(box.box));
-    }
-    if (set_link(is_dot_ ? graph_.graph_attrs : 0, {.graph = graph_.title})) rectangle(camera_.visible());
+    for (const std::int32_t id : boxes)
+      if (describe({Item::Kind::kGroupBox, id}, "clust"))
+        rectangle(to_rect(scene_.layout.group_boxes[id].box));
+    if (set_link({graph_, is_dot_ ? graph_.graph_attrs : 0, {.graph = graph_.title}}))
+      rectangle(camera_.visible());
     out_("</map>\n");
     out_.flush();
   }
@@ -51,23 +43,20 @@ class ImageMap {
     if (!value.empty()) attributes_.append(" ").append(key).append("=\"").append(xml_text(value)) += '"';
   }
 
-  bool set_link(AttrListId attrs, const DotNames& names) {
+  bool set_link(const Anchor& anchor) {
     attributes_.clear();
-    std::string url;
-    substitute_names(graph_.attr(attrs, graph_.attr(attrs, "URL").empty() ? "href" : "URL"), names, false,
-                     url);
-    if (!is_harmless_link(url)) return false;
-    add("href", url);
-    add("target", graph_.attr(attrs, "target"));
+    if (anchor.url.empty()) return false;
+    add("href", anchor.url);
+    add("target", anchor.target);
     return true;
   }
 
   // Returns whether the item gets an area.
-  bool describe(Item item, std::string_view kind, const DotNames& names) {
+  bool describe(Item item, std::string_view kind) {
     const AttrListId attrs = is_dot_ ? attrs_of(scene_, item) : 0;
-    if (!set_link(attrs, names) && is_dot_ && graph_.attr(attrs, "tooltip").empty()) return false;
-    const std::string_view id = graph_.attr(attrs, "id");
-    id_ = id.empty() ? std::string(kind) + std::to_string(item.id + 1) : xml_text(id);
+    const Anchor anchor(graph_, attrs, dot_names_of(scene_, item));
+    if (!set_link(anchor) && is_dot_ && graph_.attr(attrs, "tooltip").empty()) return false;
+    id_ = anchor.id.empty() ? std::string(kind) + std::to_string(item.id + 1) : xml_text(anchor.id);
     add("title", tooltip_of(scene_, item));
     return true;
   }

@@ -4,6 +4,17 @@
 #include "render/text/utf8.h"
 
 namespace opweave {
+namespace {
+
+// A link may lead to a page or a file, but may not run a script.
+bool is_harmless_link(std::string_view url) {
+  const std::size_t end = url.find_first_of(":/?#");
+  if (end == std::string_view::npos || url[end] != ':') return !url.empty();
+  const std::string scheme = lowered(url.substr(0, end));
+  return scheme == "http" || scheme == "https" || scheme == "file" || scheme == "mailto";
+}
+
+}  // namespace
 
 std::string xml_text(std::string_view text) {
   std::string out;
@@ -26,11 +37,11 @@ std::string xml_text(std::string_view text) {
   return out;
 }
 
-bool is_harmless_link(std::string_view url) {
-  const std::size_t end = url.find_first_of(":/?#");
-  if (end == std::string_view::npos || url[end] != ':') return !url.empty();
-  const std::string scheme = lowered(url.substr(0, end));
-  return scheme == "http" || scheme == "https" || scheme == "file" || scheme == "mailto";
+Anchor::Anchor(const Graph& graph, AttrListId attrs, const DotNames& names) {
+  substitute_names(graph.attr(attrs, graph.attr(attrs, "URL").empty() ? "href" : "URL"), names, false, url);
+  if (!is_harmless_link(url)) url.clear();
+  substitute_names(graph.attr(attrs, "target"), names, false, target);
+  substitute_names(graph.attr(attrs, "id"), names, false, id);
 }
 
 GenericFamily generic_family(std::string_view family) {

@@ -75,17 +75,19 @@ class SvgCanvas final : public Canvas {
     constexpr std::array<std::string_view, 5> kClasses{"", "node", "edge", "connector", "cluster"};
     const std::string_view kind = kClasses[static_cast<std::size_t>(item.kind)];
     const AttrListId list = scene_.graph.format == "dot" ? attrs_of(scene_, item) : 0;
-    const std::string_view id = scene_.graph.attr(list, "id"), own_class = scene_.graph.attr(list, "class");
-    if (id.empty())
+    const Anchor anchor(scene_.graph, list, dot_names_of(scene_, item));
+    const std::string_view own_class = scene_.graph.attr(list, "class");
+    if (anchor.id.empty())
       out_("<g id=\"", kind, item.id + 1);
     else
-      out_("<g id=\"", xml_text(id));
+      out_("<g id=\"", xml_text(anchor.id));
     out_("\" class=\"", kind, own_class.empty() ? "" : " ", xml_text(own_class), "\"><title>",
          xml_text(tooltip_of(scene_, item)), "</title>\n");
-    std::string_view url = scene_.graph.attr(list, "URL");
-    if (url.empty()) url = scene_.graph.attr(list, "href");
-    linked_ = is_harmless_link(url);
-    if (linked_) out_("<a xlink:href=\"", xml_text(url), "\">\n");
+    linked_ = !anchor.url.empty();
+    if (!linked_) return;
+    out_("<a xlink:href=\"", xml_text(anchor.url));
+    if (!anchor.target.empty()) out_("\" target=\"", xml_text(anchor.target));
+    out_("\">\n");
   }
   void end_item() override { out_(linked_ ? "</a></g>\n" : "</g>\n"); }
 

@@ -15,9 +15,7 @@ std::string with_type(std::string text, const Graph& graph, NodeId v) {
 std::string written_tooltip(const Scene& scene, Item item) {
   const Graph& graph = scene.graph;
   std::string written, text;
-  DotNames names{.graph = graph.title};
-  if (item.kind == Item::Kind::kNode) names.node = node_name(graph, item.id);
-  substitute_names(graph.attr(attrs_of(scene, item), "tooltip"), names, false, written);
+  substitute_names(graph.attr(attrs_of(scene, item), "tooltip"), dot_names_of(scene, item), false, written);
   for (const TextLine& line : read_dot_text(written, {}))
     text.append(text.empty() ? "" : "\n").append(line.spans[0].text);
   return text.find_first_not_of(" \n") == std::string::npos ? "" : text;
@@ -40,6 +38,20 @@ AttrListId attrs_of(const Scene& scene, Item item) {
     default:
       return 0;
   }
+}
+
+DotNames dot_names_of(const Scene& scene, Item item) {
+  const Graph& graph = scene.graph;
+  DotNames names{.graph = graph.title, .directed = graph.directed};
+  if (item.kind == Item::Kind::kNode) {
+    names.node = node_name(graph, item.id);
+  } else if (item.kind == Item::Kind::kEdge) {
+    names.tail = node_name(graph, graph.tail[item.id]);
+    names.head = node_name(graph, graph.head[item.id]);
+  } else if (item.kind == Item::Kind::kGroupBox) {
+    names.graph = graph.strings[graph.group_name[scene.layout.group_boxes[item.id].group]];
+  }
+  return names;
 }
 
 std::string tooltip_of(const Scene& scene, Item item) {

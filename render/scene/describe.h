@@ -7,6 +7,8 @@
 
 namespace opweave {
 
+struct DotNames;
+
 // Its name, or its op if it has none.
 std::string_view node_name(const Graph& graph, NodeId v);
 
@@ -14,5 +16,7 @@ std::string_view node_name(const Graph& graph, NodeId v);
 std::string tooltip_of(const Scene& scene, Item item);
 
 AttrListId attrs_of(const Scene& scene, Item item);
+// What `\N` and its kin stand for in those attributes.
+DotNames dot_names_of(const Scene& scene, Item item);
 
 }  // namespace opweave

@@ -168,6 +168,17 @@ TEST(Svg, HasAViewBoxRealTextTooltipsAndNoScripts) {
   EXPECT_THAT(svg, Not(HasSubstr("\x01")));
 }
 
+TEST(Svg, LinksIdsAndTooltipsHaveTheNamesPutIn) {
+  const Drawn drawn(R"(graph g { node [URL="\N.html", target="\G", id="n_\N"];
+    subgraph cluster_c { href="\G.html"; a } a -- b [URL="\T/\H", tooltip="on \E"];
+    "javascript:x" [URL="\N"] })");
+  const std::string svg = written([&](const Sink& sink) { write_svg(drawn.scene, fonts(), {}, sink); });
+  for (const char* wanted : {R"(<a xlink:href="a.html" target="g">)", R"(<g id="n_b")",
+                             R"(href="cluster_c.html")", R"(href="a/b")", "<title>on a--b</title>"})
+    EXPECT_THAT(svg, HasSubstr(wanted));
+  EXPECT_THAT(svg, Not(HasSubstr("href=\"javascript")));
+}
+
 TEST(Svg, AViewHoldsOnlyWhatIsInIt) {
   const Drawn drawn(unrolled(100));
   ImageOptions options;
