@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <numeric>
-#include <optional>
 
 #include "render/output/graphviz.h"
 #include "render/output/names.h"
@@ -10,54 +9,38 @@
 namespace opweave {
 namespace {
 
-// The attributes of each part in one of the three forms of DOT. A list is valid until the next call.
-class DotForm {
+// PlacedAttrs with drawing operations.
+class DrawnAttrs {
  public:
   using List = const std::vector<PlacedAttr>&;
 
-  // With a `measurer`, drawing operations are added.
-  DotForm(const Scene& scene, bool has_positions, TextMeasurer* measurer)
-      : placed(scene, false), graph_(scene.graph), has_positions_(has_positions) {
-    if (measurer != nullptr) drawn_.emplace(scene, placed, *measurer);
-  }
+  DrawnAttrs(const Scene& scene, TextMeasurer& measurer)
+      : placed_(scene, false), drawn_(scene, placed_, measurer) {}
 
   List graph() {
-    List attrs = amended(placed.graph(), graph_.graph_attrs, [&] { return drawn_->graph(); });
-    if (drawn_) list_.push_back({"xdotversion", "1.7"});
-    return attrs;
+    join(placed_.graph(), drawn_.graph());
+    list_.push_back({"xdotversion", "1.7"});
+    return list_;
   }
-  List group(GroupId g) {
-    return amended(placed.group(g), graph_.group_attrs[g], [&] { return drawn_->group(g); });
-  }
-  List node(NodeId v) {
-    return amended(placed.node(v), graph_.node_attrs[v], [&] { return drawn_->node(v); });
-  }
-  List edge(EdgeId e) {
-    return amended(placed.edge(e), graph_.edge_attrs[e], [&] { return drawn_->edge(e); });
-  }
-
-  PlacedAttrs placed;
+  List group(GroupId g) { return join(placed_.group(g), drawn_.group(g)); }
+  List node(NodeId v) { return join(placed_.node(v), drawn_.node(v)); }
+  List edge(EdgeId e) { return join(placed_.edge(e), drawn_.edge(e)); }
+  List own(AttrListId list) { return placed_.own(list); }
+  [[nodiscard]] std::string group_name(GroupId g) const { return placed_.group_name(g); }
 
  private:
-  template <class Draw>
-  List amended(List attrs, AttrListId own, Draw draw) {
-    if (has_positions_ && !drawn_) return attrs;
-    if (!has_positions_ && graph_.format == "dot") return placed.own(own);
+  List join(List attrs, const std::vector<XdotAttr>& drawn) {
     list_ = attrs;
     // A file's own drawing operations are those of another layout.
-    std::erase_if(list_, [&](const PlacedAttr& attr) {
-      const std::string& key = attr.key;
-      return drawn_ ? key == "xdotversion" || (key.starts_with('_') && key.ends_with("draw_"))
-                    : key == "pos" || key == "width" || key == "height" || key == "bb" || key == "lp";
+    std::erase_if(list_, [](const PlacedAttr& attr) {
+      return attr.key == "xdotversion" || (attr.key.starts_with('_') && attr.key.ends_with("draw_"));
     });
-    if (drawn_)
-      for (const XdotAttr& attr : draw()) list_.push_back({std::string(attr.key), xdot_text(attr.ops)});
+    for (const XdotAttr& attr : drawn) list_.push_back({std::string(attr.key), xdot_text(attr.ops)});
     return list_;
   }
 
-  const Graph& graph_;
-  bool has_positions_;
-  std::optional<XdotAttrs> drawn_;
+  PlacedAttrs placed_;
+  XdotAttrs drawn_;
   std::vector<PlacedAttr> list_;
 };
 
@@ -71,7 +54,8 @@ void write_attrs(TextBuffer& out, const std::vector<PlacedAttr>& attrs, bool nee
 }
 
 // Each cluster with the names of its nodes.
-void write_clusters(TextBuffer& out, const Graph& graph, DotForm& attrs,
+template <class Attrs>
+void write_clusters(TextBuffer& out, const Graph& graph, Attrs& attrs,
                     const std::vector<std::string>& names) {
   std::vector<std::vector<std::int32_t>> nodes(graph.group_count()), children(nodes);
   std::vector<GroupId> pending;  // kNone closes a cluster.
@@ -86,7 +70,7 @@ void write_clusters(TextBuffer& out, const Graph& graph, DotForm& attrs,
       out("\t}\n");
       continue;
     }
-    out("\tsubgraph ", dot_quoted(attrs.placed.group_name(g)), " {\n\t\tgraph");
+    out("\tsubgraph ", dot_quoted(attrs.group_name(g)), " {\n\t\tgraph");
     write_attrs(out, attrs.group(g));
     for (const NodeId v : nodes[g]) out("\t\t", names[v], ";\n");
     pending.push_back(kNone);
@@ -94,7 +78,9 @@ void write_clusters(TextBuffer& out, const Graph& graph, DotForm& attrs,
   }
 }
 
-void write_graph(const Graph& graph, DotForm attrs, const Sink& sink) {
+// `Attrs` is StyledAttrs, PlacedAttrs or DrawnAttrs.
+template <class Attrs>
+void write_graph(const Graph& graph, Attrs attrs, const Sink& sink) {
   std::vector<std::string> names = unique_names(graph);
   for (std::string& name : names) name = dot_quoted(name);
   TextBuffer out(sink);
@@ -108,7 +94,7 @@ void write_graph(const Graph& graph, DotForm attrs, const Sink& sink) {
   for (const NodeSet& set : graph.node_sets) {
     out("\tsubgraph ", set.name == kEmptyString ? "" : dot_quoted(graph.strings[set.name]) + ' ',
         "{\n\t\tgraph");
-    write_attrs(out, attrs.placed.own(set.attrs));
+    write_attrs(out, attrs.own(set.attrs));
     for (const NodeId v : set.nodes) out("\t\t", names[v], ";\n");
     out("\t}\n");
   }
@@ -131,15 +117,17 @@ void write_graph(const Graph& graph, DotForm attrs, const Sink& sink) {
 }  // namespace
 
 void write_dot(const Scene& scene, const Sink& sink) {
-  write_graph(scene.graph, {scene, true, nullptr}, sink);
+  write_graph(scene.graph, PlacedAttrs(scene, false), sink);
 }
 
 void write_xdot(const Scene& scene, TextMeasurer& measurer, const Sink& sink) {
-  write_graph(scene.graph, {scene, true, &measurer}, sink);
+  write_graph(scene.graph, DrawnAttrs(scene, measurer), sink);
 }
 
-void write_canon(const Scene& scene, const Sink& sink) {
-  write_graph(scene.graph, {scene, false, nullptr}, sink);
+void write_canon(const Graph& graph, const Styled& styled, const Sink& sink) {
+  write_graph(graph, StyledAttrs(graph, styled, false), sink);
 }
+
+void write_canon(const Scene& scene, const Sink& sink) { write_canon(scene.graph, scene.styled, sink); }
 
 }  // namespace opweave

@@ -14,6 +14,7 @@ void write_dot(const Scene& scene, const Sink& sink);
 // -Txdot: the same with drawing operations.
 void write_xdot(const Scene& scene, TextMeasurer& measurer, const Sink& sink);
 // -Tcanon: the same without the layout.
+void write_canon(const Graph& graph, const Styled& styled, const Sink& sink);
 void write_canon(const Scene& scene, const Sink& sink);
 
 }  // namespace opweave
