@@ -21,7 +21,8 @@ class BodySettler {
     for (const OpId op : ops) {
       OpRecord& record = program_.ops[op].record;
       if (record.scope == kNone) continue;
-      if (record.kind == NodeKind::kOp && record.scope != kOutermostScope && tally_[record.scope].ops == 1)
+      if (record.kind == NodeKind::kOp && record.scope != kOutermostScope &&
+          tally_[record.scope].ops == weight_of(op))
         keep_scope_as_attr(record);
       record.scope = tally_[record.scope].settled;
     }
@@ -38,13 +39,33 @@ class BodySettler {
     std::string pending_name;  // Of this scope and those around it that hold nothing else.
   };
 
+  // A call or a loop of several ops fills a scope by itself, unless its own box has the scope's name. A
+  // fusion has only the scope of one of its ops.
+  [[nodiscard]] std::int32_t weight_of(OpId id) const {
+    const Program::Op& op = program_.ops[id];
+    if (op.holder == kNone) return 1;
+    const StringTable& strings = program_.builder.graph().strings;
+    const Program::Holder& holder = program_.holders[op.holder];
+    const std::string_view scope = strings[written_.name(op.record.scope)], title = strings[holder.title];
+    const bool is_named_so =
+        !title.empty() && (title.ends_with(scope) || scope.ends_with("(" + std::string(title) + ")"));
+    if (is_named_so || strings[op.record.op] == "fusion") return 1;
+    std::int32_t ops = 0;
+    for (const BodyUse& use : holder.uses)
+      for (const OpId inner : program_.bodies[use.body].ops)
+        if (program_.ops[inner].record.kind == NodeKind::kOp &&
+            (++ops > 1 || program_.ops[inner].holder != kNone))
+          return 2;
+    return 1;
+  }
+
   // Returns the scopes that the body reaches, parents first.
   std::vector<ScopeId> count_ops(const std::vector<OpId>& ops) {
     std::vector<ScopeId> present;
     for (const OpId op : ops) {
       const OpRecord& record = program_.ops[op].record;
       if (record.scope == kNone) continue;
-      if (record.kind == NodeKind::kOp) ++tally_[record.scope].ops;
+      if (record.kind == NodeKind::kOp) tally_[record.scope].ops += weight_of(op);
       for (ScopeId s = record.scope; s != kNone && !std::exchange(tally_[s].present, true);
            s = written_.parent(s))
         present.push_back(s);

@@ -98,6 +98,17 @@ TEST(Jaxpr, NameStacksBecomeGroups) {
   EXPECT_EQ(graph.group_count(), 1);
 }
 
+TEST(Jaxpr, AScopeRoundOneCallKeepsItsName) {
+  const Graph graph = parse(R"(let two = { lambda ; x:f32[]. let y:f32[] = sin x; z:f32[] = cos y in (z,) } in
+  let one = { lambda ; p:f32[]. let q:f32[] = neg p in (q,) } in
+  { lambda ; a:f32[]. let
+    b:f32[] = jit[name=block jaxpr=two] a   # [encoder]
+    c:f32[] = jit[name=small jaxpr=one] b   # [alone]
+  in (c,) })");
+  EXPECT_EQ(groups_of(graph, node_named(graph, "y")), "encoder/block");
+  EXPECT_EQ(groups_of(graph, node_named(graph, "q")), "small");
+}
+
 TEST(Jaxpr, ErrorsNameThePlaceAndTheCause) {
   EXPECT_THAT(error_of("{ lambda ; a:f32[]. let\n b:f32[] = sin q\n in (b,) }"),
               StartsWith("in:2:16: the variable 'q' is not defined"));
