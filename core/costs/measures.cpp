@@ -37,10 +37,20 @@ std::vector<double> measure_source(Measure measure, const Analyses& source) {
 
 }  // namespace
 
-Combine combine_for(std::string_view name) {
-  return name == "value_min"                                                       ? Combine::kLeast
-         : name == "value_max" || name == "live_bytes" || name == "old_live_bytes" ? Combine::kGreatest
-                                                                                   : Combine::kSum;
+Quantity quantity_named(std::string_view name) {
+  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, name) != names.end();
+  };
+  if (is_profile_column(name)) return {.unit = Unit::kMicroseconds, .is_cost = true};
+  if (is_one_of({"flops", "flops_change"}) || name.ends_with("_flops"))
+    return {.unit = Unit::kFlops, .is_cost = true};
+  if (is_one_of({"time", "uncounted", "old_ops", "new_ops", "ops_change"}) || name.ends_with("flops"))
+    return {.is_cost = true};
+  if (is_one_of({"live_bytes", "old_live_bytes"})) return {Unit::kBytes, Combine::kGreatest};
+  if (name == "bytes" || name.ends_with("live_bytes")) return {Unit::kBytes};
+  if (name == "value_min") return {.combine = Combine::kLeast};
+  if (name == "value_max") return {.combine = Combine::kGreatest};
+  return {};
 }
 
 double combined(Combine how, double a, double b) {

@@ -21,8 +21,16 @@ constexpr std::string_view column_for(std::string_view measure) {
 
 // How the numbers of several nodes become one.
 enum class Combine : std::uint8_t { kSum, kLeast, kGreatest };
-// By the name of a field or a column.
-Combine combine_for(std::string_view name);
+
+// What the name of a field or a column tells of its numbers.
+struct Quantity {
+  Unit unit = Unit::kUnknown;
+  Combine combine = Combine::kSum;
+  bool is_cost = false;  // It has a total, to which a second drawing of a node must not add.
+};
+Quantity quantity_named(std::string_view name);
+inline Combine combine_for(std::string_view name) { return quantity_named(name).combine; }
+
 // Either may be NaN, for no number.
 double combined(Combine how, double a, double b);
 

@@ -179,13 +179,9 @@ double NodeFields::number(FieldRef field, NodeId v) {
 }
 
 Unit NodeFields::unit(FieldRef field) const {
-  const std::string_view name = field.kind == Kind::kMeasure ? kMeasureNames[field.index]
-                                : field.kind == Kind::kData
-                                    ? std::string_view(data_->columns[field.index].name)
-                                    : "";
-  if (name == "flops" || name.ends_with("_flops") || name == "flops_change") return Unit::kFlops;
-  if (name == "bytes" || name.ends_with("live_bytes") || field.kind == Kind::kBytes) return Unit::kBytes;
-  return is_profile_column(name) ? Unit::kMicroseconds : Unit::kUnknown;
+  if (field.kind == Kind::kMeasure) return quantity_named(kMeasureNames[field.index]).unit;
+  if (field.kind == Kind::kData) return quantity_named(data_->columns[field.index].name).unit;
+  return field.kind == Kind::kBytes ? Unit::kBytes : Unit::kUnknown;
 }
 
 const std::vector<double>& NodeFields::measured(std::uint32_t measure) {

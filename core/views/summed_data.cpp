@@ -72,8 +72,7 @@ DataTable summed_data(const DataTable& data, const DataRoutes& routes, const Gra
     DataColumn& copy = shown.columns.emplace_back(DataColumn{column.name, {}, {}});
     const std::vector<Gathered> gathered = gather(column, routes, source);
     // A copy of a node, such as its value beside it, must not add to the total of a cost.
-    const bool is_cost =
-        column.name == "time" || column.name.ends_with("flops") || is_profile_column(column.name);
+    const bool is_cost = quantity_named(column.name).is_cost;
     for (std::size_t v = 0; v < gathered.size(); ++v) {
       const Gathered& all = gathered[v];
       if (all.numbers > 0) {

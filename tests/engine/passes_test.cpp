@@ -1,6 +1,7 @@
 // A diff across fusion and rescheduling.
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <regex>
 
 #include "importers/load.h"
@@ -100,6 +101,23 @@ TEST(DiffOfPasses, SumsUpTheCostsByBox) {
   EXPECT_THAT(info, HasSubstr(R"([
     {"box": "layer3", "ops": [4, 4], "flops": [152, 184], "peak_bytes": [1632, 1632]}
   ])"));
+}
+
+TEST(DiffOfPasses, AValueBesideItsOpAddsNothingToTheChange) {
+  Context context;
+  Recipe recipe;
+  recipe.baseline.source = source_of(parse(layers()));
+  recipe.input.source = source_of(parse(std::regex_replace(
+      layers(), std::regex(R"("name": "l3.relu", "op": "relu")"), R"("name": "l3.relu", "op": "softmax")")));
+  set_option(recipe, "nodes", "both");
+  const Document document = make_document(recipe, context, {.draws = false});
+  NodeFields fields = document.shown->fields();
+  for (const auto& [name, expected] : {std::pair{"flops_change", 32}, {"old_ops", 25}, {"new_ops", 25}}) {
+    double total = 0;
+    for (NodeId v = 0; v < document.graph().node_count(); ++v)
+      if (const double number = fields.number(fields.find(name), v); !std::isnan(number)) total += number;
+    EXPECT_EQ(total, expected) << name;
+  }
 }
 
 }  // namespace
