@@ -61,6 +61,16 @@ Styled in_colours_of(const Document& overview, Styled styled) {
   return styled;
 }
 
+// The key's boxes are sums, so the same colour stands for another number there.
+Styled with_scale_of(const Document& overview, Styled styled) {
+  for (LegendEntry entry : overview.styled->legend) {
+    if (entry.kind != LegendEntry::Kind::kColorScale) continue;
+    entry.text += " in the key";
+    styled.legend.push_back(std::move(entry));
+  }
+  return styled;
+}
+
 // The boxes round the ops of each part, by column and half.
 std::vector<std::map<int, Rect>> boxes_of_parts(const Analyses& analyses, const Scene& scene) {
   const Architecture& architecture = analyses.architecture();
@@ -156,7 +166,7 @@ bool KeyedMap::suits(const Document& document, const Picture& picture) {
 KeyedMap::KeyedMap(const Document& document, Context& context)
     : overview_(overview_of(document, context)),
       overview_scene_(overview_.graph(), *overview_.styled, *overview_.layout),
-      styled_(in_colours_of(overview_, *document.styled)),
+      styled_(with_scale_of(overview_, in_colours_of(overview_, *document.styled))),
       scene_(document.graph(), styled_, *document.layout),
       key_{overview_scene_, {}} {
   // The regions' names take the place of the groups'. In a force layout, parts do not lie in boxes.

@@ -121,6 +121,12 @@ TEST(Overview, IsTheKeyOfALargeMapUnlessThereIsNoLegend) {
   EXPECT_EQ(keyed.as("plain"), bare.as("plain"));
 }
 
+TEST(Overview, AsAKeyHasItsOwnHeatScaleInTheLegend) {
+  Made heated(transformer(12), {{"color_by", "flops"}}), plain(transformer(12));
+  EXPECT_THAT(heated.as("svg"), ::testing::AllOf(HasSubstr(">flops<"), HasSubstr(">flops in the key<")));
+  EXPECT_THAT(plain.as("svg"), Not(HasSubstr("in the key")));
+}
+
 TEST(Overview, OfEachRealModelIsSmallLegibleAndNamed) {
   OPWEAVE_SKIP_WITHOUT_SHARED("models/truth.json");
   for (const char* folder : {"models", "public/hlo", "corpus/medium"}) {
