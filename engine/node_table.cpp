@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "core/costs/measures.h"
+#include "core/graph_builder.h"
+#include "core/graph_json.h"
 
 namespace opweave {
 namespace {
@@ -47,7 +49,33 @@ std::vector<Column> columns_of(const ShownGraph& shown, const NodeFields& fields
   return columns;
 }
 
+Graph with_stated_costs(const ShownGraph& shown) {
+  Graph graph = shown.graph();
+  GraphBuilder builder(graph);
+  NodeFields fields = shown.fields();
+  std::vector<std::pair<StringId, FieldRef>> costs;
+  for (const Measure measure : kStatedMeasures) {
+    const std::string_view name = kMeasureNames[static_cast<std::size_t>(measure)];
+    costs.emplace_back(builder.intern(std::string(kStatedPrefix).append(name)), fields.find(name));
+  }
+  std::vector<Attr> attrs;
+  for (NodeId v = 0; v < graph.node_count(); ++v) {
+    attrs.clear();
+    for (const auto& [key, field] : costs) attrs.push_back({key, builder.intern(fields.text(field, v))});
+    graph.node_attrs[v] = builder.merge_attrs(graph.node_attrs[v], attrs);
+  }
+  graph.strings = std::move(builder.graph().strings);
+  graph.first_attr = std::move(builder.graph().first_attr);
+  graph.attr_pool = std::move(builder.graph().attr_pool);
+  return graph;
+}
+
 }  // namespace
+
+void write_graph_json(const ShownGraph& shown, const Sink& sink) {
+  if (!shown.before || shown.graph().format == "dot") return write_graph_json(shown.graph(), sink);
+  write_graph_json(with_stated_costs(shown), sink);
+}
 
 void write_csv(const ShownGraph& shown, const Sink& sink) {
   constexpr std::size_t kFlushBytes = 1 << 20;

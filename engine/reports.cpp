@@ -80,7 +80,8 @@ void write_costs(JsonWriter& json, const ShownGraph& source, const Analyses& ana
   write_count(json, "flops", total("flops"));
   write_count(json, "matmul_flops", total("matmul_flops"));
   write_count(json, "peak_bytes", total("live_bytes"));
-  if (fields.find("live_bytes").kind == FieldRef::Kind::kMeasure && analyses.memory().peak_node != kNone)
+  if (fields.find("live_bytes").kind == FieldRef::Kind::kMeasure && !states_costs(source.graph()) &&
+      analyses.memory().peak_node != kNone)
     write_peak(json, source.graph(), analyses.memory());
   json.field("untyped_ops", analyses.costs().untyped_ops)
       .field("uncounted_ops", analyses.costs().uncounted_ops);

@@ -11,7 +11,17 @@
 namespace opweave {
 namespace {
 
+std::vector<double> stated(Measure measure, const Graph& graph) {
+  const std::string key = std::string(kStatedPrefix).append(kMeasureNames[static_cast<std::size_t>(measure)]);
+  std::vector<double> values;
+  values.reserve(graph.node_count());
+  for (const AttrListId attrs : graph.node_attrs) values.push_back(parse_number(graph.attr(attrs, key)));
+  return values;
+}
+
 std::vector<double> measure_source(Measure measure, const Analyses& source) {
+  if (std::ranges::count(kStatedMeasures, measure) > 0 && states_costs(source.graph()))
+    return stated(measure, source.graph());
   switch (measure) {
     case Measure::kFlops:
       return source.costs().flops;
@@ -36,6 +46,11 @@ std::vector<double> measure_source(Measure measure, const Analyses& source) {
 }
 
 }  // namespace
+
+bool states_costs(const Graph& graph) {
+  // A node has this one even where nothing can be counted.
+  return graph.strings.find(std::string(kStatedPrefix) + "uncounted") != kEmptyString;
+}
 
 Quantity quantity_named(std::string_view name) {
   const auto is_one_of = [&](std::initializer_list<std::string_view> names) {

@@ -19,6 +19,13 @@ constexpr std::string_view column_for(std::string_view measure) {
   return measure == "matmul_flops" ? "linear_flops" : measure;
 }
 
+// What is left of a graph in a view no longer tells these. Its nodes can state them instead, in attributes
+// such as `cost.flops`.
+inline constexpr std::array kStatedMeasures{Measure::kFlops, Measure::kMatmulFlops, Measure::kLiveBytes,
+                                            Measure::kUncounted};
+inline constexpr std::string_view kStatedPrefix = "cost.";
+bool states_costs(const Graph& graph);
+
 // How the numbers of several nodes become one.
 enum class Combine : std::uint8_t { kSum, kLeast, kGreatest };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "core/costs/measures.h"
 #include "core/hash.h"
 
 namespace opweave {
@@ -17,7 +18,7 @@ std::uint64_t hash_text(std::string_view text) { return std::hash<std::string_vi
 bool is_bookkeeping(std::string_view key) {
   constexpr std::array<std::string_view, 8> kKeys{"source",  "scope",       "pos",      "id",
                                                   "tooltip", "stack_trace", "external", "name"};
-  return std::ranges::count(kKeys, key) > 0;
+  return std::ranges::count(kKeys, key) > 0 || key.starts_with(kStatedPrefix);
 }
 
 // Python prints objects with their address, which differs from run to run.

@@ -9,6 +9,7 @@
 
 #include "core/costs/memory.h"
 #include "engine/cost_table.h"
+#include "engine/node_table.h"
 #include "tests/engine/documents.h"
 #include "tests/engine/networks.h"
 #include "tests/support/files.h"
@@ -261,6 +262,18 @@ TEST(Costs, OutliveTheOpsThatAStoredDrawingLeavesOut) {
     Made opened(Made(layers(), options).as("opw"));
     EXPECT_EQ(total_of(*opened.document.shown, "flops"), 6 * 152 + 8);
     EXPECT_THAT(opened.info(), HasSubstr("\"flops\": 920"));
+  }
+}
+
+TEST(Costs, OutliveTheOpsThatAViewsGraphJsonLeavesOut) {
+  for (const Setting& view : {Setting{"hide", "kind:parameter"}, Setting{"collapse", "repeats"}}) {
+    const Made made(layers(), {view});
+    std::string json;
+    write_graph_json(*made.document.shown, [&](std::string_view more) { json += more; });
+    Made opened(json), collapsed(json, {{"collapse", "depth=1"}});
+    EXPECT_THAT(opened.info(), HasSubstr("\"flops\": 920")) << view.key;
+    EXPECT_THAT(opened.info(), HasSubstr("\"peak_bytes\": 1632")) << view.key;
+    EXPECT_EQ(total_of(*collapsed.document.shown, "flops"), 920) << view.key;
   }
 }
 
