@@ -1,5 +1,3 @@
-find_package(fmt REQUIRED)
-
 add_library(opweave_networks STATIC bench/edits.cpp bench/networks.cpp)
 target_link_libraries(opweave_networks PUBLIC opweave_core)
 
@@ -16,6 +14,6 @@ target_link_libraries(opweave_cli
   PUBLIC opweave_engine opweave_flight $<TARGET_NAME_IF_EXISTS:opweave_viewer> PRIVATE opweave_networks fmt::fmt)
 target_compile_definitions(opweave_cli PRIVATE OPWEAVE_VERSION="${PROJECT_VERSION}")
 
-add_executable(opweave allocator.cpp main.cpp)
+add_executable(opweave ../core/platform/allocator.cpp main.cpp)
 target_link_libraries(opweave PRIVATE opweave_cli)
 set_target_properties(opweave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -9,7 +9,8 @@
 #include "app/flags.h"
 #include "core/error.h"
 #include "core/layout/device.h"
-#include "engine/machine.h"
+#include "core/platform/system.h"
+#include "core/threads.h"
 #include "engine/output_set.h"
 #include "render/gl/cards.h"
 #include "render/gl/headless.h"
@@ -61,12 +62,12 @@ Finding check_font(Fonts& fonts, std::string_view sample, std::string_view packa
   const std::vector<Glyph>& glyphs = fonts.shape(sample, {}).glyphs;
   if (glyphs.empty() || std::ranges::count(glyphs, 0, &Glyph::index) > 0)
     return {false, fmt::format("no font has such characters; install {}", package)};
-  return {true, fonts.file_of(glyphs.front().face).path};
+  const FaceFile file = fonts.file_of(glyphs.front().face);
+  return {true, file.path + (file.bytes.empty() ? "" : ", built in")};
 }
 
-bool report(std::string_view subject, const Finding& finding) {
+void report(std::string_view subject, const Finding& finding) {
   print(fmt::format("{:<11}{:<9}{}\n", subject, finding.works ? "ok" : "missing", finding.text));
-  return finding.works;
 }
 
 }  // namespace
@@ -86,10 +87,9 @@ void run_doctor(std::span<const std::string> arguments) {
   report("OpenGL", opengl);
   report("viewer", check_viewer());
   Fonts fonts;
-  const bool writes = report("font", check_font(fonts, "Relu", "fonts-liberation2"));
+  report("font", check_font(fonts, "Relu", "opweave again"));
   report("math font", check_font(fonts, "∇⊗", "fonts-dejavu-core"));
   report("CJK font", check_font(fonts, "畳み込み", "fonts-droid-fallback"));
-  if (!writes) throw MachineError("pictures have no text without a font");
 }
 
 }  // namespace opweave

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/error.h"
+#include "core/platform/system.h"
 
 namespace opweave {
 namespace {
@@ -16,8 +17,8 @@ constexpr std::array<std::string_view, 4> kEngines{"dot", "neato", "sfdp", "fdp"
 
 }  // namespace
 
-std::string_view graphviz_engine(std::string_view program_path) {
-  const auto* engine = std::ranges::find(kEngines, program_path.substr(program_path.rfind('/') + 1));
+std::string_view graphviz_engine(std::string_view program) {
+  const auto* engine = std::ranges::find(kEngines, program.substr(program.rfind('/') + 1));
   return engine == kEngines.end() ? "" : *engine;
 }
 
@@ -39,8 +40,9 @@ std::string automatic_output_name(const std::string& input, std::size_t index, s
 void link_graphviz_names(std::span<const std::string> arguments) {
   if (arguments.size() != 1 || arguments[0].starts_with('-'))
     throw UsageError("link-graphviz takes one folder, to put first on PATH");
+  if (program_path().empty()) throw MachineError("this system does not tell where the program is");
   try {
-    const fs::path program = fs::read_symlink("/proc/self/exe"), folder = fs::absolute(arguments[0]);
+    const fs::path program = program_path(), folder = fs::absolute(arguments[0]);
     for (const std::string_view engine : kEngines) {
       const fs::path link = folder / engine;
       const bool is_ours = fs::is_symlink(link) && fs::read_symlink(link).filename() == program.filename();

@@ -8,7 +8,7 @@
 namespace opweave {
 
 // "dot", "neato", ... if the program was started under that name, else empty.
-std::string_view graphviz_engine(std::string_view program_path);
+std::string_view graphviz_engine(std::string_view program);
 
 // What -V prints. Callers look for "graphviz version X.Y.Z " in it.
 std::string graphviz_version_line(std::string_view program);

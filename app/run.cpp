@@ -11,7 +11,7 @@
 #include "app/graphviz_names.h"
 #include "app/view.h"
 #include "core/error.h"
-#include "engine/machine.h"
+#include "core/threads.h"
 #include "engine/output_set.h"
 #include "engine/reports.h"
 #include "engine/timeline.h"

@@ -1,17 +1,19 @@
-find_package(fmt REQUIRED)
-find_path(OPWEAVE_RAPIDJSON_DIR rapidjson/writer.h REQUIRED)
-find_path(OPWEAVE_UTFCPP_DIR utf8cpp/utf8.h REQUIRED)
-
 add_library(opweave_core STATIC
-  buckets.cpp dot/settings.cpp graph_builder.cpp graph_json.cpp head_start.cpp json_writer.cpp large_arrays.cpp limits.cpp
-  output_file.cpp parallel.cpp string_table.cpp threads.cpp utf8.cpp
+  buckets.cpp dot/settings.cpp graph_builder.cpp graph_json.cpp json_writer.cpp large_arrays.cpp limits.cpp
+  output_file.cpp platform/library.cpp real_number.cpp string_table.cpp utf8.cpp
   types/element_type.cpp types/fixed_sizes.cpp types/parse_size.cpp types/parse_type.cpp types/size_expr.cpp
   types/value_type.cpp types/value_types.cpp)
-target_include_directories(opweave_core SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR} ${OPWEAVE_UTFCPP_DIR})
-target_link_libraries(opweave_core PUBLIC opweave_base PRIVATE TBB::tbb)
+target_include_directories(opweave_core SYSTEM PRIVATE ${OPWEAVE_FAST_FLOAT_DIR} ${OPWEAVE_RAPIDJSON_DIR} ${OPWEAVE_UTFCPP_DIR})
+target_link_libraries(opweave_core PUBLIC opweave_base PRIVATE ${CMAKE_DL_LIBS})
+target_sources(opweave_core PRIVATE platform/$<IF:$<PLATFORM_ID:Linux>,linux,generic>.cpp)
+if(EMSCRIPTEN)
+  target_sources(opweave_core PRIVATE platform/no_threads.cpp)
+else()
+  target_sources(opweave_core PRIVATE head_start.cpp parallel.cpp threads.cpp)
+  target_link_libraries(opweave_core PRIVATE TBB::tbb)
+endif()
 
 # What is found out about a graph, and the queries that ask for it.
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 add_library(opweave_query STATIC
   analysis/analyses.cpp analysis/flow.cpp analysis/gradients.cpp analysis/motifs.cpp analysis/patterns.cpp
   analysis/phases.cpp analysis/roles.cpp analysis/signs.cpp analysis/trips.cpp analysis/verbs.cpp

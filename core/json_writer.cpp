@@ -141,8 +141,9 @@ JsonWriter& JsonWriter::value(std::string_view text) {
 JsonWriter& JsonWriter::value(double number) {
   if (!std::isfinite(number)) return null();
   std::array<char, 32> digits{};
-  return literal({digits.data(),
-                  std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general, 6).ptr});
+  return literal({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number,
+                                               std::chars_format::general, 6)
+                                     .ptr});
 }
 
 }  // namespace opweave

@@ -1,14 +1,14 @@
 #include "core/large_arrays.h"
 
-#include <sys/mman.h>
-
 #include <memory>
+
+#include "core/platform/system.h"
 
 namespace opweave {
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
   if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
-    madvise(memory, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+    advise_huge_pages(memory, bytes - bytes % kHugePage);
 }
 
 }  // namespace opweave

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/platform/system.h"
 
 namespace opweave {
 namespace {
@@ -29,8 +30,6 @@ std::string folder_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
-
-std::string path_of_descriptor(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
 
 // Whoever takes a name out of its slot owns it, so a signal handler never reads freed memory.
 std::array<std::atomic<char*>, 256> temporary_names;
@@ -93,19 +92,17 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     open_beside_target();
-    if (exists && descriptor_ >= 0) fchmod(descriptor_, existing.st_mode & ACCESSPERMS);
+    if (exists && descriptor_ >= 0) fchmod(descriptor_, existing.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
   }
   if (descriptor_ < 0 && (errno == ENOSPC || errno == EDQUOT)) fail_to_write();
   if (descriptor_ < 0)
     throw UsageError(path_ + ": cannot write here: " + std::strerror(errno) + "; choose another path");
 }
 
-// A file without a name vanishes however the process ends. It is given one through /proc.
 void OutputFile::open_beside_target() {
   target_ = resolve_links(path_);
-  descriptor_ = open(folder_of(target_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, kNewFileMode);
-  if (descriptor_ >= 0 && access(path_of_descriptor(descriptor_).c_str(), F_OK) == 0) return;
-  if (descriptor_ >= 0) close(descriptor_);
+  descriptor_ = open_unnamed_file(folder_of(target_), kNewFileMode);
+  if (descriptor_ >= 0) return;
   temporary_ = TemporaryName::beside(target_, [&](const char* name) {
     descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode);
     return descriptor_ >= 0;
@@ -133,10 +130,8 @@ void OutputFile::finish() {
   write_through(buffer_);
   buffer_.clear();
   if (!target_.empty() && !temporary_) {
-    temporary_ = TemporaryName::beside(target_, [&](const char* name) {
-      return linkat(AT_FDCWD, path_of_descriptor(descriptor_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) ==
-             0;
-    });
+    temporary_ =
+        TemporaryName::beside(target_, [&](const char* name) { return name_file(descriptor_, name); });
     if (!temporary_) fail_to_write();
   }
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write();

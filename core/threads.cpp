@@ -44,6 +44,14 @@ bool is_lack_of_resources(const std::exception_ptr& thrown) {
 
 }  // namespace
 
+void with_threads(int threads, const std::function<void()>& work) {
+  if (threads == 0) return work();
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(threads).execute(work);
+}
+
+int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
 int count_startable_threads(int wanted) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

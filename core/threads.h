@@ -1,9 +1,15 @@
-// What to do where threads are scarce, as under `ulimit -u`, `ulimit -v` or a container's limit on processes.
-// oneTBB ends the program if one of its workers cannot start, and Mesa's rasteriser hangs, so both are told
-// beforehand how many threads they may have.
+// How many threads there are, and what to do where threads are scarce, as under `ulimit -u`, `ulimit -v` or a
+// container's limit on processes. oneTBB ends the program if one of its workers cannot start, and Mesa's
+// rasteriser hangs, so both are told beforehand how many threads they may have.
 #pragma once
 
+#include <functional>
+
 namespace opweave {
+
+// Runs `work` with this many threads for its parallel passes; 0 means one per core.
+void with_threads(int threads, const std::function<void()>& work);
+int thread_count();
 
 // How many more threads could run at once, up to `wanted`. It finds out by starting them.
 int count_startable_threads(int wanted);

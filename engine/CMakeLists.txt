@@ -1,10 +1,8 @@
-find_package(fmt REQUIRED)
-
 add_library(opweave_engine STATIC
-  arrange.cpp diagram.cpp document.cpp keyed_map.cpp landmarks.cpp legible.cpp machine.cpp option_table.cpp options.cpp
+  arrange.cpp diagram.cpp document.cpp keyed_map.cpp landmarks.cpp legible.cpp option_table.cpp options.cpp
   output_set.cpp reports.cpp source.cpp stored.cpp style_files.cpp timeline.cpp writers.cpp
   ../core/dot/cluster_ends.cpp ../core/dot/positions.cpp
   color_by.cpp comparison.cpp cost_table.cpp node_table.cpp)
 target_include_directories(opweave_engine PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(opweave_engine
-  PUBLIC opweave_data opweave_importers opweave_layout opweave_render opweave_structure PRIVATE fmt::fmt TBB::tbb)
+  PUBLIC opweave_data opweave_importers opweave_layout opweave_render opweave_structure PRIVATE fmt::fmt)

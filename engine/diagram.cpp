@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "engine/machine.h"
+#include "core/threads.h"
 #include "engine/options.h"
 #include "engine/output_set.h"
 #include "engine/reports.h"

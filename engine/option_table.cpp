@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 
 #include "core/limits.h"
+#include "core/real_number.h"
 #include "engine/options.h"
 #include "render/output/png.h"
 
@@ -53,7 +53,7 @@ std::string unless_zero(Number number) {
 
 double share(Text text, double least) {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = real_from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !(value >= least && value <= 1))
     throw UsageError(fmt::format("expected a number from {} to 1", least));
   return value;

@@ -7,8 +7,9 @@
 #include "core/costs/measures.h"
 #include "core/costs/memory.h"
 #include "core/json_writer.h"
+#include "core/platform/system.h"
+#include "core/threads.h"
 #include "engine/comparison.h"
-#include "engine/machine.h"
 
 namespace opweave {
 

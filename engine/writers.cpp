@@ -153,8 +153,8 @@ const Writer* find_writer(std::string_view name) {
   std::string own_name = lowered(name);
   for (const auto& [alias, usual] : kAliases)
     if (own_name == alias) own_name = usual;
-  const auto* found = std::ranges::find(kWriters, own_name, &Writer::name);
-  return found == kWriters.end() ? nullptr : found;
+  const auto found = std::ranges::find(kWriters, own_name, &Writer::name);
+  return found == kWriters.end() ? nullptr : &*found;
 }
 
 }  // namespace

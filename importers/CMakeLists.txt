@@ -1,11 +1,3 @@
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
-pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
-find_package(ZLIB REQUIRED)
-find_path(OPWEAVE_PROTOZERO_DIR protozero/pbf_reader.hpp REQUIRED)
-find_path(OPWEAVE_CSV_DIR csv.h REQUIRED)
-find_library(OPWEAVE_CSV_LIBRARY csv REQUIRED)
-
 add_library(opweave_importers STATIC
   archive/archive.cpp
   archive/copy_source.cpp

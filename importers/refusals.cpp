@@ -113,7 +113,7 @@ std::optional<std::string_view> text_refusal(std::string_view text) {
 }
 
 ArchiveRefusal archive_refusal(std::string_view entry) {
-  const auto* found =
+  const auto found =
       std::ranges::find_if(kEntryEnds, [&](const auto& end) { return entry.ends_with(end.first); });
   return {static_cast<std::size_t>(found - kEntryEnds.begin()), found->second};
 }

@@ -1,5 +1,3 @@
-find_package(fmt REQUIRED)
-
 # The options' types are written from the engine's table: for the wheel, and into the checkout for mypy.
 add_executable(opweave_write_option_types EXCLUDE_FROM_ALL write_option_types.cpp)
 target_link_libraries(opweave_write_option_types PRIVATE opweave_engine fmt::fmt)

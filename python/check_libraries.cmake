@@ -12,6 +12,7 @@ set(needs
   harfbuzz=libharfbuzz-dev libdeflate=libdeflate-dev libzip=libzip-dev libzstd=libzstd-dev re2=libre2-dev
   tbb=libtbb-dev tomlplusplus=libtomlplusplus-dev zlib=zlib1g-dev
   expat=libexpat1-dev libjpeg=libjpeg-dev libwebp=libwebp-dev gif_lib.h=libgif-dev
+  civetweb.h=libcivetweb-dev fast_float/fast_float.h=libfast-float-dev
   csv.h=libcsv-dev utf8cpp/utf8.h=libutfcpp-dev
   protozero/pbf_reader.hpp=libprotozero-dev rapidjson/document.h=rapidjson-dev)
 if(NOT DEFINED OPWEAVE_VIEWER OR OPWEAVE_VIEWER)
@@ -31,6 +32,12 @@ foreach(need IN LISTS needs)
     list(APPEND missing ${package})
   endif()
 endforeach()
+
+find_path(font LiberationSans-Regular.ttf NO_CACHE PATHS ${OPWEAVE_FONTS_DIR} /usr/share/fonts
+          PATH_SUFFIXES truetype/liberation2 truetype/liberation liberation-sans liberation)
+if(NOT font)
+  list(APPEND missing fonts-liberation2)
+endif()
 
 if(missing)
   list(JOIN missing " " missing)

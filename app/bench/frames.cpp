@@ -5,8 +5,8 @@
 
 #include "app/layout_flags.h"
 #include "core/json_writer.h"
+#include "core/threads.h"
 #include "engine/document.h"
-#include "engine/machine.h"
 #include "engine/output_set.h"
 #include "render/scene/frame.h"
 #include "viewer/desktop/flight.h"

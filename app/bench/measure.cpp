@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/machine.h"
+#include "core/platform/system.h"
 #include "engine/timings.h"
 
 namespace opweave {

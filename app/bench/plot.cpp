@@ -5,7 +5,8 @@
 #include <cmath>
 
 #include "app/bench/report.h"
-#include "engine/machine.h"
+#include "core/platform/system.h"
+#include "core/threads.h"
 
 namespace opweave {
 namespace {

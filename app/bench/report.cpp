@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/json_writer.h"
-#include "engine/machine.h"
+#include "core/platform/system.h"
+#include "core/threads.h"
 
 namespace opweave {
 namespace {

@@ -1,10 +1,10 @@
 #include "core/dot/attrs.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
+#include "core/real_number.h"
 #include "core/style/rich_text.h"
 #include "core/style/shapes.h"
 
@@ -17,7 +17,7 @@ constexpr double kLargestInches = 1000;
 std::optional<double> leading_number(std::string_view text) {
   while (!text.empty() && (text.front() == ' ' || text.front() == '+')) text.remove_prefix(1);
   double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc() ||
+  if (real_from_chars(text.data(), text.data() + text.size(), value).ec != std::errc() ||
       !std::isfinite(value))
     return std::nullopt;
   return value;

@@ -108,7 +108,7 @@ void read_ordering(const Graph& graph, LayoutInput& input) {
 void read_rank_sets(const Graph& graph, LayoutInput& input) {
   constexpr std::array<std::string_view, 5> kKinds{"same", "min", "source", "max", "sink"};
   for (const NodeSet& set : graph.node_sets) {
-    const auto* kind = std::find(kKinds.begin(), kKinds.end(), graph.attr(set.attrs, "rank"));
+    const auto kind = std::find(kKinds.begin(), kKinds.end(), graph.attr(set.attrs, "rank"));
     if (kind != kKinds.end() && !set.nodes.empty())
       input.rank_sets.push_back({static_cast<RankKind>(kind - kKinds.begin()), set.nodes});
   }

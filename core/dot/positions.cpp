@@ -1,7 +1,6 @@
 #include "core/dot/positions.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <sstream>
@@ -9,6 +8,7 @@
 #include "core/dot/attrs.h"
 #include "core/error.h"
 #include "core/layout/group_boxes.h"
+#include "core/real_number.h"
 #include "core/style/rich_text.h"
 
 namespace opweave {
@@ -22,7 +22,7 @@ std::optional<Point> read_point(std::string_view text, double unit = kInch / 72.
   std::array<double, 2> xy{};
   for (double& value : xy) {
     text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto [end, error] = real_from_chars(text.data(), text.data() + text.size(), value);
     value *= unit;
     if (error != std::errc() || !(std::abs(value) < kFarthest)) return std::nullopt;
     text.remove_prefix(std::min<std::size_t>(end - text.data() + 1, text.size()));

@@ -12,13 +12,16 @@ add_library(opweave_layout STATIC
   layered/plan.cpp layered/precedence.cpp layered/proper_graph.cpp layered/prototypes.cpp layered/sections.cpp
   layered/shelves.cpp layered/sparse_graph.cpp layered/stamping.cpp layered/tiers.cpp layered/titles.cpp
   layered/tree_order.cpp layered/tree_tiers.cpp layered/visits.cpp)
-target_link_libraries(opweave_layout PUBLIC opweave_core PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+target_link_libraries(opweave_layout PUBLIC opweave_core)
 # Unfused arithmetic gives the same bits on every back end.
 target_compile_options(opweave_layout PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -fopenmp-simd> $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 target_compile_options(opweave_layout PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:$<$<CONFIG:Release>:-O3>>)
 # Lets loops with comparisons be vectorised. It changes no value.
 set_source_files_properties(force/cpu.cpp force/cpu_moves.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+if(EMSCRIPTEN)
+  target_compile_options(opweave_layout PRIVATE -O2)
+endif()
 if(NOT OPWEAVE_CUDA)
   target_sources(opweave_layout PRIVATE no_cuda.cpp)
 endif()

@@ -1,10 +1,11 @@
 // The part of device.h that needs no CUDA toolkit. The rest is in cuda/runtime.cpp, or in no_cuda.cpp.
 #include "core/layout/device.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
+
+#include "core/platform/library.h"
 
 namespace opweave {
 namespace {
@@ -19,12 +20,9 @@ thread_local int open_waits = 0;
 // runtime's counterparts of these functions would start CUDA in order to answer.
 template <class... Arguments>
 bool call_loaded_driver(const char* name, Arguments... arguments) {
-  void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (driver == nullptr) return false;
-  const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
-  const bool succeeded = function != nullptr && function(arguments...) == 0;
-  dlclose(driver);
-  return succeeded;
+  const auto function =
+      SharedLibrary(SharedLibrary::Name::kCudaDriver, true).function<int(Arguments...)>(name);
+  return function != nullptr && function(arguments...) == 0;
 }
 
 }  // namespace

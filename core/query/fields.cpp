@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -14,6 +13,7 @@
 #include "core/analysis/motifs.h"
 #include "core/costs/measures.h"
 #include "core/node_kind.h"
+#include "core/real_number.h"
 #include "core/types/parse_type.h"
 #include "core/types/value_types.h"
 
@@ -56,7 +56,7 @@ StringId find_key(const Graph& graph, std::string_view name) {
 }  // namespace
 
 FieldRef NodeFields::find(std::string_view name) const {
-  if (const auto* found = std::find(kBuiltIn.begin(), kBuiltIn.end(), name); found != kBuiltIn.end())
+  if (const auto found = std::find(kBuiltIn.begin(), kBuiltIn.end(), name); found != kBuiltIn.end())
     return {static_cast<Kind>(found - kBuiltIn.begin())};
   const bool only_data = name.starts_with("data."), only_attr = name.starts_with("attr.");
   if (only_data || only_attr) name.remove_prefix(5);
@@ -81,7 +81,7 @@ FieldRef NodeFields::find_computed(std::string_view name) const {
   if (name.starts_with("type.")) name.remove_prefix(5);
   for (const auto& [own, kind] : kComputed)
     if (own == name) return {kind};
-  if (const auto* found = std::ranges::find(kMeasureNames, name); found != kMeasureNames.end())
+  if (const auto found = std::ranges::find(kMeasureNames, name); found != kMeasureNames.end())
     return {Kind::kMeasure, static_cast<std::uint32_t>(found - kMeasureNames.begin())};
   return {};
 }
@@ -235,7 +235,7 @@ double parse_number(std::string_view text) {
   while (!text.empty() && (text.front() == ' ' || text.front() == '+')) text.remove_prefix(1);
   while (!text.empty() && text.back() == ' ') text.remove_suffix(1);
   double value = 0;
-  const auto read = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto read = real_from_chars(text.data(), text.data() + text.size(), value);
   return read.ec == std::errc() && read.ptr == text.data() + text.size() && std::isfinite(value) ? value
                                                                                                  : kNaN;
 }

@@ -1,7 +1,3 @@
-find_package(fmt REQUIRED)
-pkg_check_modules(BIDI REQUIRED IMPORTED_TARGET fribidi)
-pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
-
 # The built-in styles are compiled in, the default first.
 set(styles "")
 foreach(name default dark diff mono overview size types jax nnabla textgrad torch trace tvm)

@@ -16,6 +16,7 @@ constexpr std::string_view kNames =
     ;
 
 constexpr std::string_view kSchemes =
+#include "core/real_number.h"
 #include "core/style/brewer_schemes.inc"
     ;
 
@@ -42,7 +43,7 @@ std::optional<Color> parse_hsv(std::string_view text) {
   const char* end = at + text.size();
   for (double& part : hsv) {
     while (at != end && (*at == ' ' || *at == ',')) ++at;
-    const auto read = std::from_chars(at, end, part);
+    const auto read = real_from_chars(at, end, part);
     if (read.ec != std::errc() || !std::isfinite(part)) return std::nullopt;
     part = std::clamp(part, 0.0, 1.0);
     at = read.ptr;

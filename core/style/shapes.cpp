@@ -189,8 +189,8 @@ Arrows parse_arrows(std::string_view name) {
   Arrows arrows;
   for (std::size_t read = 0; read < arrows.parts.size() && (read == 0 || !name.empty()); ++read) {
     const bool open = take('o'), only_left = take('l'), only_right = take('r');
-    const auto* known = std::find_if(kNames.begin(), kNames.end(),
-                                     [&](const auto& entry) { return name.starts_with(entry.first); });
+    const auto known = std::find_if(kNames.begin(), kNames.end(),
+                                    [&](const auto& entry) { return name.starts_with(entry.first); });
     if (known == kNames.end()) return {{Arrow{kNormal}}, 1};
     name.remove_prefix(known->first.size());
     const Arrow& plain = known->second;

@@ -67,14 +67,14 @@ std::string normalised(std::string_view spelling) {
 }
 
 std::optional<ElementType> by_name(std::string_view plain) {
-  const auto* named = std::ranges::find(kNamed, plain, &Named::spelling);
+  const auto named = std::ranges::find(kNamed, plain, &Named::spelling);
   if (named == kNamed.end()) return std::nullopt;
   return ElementType{std::string(named->name), named->kind, named->bits};
 }
 
 std::optional<ElementType> by_width(std::string_view plain) {
   const std::size_t letters = std::min(plain.find_first_of("0123456789"), plain.size());
-  const auto* family = std::ranges::find(kFamilies, plain.substr(0, letters), &Family::spelling);
+  const auto family = std::ranges::find(kFamilies, plain.substr(0, letters), &Family::spelling);
   int bits = 0;
   const auto read = std::from_chars(plain.data() + letters, plain.data() + plain.size(), bits);
   if (family == kFamilies.end() || read.ec != std::errc()) return std::nullopt;

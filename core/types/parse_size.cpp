@@ -112,8 +112,9 @@ class Parser {
     rest_.remove_prefix(word.size());
     if (word.empty()) return {};
     if (std::int64_t number = 0; std::isdigit(static_cast<unsigned char>(word[0]))) {
-      const auto read = std::from_chars(word.begin(), word.end(), number);
-      return read.ec == std::errc() && read.ptr == word.end() ? SizeRatio{number} : SizeRatio();
+      const char* const end = word.data() + word.size();
+      const auto read = std::from_chars(word.data(), end, number);
+      return read.ec == std::errc() && read.ptr == end ? SizeRatio{number} : SizeRatio();
     }
     if (!accept("(")) return {size_named_(word)};
     std::vector<SizeRatio> arguments{sum()};

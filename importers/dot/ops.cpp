@@ -22,7 +22,7 @@ std::string first_html_line(std::string_view label) {
       if (has_text && (tag.starts_with("br") || tag == "/td")) break;
       length = std::min(label.find('>'), label.size() - 1) + 1;
     } else {
-      const auto* entity =
+      const auto entity =
           std::ranges::find_if(kEntities, [&](auto& e) { return label.starts_with(e.first); });
       line += entity == kEntities.end() ? label.front() : entity->second;
       if (entity != kEntities.end()) length = entity->first.size();

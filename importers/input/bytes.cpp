@@ -1,7 +1,6 @@
 #include "importers/input/bytes.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include <utility>
 
 #include "core/limits.h"
+#include "core/platform/system.h"
 #include "importers/weights.h"
 
 namespace opweave {
@@ -61,17 +61,15 @@ Bytes& Bytes::operator=(Bytes&& other) noexcept {
 }
 
 Bytes::~Bytes() {
-  if (data_ != nullptr) munmap(data_, capacity_);
+  if (data_ != nullptr) unmap(data_, capacity_);
 }
 
 char* Bytes::room(std::size_t bytes) {
   if (size_ + bytes > capacity_) {
     const std::size_t capacity = std::max(size_ + bytes, capacity_ + capacity_ / 2);
-    void* memory = data_ == nullptr
-                       ? mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                       : mremap(data_, capacity_, capacity, MREMAP_MAYMOVE);
-    if (memory == MAP_FAILED) throw std::bad_alloc();
-    madvise(memory, capacity, MADV_HUGEPAGE);
+    void* memory = grow_mapping(data_, capacity_, capacity);
+    if (memory == nullptr) throw std::bad_alloc();
+    advise_huge_pages(memory, capacity);
     data_ = static_cast<char*>(memory);
     capacity_ = capacity;
   }
@@ -81,11 +79,10 @@ char* Bytes::room(std::size_t bytes) {
 Bytes Bytes::zeros(std::size_t size) {
   Bytes bytes;
   if (size == 0) return bytes;
-  void* memory =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
+  void* memory = map_zeros(size);
+  if (memory == nullptr) throw std::bad_alloc();
   // Else one byte written could take a page of two megabytes.
-  madvise(memory, size, MADV_NOHUGEPAGE);
+  advise_huge_pages(memory, size, false);
   bytes.data_ = static_cast<char*>(memory);
   bytes.size_ = bytes.capacity_ = size;
   return bytes;

@@ -1,6 +1,5 @@
 #include "importers/input/file_copy.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <ctime>
 
 #include "core/error.h"
+#include "core/platform/system.h"
 
 namespace opweave {
 namespace {
@@ -57,7 +57,7 @@ std::string_view FileCopy::fetch(std::size_t from, std::size_t size) {
 }
 
 void FileCopy::fetch_all() {
-  madvise(bytes_.data(), view().size(), MADV_HUGEPAGE);
+  advise_huge_pages(bytes_.data(), view().size());
   fetch(0, view().size());
 }
 
@@ -77,11 +77,12 @@ bool FileCopy::reads_the_same_again() const {
 bool FileCopy::is_consistent() const {
   // A file's time is coarse, and is set when a write begins. So it says nothing about the last moments.
   constexpr std::time_t kRecentSeconds = 2;
-  const bool is_recent = std::abs(std::time(nullptr) - at_start_.st_mtim.tv_sec) <= kRecentSeconds;
+  const std::timespec before = modification_time(at_start_);
+  const bool is_recent = std::abs(std::time(nullptr) - before.tv_sec) <= kRecentSeconds;
   if (ended_early_ || (is_recent && !reads_the_same_again())) return false;
   const struct stat now = status();
-  return now.st_size == at_start_.st_size && now.st_mtim.tv_sec == at_start_.st_mtim.tv_sec &&
-         now.st_mtim.tv_nsec == at_start_.st_mtim.tv_nsec;
+  const std::timespec after = modification_time(now);
+  return now.st_size == at_start_.st_size && after.tv_sec == before.tv_sec && after.tv_nsec == before.tv_nsec;
 }
 
 }  // namespace opweave

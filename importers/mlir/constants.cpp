@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/real_number.h"
 #include "importers/text/numbers.h"
 #include "importers/text/scanner.h"
 
@@ -14,7 +15,7 @@ namespace {
 template <typename Number, typename... Base>
 std::optional<Number> parse(std::string_view text, Base... base) {
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  const auto [end, error] = number_from_chars(text.data(), text.data() + text.size(), number, base...);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 

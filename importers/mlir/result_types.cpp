@@ -157,7 +157,7 @@ std::string type_by_step(std::string_view step, const ListedTypes& listed) {
 
 ResultRule result_rule_of(std::string_view op) {
   const std::string name(op), dialect = name.substr(0, name.find('.')) + ".*";
-  const auto* row = std::ranges::find_if(
+  const auto row = std::ranges::find_if(
       kRows, [&](const Row& one) { return lists(one.ops, name) || lists(one.ops, dialect); });
   return row == kRows.end() ? ResultRule{} : ResultRule{row->steps, row->holds_after_arrow, true};
 }

@@ -25,8 +25,9 @@ char32_t character_named(std::string_view name) {
     if (name == known) return character;
   const bool is_hex = name.starts_with("#x");
   std::uint32_t code = 0;
+  const char* const end = name.data() + name.size();
   if (!name.starts_with('#') ||
-      std::from_chars(name.begin() + (is_hex ? 2 : 1), name.end(), code, is_hex ? 16 : 10).ptr != name.end())
+      std::from_chars(name.data() + (is_hex ? 2 : 1), end, code, is_hex ? 16 : 10).ptr != end)
     return 0;
   return code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : code;
 }

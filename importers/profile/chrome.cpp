@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/limits.h"
+#include "core/real_number.h"
 
 namespace opweave::profile {
 namespace {
@@ -54,7 +55,7 @@ class PieceStream {
 
 template <class Number>
 Number number_in(std::string_view text, Number otherwise) {
-  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  number_from_chars(text.data(), text.data() + text.size(), otherwise);
   return otherwise;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/real_number.h"
 #include "importers/text/strings.h"
 
 namespace opweave::proto {
@@ -178,11 +179,12 @@ void Transcript::add_text(std::uint32_t tag, std::string_view text) {
 }
 
 bool Transcript::add_number(std::uint32_t tag, SchemaField::Kind kind, std::string_view word) {
+  const char* const end = word.data() + word.size();
   if (kind == SchemaField::kFloat || kind == SchemaField::kDouble) {
     double real = 0;
-    const auto read = std::from_chars(word.begin(), word.end(), real);
+    const auto read = real_from_chars(word.data(), end, real);
     if (read.ec == std::errc::invalid_argument ||
-        (read.ptr != word.end() && word.substr(read.ptr - word.begin()) != "f"))
+        (read.ptr != end && word.substr(read.ptr - word.data()) != "f"))
       return false;
     const bool is_double = kind == SchemaField::kDouble;
     add_varint(tag << 3 | (is_double ? kFixed64 : kFixed32));
@@ -193,8 +195,8 @@ bool Transcript::add_number(std::uint32_t tag, SchemaField::Kind kind, std::stri
   }
   const bool is_negative = word.starts_with('-');
   std::uint64_t size = 0;
-  const auto read = std::from_chars(word.begin() + (is_negative ? 1 : 0), word.end(), size);
-  if (read.ec != std::errc() || read.ptr != word.end()) return false;
+  const auto read = std::from_chars(word.data() + (is_negative ? 1 : 0), end, size);
+  if (read.ec != std::errc() || read.ptr != end) return false;
   add_integer(tag, static_cast<std::int64_t>(is_negative ? 0 - size : size));
   return true;
 }

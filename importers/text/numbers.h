@@ -21,8 +21,8 @@ inline std::string spell(const std::string& text) { return text; }
 inline std::string spell(double number) {
   std::array<char, 32> digits{};
   const auto single = static_cast<float>(number);
-  char* end = (single == number ? std::to_chars(digits.begin(), digits.end(), single)
-                                : std::to_chars(digits.begin(), digits.end(), number))
+  char* end = (single == number ? std::to_chars(digits.data(), digits.data() + digits.size(), single)
+                                : std::to_chars(digits.data(), digits.data() + digits.size(), number))
                   .ptr;
   return {digits.data(), end};
 }

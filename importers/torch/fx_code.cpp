@@ -35,7 +35,7 @@ std::string_view name_of_operator(std::string_view symbol) {
                                                                                         {">", "gt"},
                                                                                         {"<=", "le"},
                                                                                         {">=", "ge"}});
-  const auto* found = std::ranges::find(kNames, symbol, &decltype(kNames)::value_type::first);
+  const auto found = std::ranges::find(kNames, symbol, &decltype(kNames)::value_type::first);
   return found == kNames.end() ? std::string_view() : found->second;
 }
 

@@ -18,7 +18,7 @@ std::string short_type(std::string_view type) {
   std::string_view rest = type.substr(close + 1);
   rest = rest.substr(0, rest.find("vdevice="));
   if (const std::size_t quote = rest.find('"'); quote != std::string_view::npos) rest.remove_prefix(quote);
-  const auto* first = std::ranges::find_if(rest, kWord);
+  const auto first = std::ranges::find_if(rest, kWord);
   std::string element(first, std::find_if_not(first, rest.end(), kWord));
   for (const auto& [word, letters] : {std::pair("float", "f"), {"bfloat", "bf"}, {"int", "i"}, {"uint", "u"}})
     if (element.starts_with(word)) element = letters + element.substr(std::string_view(word).size());

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "core/layout/device.h"
+#include "core/threads.h"
 #include "engine/document.h"
-#include "engine/machine.h"
 
 namespace opweave::python {
 

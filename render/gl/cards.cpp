@@ -1,24 +1,21 @@
 #include "render/gl/cards.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "core/layout/device.h"
+#include "core/platform/system.h"
 
 namespace opweave {
 namespace {
-
-bool exists(const char* path) { return access(path, F_OK) == 0; }
 
 // A job whose scheduler hides all of the node's cards has none to fall back from.
 bool has_nvidia_card() {
   const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible != nullptr && (*visible == '\0' || *visible == '-')) return false;
   // The files come first, because counting the devices would start CUDA where there is a driver.
-  return exists("/dev/nvidiactl") || exists("/dev/dxg") || cuda_device_count() > 0;
+  return card_signs().nvidia || cuda_device_count() > 0;
 }
 
 }  // namespace
@@ -42,7 +39,7 @@ bool is_software_renderer(std::string_view renderer) {
                              [&](std::string_view name) { return renderer.find(name) != renderer.npos; });
 }
 
-bool may_have_card() { return exists("/dev/dri") || has_nvidia_card(); }
+bool may_have_card() { return card_signs().any || has_nvidia_card(); }
 
 bool software_is_requested() {
   const char* const setting = std::getenv("LIBGL_ALWAYS_SOFTWARE");
@@ -57,8 +54,8 @@ std::string software_fallback_warning(std::string_view renderer) {
     return problem +
            "install NVIDIA's EGL library, or start the container with "
            "NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics";
-  if (exists("/dev/dri/renderD128"))
-    return problem + "install the card's Mesa driver, and check that you may open /dev/dri/renderD128";
+  if (const std::string node = card_signs().render_node; !node.empty())
+    return problem + "install the card's Mesa driver, and check that you may open " + node;
   return {};
 }
 

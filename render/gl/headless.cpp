@@ -1,6 +1,5 @@
 #include "render/gl/headless.h"
 
-#include <dlfcn.h>
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 
@@ -15,6 +14,7 @@
 
 #include "core/error.h"
 #include "core/layout/device.h"
+#include "core/platform/library.h"
 #include "core/threads.h"
 #include "render/gl/cards.h"
 
@@ -27,7 +27,7 @@ bool lists(const char* extensions, const char* name) {
 
 // libepoxy ends the program at the first OpenGL call if it finds neither of these. They stay loaded for it.
 bool has_opengl_library() {
-  return dlopen("libGL.so.1", RTLD_LAZY) != nullptr || dlopen("libOpenGL.so.0", RTLD_LAZY) != nullptr;
+  return SharedLibrary(SharedLibrary::Name::kGl) || SharedLibrary(SharedLibrary::Name::kOpenGl);
 }
 
 // libepoxy also ends the program if it cannot find a function, so those of extensions are looked up here.

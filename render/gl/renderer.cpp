@@ -1,25 +1,23 @@
 #include "render/gl/renderer.h"
 
-#include <epoxy/gl.h>
-
 #include <array>
 #include <cstddef>
 #include <string>
 
 #include "core/error.h"
+#include "render/gl/gl.h"
 
 namespace opweave {
 namespace {
 
-constexpr const char* kVertexShader = R"(#version 330 core
-layout(location = 0) in vec2 position;
+constexpr const char* kVertexShader = R"(layout(location = 0) in vec2 position;
 layout(location = 1) in vec3 a_in;
 layout(location = 2) in vec4 color_in;
 layout(location = 3) in vec4 shape_in;
 layout(location = 4) in vec4 border_in;
 uniform vec2 size;
-noperspective out vec3 a;
-flat out vec4 color, shape, border;
+LINEAR out vec3 a;
+UNIFORM out vec4 color, shape, border;
 void main() {
   a = a_in;
   color = vec4(color_in.rgb * color_in.a, color_in.a);
@@ -28,9 +26,8 @@ void main() {
   gl_Position = vec4(2.0 * position.x / size.x - 1.0, 1.0 - 2.0 * position.y / size.y, 0.0, 1.0);
 })";
 
-constexpr const char* kFragmentHead = R"(#version 330 core
-noperspective in vec3 a;
-flat in vec4 color, shape, border;
+constexpr const char* kFragmentHead = R"(LINEAR in vec3 a;
+UNIFORM in vec4 color, shape, border;
 uniform sampler2D image;
 out vec4 pixel;
 void main() {
@@ -51,7 +48,8 @@ constexpr std::array<const char*, kKindCount> kFragmentBodies{
   pixel = line + color * (clamp(0.5 - outside, 0.0, 1.0) * (1.0 - line.a)); })",
     // Thin strokes are darkened a little, since blending in sRGB makes small text pale.
     "float ink = texture(image, a.xy).r; pixel = color * (ink * (1.3 - 0.3 * ink)); }",
-    "pixel = texture(image, a.xy); }"};
+    // The bias chooses a sharper level of an image that has several.
+    "pixel = texture(image, a.xy, -0.3); }"};
 
 // Quads a draw call, so that 16-bit indices suffice.
 constexpr std::size_t kBatch = 16384;
@@ -61,7 +59,8 @@ GLuint link_program(const std::string& fragment) {
   for (const auto& [type, source] : {std::pair<GLenum, const char*>{GL_VERTEX_SHADER, kVertexShader},
                                      {GL_FRAGMENT_SHADER, fragment.c_str()}}) {
     const GLuint shader = glCreateShader(type);
-    glShaderSource(shader, 1, &source, nullptr);
+    const std::array parts{kShaderVersion, kShaderPrelude, source};
+    glShaderSource(shader, parts.size(), parts.data(), nullptr);
     glCompileShader(shader);
     glAttachShader(program, shader);
     glDeleteShader(shader);
@@ -116,7 +115,6 @@ void Texture::upload(const Overview& levels) {
                  GL_UNSIGNED_BYTE, levels[level].pixels.data());
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, static_cast<GLint>(levels.size()) - 1);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-  glTexParameterf(GL_TEXTURE_2D, GL_TEXTURE_LOD_BIAS, -0.3F);
   width_ = height_ = 0;
 }
 

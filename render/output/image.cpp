@@ -67,8 +67,6 @@ Image draw(const Scene& scene, Fonts& fonts, const ImageOptions& options, const 
     throw UsageError(
         "an image may have at most 400 million pixels; choose a smaller --size, or write .svg or .pdf");
   if (page.shrunk_to < 1) image.notices.push_back(shrinking_notice(page.shrunk_to));
-  if (!fonts.any_installed())
-    image.notices.emplace_back("no fonts are installed, so the image has no text; install fonts-liberation2");
 
   const std::unique_ptr<GlTiles> gl = GlTiles::for_options(options);
   image.renderer = gl ? gl->context.renderer() : kCpuRenderer;

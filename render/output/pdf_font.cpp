@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "render/output/text_buffer.h"
+#include "render/text/font_files.h"
 
 namespace opweave {
 namespace {
@@ -38,8 +39,13 @@ void append_character(std::string& text, std::uint32_t character) {
 
 PdfFont::PdfFont(const FaceFile& file)
     : path_(file.path),
-      face_(hb_face_create(Blob(hb_blob_create_from_file(file.path.c_str())).get(), file.index & 0xffff)),
-      font_(hb_font_create(face_.get())) {}
+      face_(hb_face_create(Blob(blob_of(file)).get(), file.index & 0xffff)),
+      font_(hb_font_create(face_.get())) {
+  if (path_.empty())
+    throw MachineError(
+        "some of the text is set in a font of the browser, which a PDF cannot hold; write SVG or PNG, or "
+        "save an .opw file and draw that with the command");
+}
 
 std::uint32_t PdfFont::use(std::uint32_t glyph, std::uint32_t character) {
   if (glyph >= uses_.size()) uses_.resize(glyph + 1);

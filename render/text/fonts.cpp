@@ -1,6 +1,5 @@
 #include "render/text/fonts.h"
 
-#include <fontconfig/fontconfig.h>
 #include <ft2build.h>
 #include <hb.h>
 #include FT_FREETYPE_H
@@ -9,18 +8,17 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <optional>
 #include <unordered_map>
 
 #include "core/style/bidi.h"
 #include "render/owned.h"
+#include "render/text/font_files.h"
 #include "render/text/utf8.h"
 
 namespace opweave {
 namespace {
 
-constexpr float kEstimatedWidthEm = 0.56F;
 constexpr std::size_t kMostCachedTexts = 50'000;
 
 struct Face {
@@ -38,18 +36,12 @@ struct Face {
 // A font as asked for. ASCII is set from tables, without kerning, so that measuring it costs next to nothing.
 struct Family {
   Font font;
-  Owned<FcPattern, FcPatternDestroy> pattern;
-  Owned<FcFontSet, FcFontSetDestroy> fallbacks;
-  std::optional<FaceId> face;
+  FaceId face = 0;
   std::array<std::uint32_t, 128> glyph{};
   std::array<float, 128> advance_em{};
   std::unordered_map<std::uint32_t, FaceId> face_of_character;
   std::unordered_map<std::string, ShapedText> shaped;
 };
-
-bool is_ascii(std::string_view text) {
-  return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
-}
 
 // Characters of one face and one script, which HarfBuzz shapes together.
 struct Piece {
@@ -57,6 +49,32 @@ struct Piece {
   FaceId face = 0;
   hb_script_t script = HB_SCRIPT_INVALID;
 };
+
+// The runs of text that have been painted. A glyph of kPaintedFace is an index into them.
+struct Painted {
+  TextPainter painter;
+  std::vector<std::string> runs;
+  std::unordered_map<std::string, std::uint32_t> index_of;
+};
+
+Painted& painted() {
+  static Painted all;
+  return all;
+}
+
+void add_painted(std::string_view text, const Piece& piece, ShapedText& out) {
+  Painted& all = painted();
+  const std::string run(text.substr(piece.from, piece.to - piece.from));
+  const auto [found, fresh] = all.index_of.try_emplace(run, all.runs.size());
+  if (fresh) all.runs.push_back(run);
+  out.glyphs.push_back(
+      {kPaintedFace, found->second, static_cast<std::uint32_t>(piece.from), out.width_em, 0});
+  out.width_em += static_cast<float>(all.painter.width_em(run));
+}
+
+bool is_ascii(std::string_view text) {
+  return std::none_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; });
+}
 
 // Invalid for digits, punctuation and marks, which join the letters around them. Scripts whose letters need
 // no rules of their own all count as Latin, so that they are kerned together.
@@ -130,26 +148,17 @@ struct Fonts::State {
   FT_Face outlines_of(FaceId id);
 
   Owned<FT_LibraryRec_, FT_Done_FreeType> library;
-  Owned<FcConfig, FcConfigDestroy> config;
+  SystemFonts system;
   Owned<hb_buffer_t, hb_buffer_destroy> buffer{hb_buffer_create()};
   std::vector<Face> faces;
   std::vector<std::unique_ptr<Family>> families;
   ShapedText scratch;
 
-  std::optional<FaceId> open(FcPattern* match) {
-    FcChar8* path = nullptr;
-    int index = 0;
-    if (match == nullptr || FcPatternGetString(match, FC_FILE, 0, &path) != FcResultMatch)
-      return std::nullopt;
-    FcPatternGetInteger(match, FC_INDEX, 0, &index);
-    return open(FaceFile{reinterpret_cast<const char*>(path), index});
-  }
-
   std::optional<FaceId> open(const FaceFile& file) {
     for (std::size_t id = 0; id < faces.size(); ++id)
       if (faces[id].file.path == file.path && faces[id].file.index == file.index)
         return static_cast<FaceId>(id);
-    const Owned<hb_blob_t, hb_blob_destroy> blob(hb_blob_create_from_file(file.path.c_str()));
+    const Owned<hb_blob_t, hb_blob_destroy> blob(blob_of(file));
     const Owned<hb_face_t, hb_face_destroy> face(hb_face_create(blob.get(), file.index & 0xffff));
     // HarfBuzz reads only OpenType and TrueType files.
     if (hb_face_get_glyph_count(face.get()) == 0) return std::nullopt;
@@ -158,52 +167,20 @@ struct Fonts::State {
     return static_cast<FaceId>(faces.size() - 1);
   }
 
-  // Reading fontconfig's rules takes a third of a small drawing's time, so the default font is first looked
-  // for where distributions put it.
-  std::optional<FaceId> open_usual_file(const Font& font) {
-    if (font.family != Font{}.family || std::getenv("FONTCONFIG_FILE") != nullptr) return std::nullopt;
-    const char* style = font.bold     ? (font.italic ? "BoldItalic" : "Bold")
-                        : font.italic ? "Italic"
-                                      : "Regular";
-    for (const std::string folder :
-         {"truetype/liberation2", "truetype/liberation", "liberation-sans", "liberation"})
-      if (const auto face =
-              open(FaceFile{"/usr/share/fonts/" + folder + "/LiberationSans-" + style + ".ttf"}))
-        return face;
-    return std::nullopt;
-  }
-
-  FcPattern* pattern_of(Family& family) {
-    if (family.pattern) return family.pattern.get();
-    if (!config) config.reset(FcInitLoadConfigAndFonts());
-    const Font& font = family.font;
-    family.pattern.reset(FcPatternCreate());
-    FcPattern* pattern = family.pattern.get();
-    FcPatternAddString(pattern, FC_FAMILY, reinterpret_cast<const FcChar8*>(font.family.c_str()));
-    FcPatternAddInteger(pattern, FC_WEIGHT, font.bold ? FC_WEIGHT_BOLD : FC_WEIGHT_REGULAR);
-    FcPatternAddInteger(pattern, FC_SLANT, font.italic ? FC_SLANT_ITALIC : FC_SLANT_ROMAN);
-    FcConfigSubstitute(config.get(), pattern, FcMatchPattern);
-    FcDefaultSubstitute(pattern);
-    return pattern;
-  }
-
   // The best font that has `character`.
-  std::optional<FaceId> search(Family& family, std::uint32_t character) {
-    FcResult result{};
-    FcPattern* pattern = pattern_of(family);
-    if (!family.fallbacks)
-      family.fallbacks.reset(FcFontSort(config.get(), pattern, FcFalse, nullptr, &result));
-    for (int i = 0; family.fallbacks && i < family.fallbacks->nfont; ++i) {
-      FcPattern* candidate = family.fallbacks->fonts[i];
-      FcCharSet* characters = nullptr;
-      FcBool colored = FcFalse;
-      FcPatternGetBool(candidate, FC_COLOR, 0, &colored);
-      if (colored || FcPatternGetCharSet(candidate, FC_CHARSET, 0, &characters) != FcResultMatch ||
-          !FcCharSetHasChar(characters, character))
-        continue;
-      if (const auto face = open(candidate)) return face;
-    }
+  std::optional<FaceId> search(const Font& font, std::uint32_t character) {
+    for (const FaceFile& file : system.having(font, character))
+      if (const auto face = open(file)) return face;
     return std::nullopt;
+  }
+
+  FaceId main_face(const Font& font) {
+    if (!is_bundled(font)) {
+      const std::optional<FaceFile> match = system.best_match(font);
+      if (const auto face = match ? open(*match) : std::nullopt; face && faces[*face].has('a')) return *face;
+      if (const auto face = search(font, 'a')) return *face;
+    }
+    return open(bundled_face(font)).value_or(0);
   }
 
   Family& family_of(const Font& font) {
@@ -211,16 +188,9 @@ struct Fonts::State {
       if (family->font == font) return *family;
     Family& family = *families.emplace_back(std::make_unique<Family>());
     family.font = font;
-    family.face = open_usual_file(font);
-    if (FcResult result{}; !family.face) {
-      FcPattern* pattern = pattern_of(family);
-      family.face =
-          open(Owned<FcPattern, FcPatternDestroy>(FcFontMatch(config.get(), pattern, &result)).get());
-    }
-    if (!family.face || !faces[*family.face].has('a')) family.face = search(family, 'a');
-    family.advance_em.fill(kEstimatedWidthEm);
-    for (std::uint32_t c = 0; family.face && c < family.glyph.size(); ++c) {
-      const Face& face = faces[*family.face];
+    family.face = main_face(font);
+    for (std::uint32_t c = 0; c < family.glyph.size(); ++c) {
+      const Face& face = faces[family.face];
       hb_font_get_nominal_glyph(face.shaper.get(), std::max<std::uint32_t>(c, ' '), &family.glyph[c]);
       family.advance_em[c] =
           static_cast<float>(hb_font_get_glyph_h_advance(face.shaper.get(), family.glyph[c])) / face.em;
@@ -231,12 +201,14 @@ struct Fonts::State {
   FaceId face_for(Family& family, FaceId usual, std::uint32_t character) {
     if (faces[usual].has(character)) return usual;
     const auto [found, fresh] = family.face_of_character.try_emplace(character);
-    if (fresh) found->second = search(family, character).value_or(usual);
+    if (fresh)
+      found->second = search(family.font, character).value_or(painted().painter.paint ? kPaintedFace : usual);
     return found->second;
   }
 
   void shape_piece(std::string_view text, const Piece& piece, bool right_to_left, ShapedText& out) const {
     const FaceId id = piece.face;
+    if (id == kPaintedFace) return add_painted(text, piece, out);
     const Face& face = faces[id];
     hb_buffer_clear_contents(buffer.get());
     hb_buffer_add_utf8(buffer.get(), text.data(), static_cast<int>(text.size()), piece.from,
@@ -264,10 +236,15 @@ struct Fonts::State {
       const std::uint32_t character = take_character(rest);
       const FaceId before = pieces.empty() ? usual : pieces.back().face;
       // A mark is placed by the font of the letter that it sits on.
-      const bool clings = is_invisible(character) || (is_mark(character) && faces[before].has(character));
+      const bool clings = is_invisible(character) ||
+                          (is_mark(character) && (before == kPaintedFace || faces[before].has(character)));
       const FaceId face = clings ? before : face_for(family, usual, character);
       const hb_script_t script = script_of(character);
-      if (pieces.empty() || face != before ||
+      // Painted characters that need no neighbour are glyphs of their own, so that an atlas holds each once.
+      const bool is_apart =
+          face == kPaintedFace && !clings &&
+          (script == HB_SCRIPT_LATIN || script == HB_SCRIPT_INVALID || script == HB_SCRIPT_HANGUL);
+      if (pieces.empty() || face != before || is_apart ||
           (script != HB_SCRIPT_INVALID && pieces.back().script != HB_SCRIPT_INVALID &&
            script != pieces.back().script))
         pieces.push_back({.from = from, .face = face});
@@ -291,16 +268,18 @@ struct Fonts::State {
 Fonts::Fonts() : state_(std::make_unique<State>()) {}
 Fonts::~Fonts() = default;
 
-bool Fonts::any_installed() { return state_->family_of({}).face.has_value(); }
+void set_text_painter(TextPainter painter) { painted().painter = std::move(painter); }
+
+bool Fonts::any_installed() { return state_->family_of({}).glyph['a'] != 0; }
 
 double Fonts::width_em(std::string_view text, const Font& font) { return shape(text, font).width_em; }
 
 const ShapedText& Fonts::shape(std::string_view text, const Font& font) {
   Family& family = state_->family_of(font);
-  if (family.face && !is_ascii(text)) {
+  if (!is_ascii(text)) {
     if (family.shaped.size() > kMostCachedTexts) family.shaped.clear();
     const auto [found, fresh] = family.shaped.try_emplace(std::string(text));
-    if (fresh) found->second = state_->shape_unicode(text, family, *family.face);
+    if (fresh) found->second = state_->shape_unicode(text, family, family.face);
     return found->second;
   }
   ShapedText& shaped = state_->scratch;
@@ -308,7 +287,7 @@ const ShapedText& Fonts::shape(std::string_view text, const Font& font) {
   shaped.width_em = 0;
   for (std::uint32_t at = 0; at < text.size(); ++at) {
     const int c = text[at] & 0x7f;
-    if (family.face) shaped.glyphs.push_back({*family.face, family.glyph[c], at, shaped.width_em, 0});
+    shaped.glyphs.push_back({family.face, family.glyph[c], at, shaped.width_em, 0});
     shaped.width_em += family.advance_em[c];
   }
   return shaped;
@@ -316,10 +295,17 @@ const ShapedText& Fonts::shape(std::string_view text, const Font& font) {
 
 FT_Face Fonts::State::outlines_of(FaceId id) {
   if (FT_Library opened = nullptr; !library && FT_Init_FreeType(&opened) == 0) library.reset(opened);
+  if (id == kPaintedFace) return nullptr;
   Face& face = faces[id];
-  if (FT_Face opened = nullptr;
-      !face.outlines && FT_New_Face(library.get(), face.file.path.c_str(), face.file.index, &opened) == 0)
-    face.outlines.reset(opened);
+  if (face.outlines) return face.outlines.get();
+  const FaceFile& file = face.file;
+  FT_Face opened = nullptr;
+  const FT_Error error =
+      file.bytes.empty()
+          ? FT_New_Face(library.get(), file.path.c_str(), file.index, &opened)
+          : FT_New_Memory_Face(library.get(), reinterpret_cast<const FT_Byte*>(file.bytes.data()),
+                               std::ssize(file.bytes), file.index, &opened);
+  if (error == 0) face.outlines.reset(opened);
   return face.outlines.get();
 }
 
@@ -334,6 +320,7 @@ std::vector<OutlineCurve> Fonts::outline(FaceId id, std::uint32_t glyph) {
 }
 
 GlyphBitmap Fonts::rasterise(FaceId id, std::uint32_t glyph, double size_px, double shift_px) {
+  if (id == kPaintedFace) return painted().painter.paint(painted().runs[glyph], size_px);
   FT_Face outlines = state_->outlines_of(id);
   if (outlines == nullptr) return {};
   FT_Vector shift{std::lround(shift_px * 64), 0};
@@ -353,6 +340,8 @@ GlyphBitmap Fonts::rasterise(FaceId id, std::uint32_t glyph, double size_px, dou
   return bitmap;
 }
 
-FaceFile Fonts::file_of(FaceId face) const { return state_->faces[face].file; }
+FaceFile Fonts::file_of(FaceId face) const {
+  return face == kPaintedFace ? FaceFile{} : state_->faces[face].file;
+}
 
 }  // namespace opweave

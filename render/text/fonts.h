@@ -1,8 +1,9 @@
-// Finds fonts with fontconfig, shapes text with HarfBuzz and rasterises glyphs with FreeType.
+// Shapes text with HarfBuzz and rasterises glyphs with FreeType.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -40,10 +41,21 @@ using OutlineCurve = std::array<OutlinePoint, 4>;  // A cubic Bezier curve.
 struct FaceFile {
   std::string path;
   int index = 0;
+  std::string_view bytes{};  // Of a font that opweave carries. `path` is then only its name.
 };
 
-// Characters that a font lacks come from whichever installed font has them. Nothing is loaded before the
-// first use. One thread at a time.
+// Sets the text that no font file has. A browser gives its own fonts out only in this way.
+struct TextPainter {
+  std::function<double(std::string_view text)> width_em;
+  std::function<GlyphBitmap(std::string_view text, double size_px)> paint;
+};
+// For all Fonts, before any is used.
+void set_text_painter(TextPainter painter);
+// The face of the painter's glyphs, each of which is a run of text. It has no file and no outlines.
+inline constexpr FaceId kPaintedFace = 0xffff;
+
+// The default font is built in. Characters that a font lacks come from whichever installed font has them.
+// Nothing is loaded before the first use. One thread at a time.
 class Fonts final : public TextMeasurer {
  public:
   Fonts();
@@ -51,7 +63,7 @@ class Fonts final : public TextMeasurer {
   Fonts(const Fonts&) = delete;
   Fonts& operator=(const Fonts&) = delete;
 
-  // On a machine without fonts, text has an estimated width and no glyphs.
+  // Always true, since the default font is built in.
   bool any_installed();
   double width_em(std::string_view text, const Font& font) override;
   // Cached; valid until the next call.

@@ -172,13 +172,14 @@ TEST(Program, TellsItsVersionAndItsHelpsExamplesAreValid) {
 TEST(Program, DoctorNamesWhatIsMissingAndItsPackage) {
   EXPECT_THAT(
       output_of("env -u DISPLAY -u WAYLAND_DISPLAY opweave doctor"),
-      AllOf(ContainsRegex("OpenGL +ok"), ContainsRegex("\nfont +ok +/"), ContainsRegex("viewer +missing")));
+      AllOf(ContainsRegex("OpenGL +ok"), ContainsRegex("\nfont +ok"), ContainsRegex("viewer +missing")));
   write_scratch("no-fonts.conf", "<fontconfig><cachedir>cache</cachedir></fontconfig>");
   const Outcome bare =
       run("FONTCONFIG_FILE=$PWD/no-fonts.conf __EGL_VENDOR_LIBRARY_FILENAMES=none opweave doctor");
-  EXPECT_EQ(bare.code, 3);
-  EXPECT_THAT(bare.out, AllOf(ContainsRegex("OpenGL +missing.*libegl-mesa0"),
-                              ContainsRegex("font +missing.*fonts-liberation2")));
+  EXPECT_EQ(bare.code, 0);
+  EXPECT_THAT(bare.out,
+              AllOf(ContainsRegex("OpenGL +missing.*libegl-mesa0"), ContainsRegex("\nfont +ok.*built in"),
+                    ContainsRegex("math font +missing.*fonts-dejavu-core")));
 }
 
 TEST(Program, CompletesInBash) {

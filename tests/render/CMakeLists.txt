@@ -1,4 +1,3 @@
-find_path(OPWEAVE_RAPIDJSON_DIR rapidjson/document.h REQUIRED)
 opweave_add_test(opweave_render_tests
   SOURCES ../core/query/query_test.cpp ../core/style/names_test.cpp ../core/style/style_test.cpp
     cards_test.cpp outputs_test.cpp scene_test.cpp

@@ -1,9 +1,5 @@
 #include "viewer/desktop/window.h"
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
-#include <backends/imgui_impl_glfw.h>
-#include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
 
 #include <cstdlib>
@@ -11,197 +7,144 @@
 
 #include "core/error.h"
 #include "core/query/fields.h"
+#include "viewer/desktop/glfw.h"
 
 namespace opweave {
 namespace {
 
+static_assert(keys::kEscape == GLFW_KEY_ESCAPE && keys::kEnd == GLFW_KEY_END && keys::kF5 == GLFW_KEY_F5 &&
+              keys::kRightShift == GLFW_KEY_RIGHT_SHIFT && keys::kAlt == GLFW_MOD_ALT);
+
 [[noreturn]] void fail(const std::string& problem) {
   const char* reason = nullptr;
-  glfwGetError(&reason);
-  const std::string message =
-      problem + (reason == nullptr ? "" : std::string(" (") + reason + ")") +
-      "; draw to a file with --render out.png, or use --save out.opw and open that on a desktop";
-  glfwTerminate();
+  if (glfw().library) glfw().glfwGetError(&reason);
+  const std::string message = problem + (reason == nullptr ? "" : std::string(" (") + reason + ")") +
+                              "; 'opweave serve FILE' shows it in a browser, also over SSH, and --render "
+                              "out.png or --render out.html draws to a file";
+  if (glfw().library) glfw().glfwTerminate();
   throw MachineError(message);
 }
 
-Window& owner(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
+Window& owner(GLFWwindow* window) { return *static_cast<Window*>(glfw().glfwGetWindowUserPointer(window)); }
+
+// GLFW numbers a key by its place on an American keyboard, and a shortcut means the letter that is on it.
+int as_labelled(int key, int scancode) {
+  const char* name = key >= 'A' && key <= 'Z' ? glfw().glfwGetKeyName(key, scancode) : nullptr;
+  return name != nullptr && name[0] >= 'a' && name[0] <= 'z' ? name[0] - 'a' + 'A' : key;
+}
+
+int cursor_shape(ImGuiMouseCursor wanted) {
+  return wanted == ImGuiMouseCursor_TextInput  ? GLFW_IBEAM_CURSOR
+         : wanted == ImGuiMouseCursor_ResizeEW ? GLFW_HRESIZE_CURSOR
+         : wanted == ImGuiMouseCursor_Hand     ? GLFW_HAND_CURSOR
+                                               : GLFW_ARROW_CURSOR;
+}
 
 }  // namespace
 
-Window::Window(int width, int height) {
-  if (glfwInit() == GLFW_FALSE) fail("no display to open the viewer on");
+Window::Window(int width, int height, bool visible) {
+  if (!glfw().library) fail("no display to open the viewer on, or no libglfw3 and libx11-6 to open it with");
+  if (glfw().glfwInit() == GLFW_FALSE) fail("no display to open the viewer on");
   if (width == 0) {
-    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
-    const GLFWvidmode* screen = monitor == nullptr ? nullptr : glfwGetVideoMode(monitor);
+    GLFWmonitor* monitor = glfw().glfwGetPrimaryMonitor();
+    const GLFWvidmode* screen = monitor == nullptr ? nullptr : glfw().glfwGetVideoMode(monitor);
     width = screen == nullptr ? 1400 : screen->width * 5 / 6;
     height = screen == nullptr ? 850 : screen->height * 5 / 6;
   }
-  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
-  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
-  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-  glfwWindowHint(GLFW_DEPTH_BITS, 0);
-  glfwWindowHint(GLFW_STENCIL_BITS, 0);
-  glfwWindowHintString(GLFW_X11_CLASS_NAME, "opweave");
-  window_ = glfwCreateWindow(width, height, "opweave", nullptr, nullptr);
+  glfw().glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+  glfw().glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfw().glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+  glfw().glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfw().glfwWindowHint(GLFW_DEPTH_BITS, 0);
+  glfw().glfwWindowHint(GLFW_STENCIL_BITS, 0);
+  glfw().glfwWindowHintString(GLFW_X11_CLASS_NAME, "opweave");
+  window_ = glfw().glfwCreateWindow(width, height, "opweave", nullptr, nullptr);
   if (window_ == nullptr) fail("the display has no OpenGL 3.3");
-  glfwSetWindowSizeLimits(window_, 480, 320, GLFW_DONT_CARE, GLFW_DONT_CARE);
-  glfwMakeContextCurrent(window_);
-  glfwSwapInterval(1);
-  listen();
+  glfw().glfwSetWindowSizeLimits(window_, 480, 320, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfw().glfwMakeContextCurrent(window_);
+  glfw().glfwSwapInterval(1);
+}
 
-  ImGui::CreateContext();
+Window::~Window() { glfw().glfwTerminate(); }
+
+void Window::move_pointer(Vec to) {
+  int width = 0, height = 0;
+  glfw().glfwGetWindowSize(window_, &width, &height);
+  input_->move(to * (size_px().x / std::max(width, 1)));
+}
+
+void Window::feed(InputQueue& input) {
+  input_ = &input;
   ImGuiIO& io = ImGui::GetIO();
-  io.IniFilename = nullptr;
-  // A blinking cursor would keep an idle window drawing.
-  io.ConfigInputTextCursorBlink = false;
-  ImGui_ImplGlfw_InitForOpenGL(window_, false);
-  ImGui_ImplOpenGL3_Init("#version 330 core");
-}
-
-Window::~Window() {
-  ImGui_ImplOpenGL3_Shutdown();
-  ImGui_ImplGlfw_Shutdown();
-  ImGui::DestroyContext();
-  glfwTerminate();
-}
-
-void Window::listen() {
-  using Kind = Event::Kind;
-  glfwSetWindowUserPointer(window_, this);
-  glfwSetCursorPosCallback(window_, [](GLFWwindow* w, double x, double y) {
-    owner(w).events_.push_back({.amount = {x, y}});
+  io.GetClipboardTextFn = [](void*) { return glfw().glfwGetClipboardString(nullptr); };
+  io.SetClipboardTextFn = [](void*, const char* text) { glfw().glfwSetClipboardString(nullptr, text); };
+  glfw().glfwSetWindowUserPointer(window_, this);
+  glfw().glfwSetCursorPosCallback(window_, [](GLFWwindow* w, double x, double y) {
+    owner(w).move_pointer({x, y});
   });
-  glfwSetCursorEnterCallback(window_, [](GLFWwindow* w, int entered) {
-    Vec at{-1e6, -1e6};
-    if (entered != 0 || owner(w).buttons_ != 0) glfwGetCursorPos(w, &at.x, &at.y);
-    owner(w).events_.push_back({.amount = at});
+  glfw().glfwSetCursorEnterCallback(window_, [](GLFWwindow* w, int entered) {
+    Vec at = InputQueue::kNowhere;
+    if (entered != 0 || ImGui::IsAnyMouseDown()) glfw().glfwGetCursorPos(w, &at.x, &at.y);
+    owner(w).move_pointer(at);
   });
-  glfwSetMouseButtonCallback(window_, [](GLFWwindow* w, int button, int action, int) {
-    owner(w).events_.push_back({Kind::kButton, button, 0, action});
+  glfw().glfwSetMouseButtonCallback(window_, [](GLFWwindow* w, int button, int action, int modifiers) {
+    owner(w).input_->button(button, action == GLFW_PRESS, modifiers);
   });
-  glfwSetScrollCallback(window_, [](GLFWwindow* w, double x, double y) {
-    owner(w).events_.push_back({.kind = Kind::kScroll, .amount = {x, y}});
+  glfw().glfwSetScrollCallback(window_, [](GLFWwindow* w, double x, double y) {
+    owner(w).input_->scroll({x, y});
   });
-  glfwSetKeyCallback(window_, [](GLFWwindow* w, int key, int scancode, int action, int modifiers) {
-    owner(w).events_.push_back({Kind::kKey, key, scancode, action, modifiers});
+  glfw().glfwSetKeyCallback(window_, [](GLFWwindow* w, int key, int scancode, int action, int modifiers) {
+    owner(w).input_->key(as_labelled(key, scancode), action != GLFW_RELEASE, modifiers);
   });
-  glfwSetCharCallback(window_, [](GLFWwindow* w, unsigned code) {
-    owner(w).events_.push_back({Kind::kCharacter, static_cast<int>(code)});
+  glfw().glfwSetCharCallback(window_, [](GLFWwindow* w, unsigned code) { owner(w).input_->character(code); });
+  glfw().glfwSetDropCallback(window_, [](GLFWwindow* w, int count, const char** paths) {
+    owner(w).input_->drop({paths, paths + count});
   });
-  glfwSetDropCallback(window_, [](GLFWwindow* w, int count, const char** paths) {
-    owner(w).dropped_.assign(paths, paths + count);
-    owner(w).damaged_ = true;
-  });
-  glfwSetWindowRefreshCallback(window_, [](GLFWwindow* w) { owner(w).damaged_ = true; });
-  glfwSetWindowCloseCallback(window_, [](GLFWwindow* w) { owner(w).damaged_ = true; });
-  glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* w, int, int) { owner(w).damaged_ = true; });
-  glfwSetWindowContentScaleCallback(window_, [](GLFWwindow* w, float, float) { owner(w).damaged_ = true; });
+  glfw().glfwSetWindowRefreshCallback(window_, [](GLFWwindow* w) { owner(w).damaged_ = true; });
+  glfw().glfwSetWindowCloseCallback(window_, [](GLFWwindow* w) { owner(w).damaged_ = true; });
+  glfw().glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* w, int, int) { owner(w).damaged_ = true; });
+  glfw().glfwSetWindowContentScaleCallback(window_,
+                                           [](GLFWwindow* w, float, float) { owner(w).damaged_ = true; });
 }
 
 bool Window::wait(double seconds) {
-  if (seconds > 0 && events_.empty() && !damaged_)
-    glfwWaitEventsTimeout(seconds);
+  if (seconds > 0 && !damaged_)
+    glfw().glfwWaitEventsTimeout(seconds);
   else
-    glfwPollEvents();
-  return damaged_ || !events_.empty();
+    glfw().glfwPollEvents();
+  return std::exchange(damaged_, false);
 }
 
-void Window::wake() { glfwPostEmptyEvent(); }
+void Window::wake() { glfw().glfwPostEmptyEvent(); }
 
-double Window::now() { return glfwGetTime(); }
+double Window::now() { return glfw().glfwGetTime(); }
 
-void Window::deliver(const Event& event, FrameInput& input) {
-  switch (event.kind) {
-    case Event::Kind::kMove:
-      pointer_ = event.amount;
-      break;
-    case Event::Kind::kButton:
-      buttons_ = (buttons_ & ~(1U << event.code)) | (event.action == GLFW_PRESS ? 1U << event.code : 0);
-      break;
-    case Event::Kind::kScroll:
-      ImGui_ImplGlfw_ScrollCallback(window_, event.amount.x, event.amount.y);
-      break;
-    case Event::Kind::kKey:
-      ImGui_ImplGlfw_KeyCallback(window_, event.code, event.scancode, event.action, event.modifiers);
-      if (event.action != GLFW_RELEASE) input.keys.push_back({event.code, event.modifiers});
-      break;
-    case Event::Kind::kCharacter:
-      ImGui_ImplGlfw_CharCallback(window_, event.code);
-      input.characters.push_back(event.code);
-  }
-}
-
-FrameInput Window::begin_frame() {
-  FrameInput input;
-  input.dropped = std::exchange(dropped_, {});
-  damaged_ = false;
-  // ImGui sees only the state at each frame, so a click or a keystroke that is quicker than a frame must be
-  // spread over several. Within a text field, plain typing need not be.
-  const bool typing = ImGui::GetIO().WantTextInput;
-  const bool held = frames_held_ > 0;
-  frames_held_ -= held ? 1 : 0;
-  for (bool first = true; !held && !events_.empty(); first = false) {
-    const Event event = events_.front();
-    const bool is_command =
-        event.kind == Event::Kind::kKey && event.action != GLFW_RELEASE &&
-        event.code != GLFW_KEY_LEFT_SHIFT &&
-        (event.code >= GLFW_KEY_ESCAPE || (event.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT)) != 0);
-    const bool alone = is_command || event.kind == Event::Kind::kButton;
-    if (alone && !first) break;
-    events_.pop_front();
-    deliver(event, input);
-    if (alone || (event.kind == Event::Kind::kCharacter && !typing)) break;
-  }
-
-  ImGui_ImplOpenGL3_NewFrame();
-  ImGui_ImplGlfw_NewFrame();
-  ImGuiIO& io = ImGui::GetIO();
-  const ImVec2 scale = std::exchange(io.DisplayFramebufferScale, {1, 1});
-  io.DisplaySize = {static_cast<float>(size_px().x), static_cast<float>(size_px().y)};
-  io.MousePos = {static_cast<float>(pointer_.x) * scale.x, static_cast<float>(pointer_.y) * scale.y};
-  for (int button = 0; button < ImGuiMouseButton_COUNT; ++button)
-    io.MouseDown[button] = (buttons_ >> button & 1) != 0;
-  ImGui::NewFrame();
-  return input;
-}
-
-void Window::end_frame() {
-  ImGui::Render();
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-  glfwSwapBuffers(window_);
-}
-
-void Window::upload_fonts() {
-  // Only the texture is made again. ImGui 1.86 takes new vertex buffers to be as large as the old ones, and
-  // then draws nothing. The first call makes the back end's objects if there are none yet.
-  ImGui_ImplOpenGL3_NewFrame();
-  ImGui_ImplOpenGL3_DestroyFontsTexture();
-  ImGui_ImplOpenGL3_CreateFontsTexture();
+void Window::present(const std::string& title) {
+  glfw().glfwSwapBuffers(window_);
+  if (title != title_) glfw().glfwSetWindowTitle(window_, (title_ = title).c_str());
+  const int shape = cursor_shape(ImGui::GetMouseCursor());
+  if (!cursors_.contains(shape)) cursors_[shape] = glfw().glfwCreateStandardCursor(shape);
+  glfw().glfwSetCursor(window_, cursors_[shape]);
 }
 
 Vec Window::size_px() const {
   int width = 0, height = 0;
-  glfwGetFramebufferSize(window_, &width, &height);
+  glfw().glfwGetFramebufferSize(window_, &width, &height);
   return to_vec({width, height});
 }
 
 double Window::density() const {
   float across = 1, down = 1;
-  glfwGetWindowContentScale(window_, &across, &down);
+  glfw().glfwGetWindowContentScale(window_, &across, &down);
   const char* chosen = std::getenv("OPWEAVE_SCALE");
   const double scale = chosen == nullptr ? 0 : parse_number(chosen);
   return std::clamp<double>(scale > 0 ? scale : across, 0.75, 4);
 }
 
-void Window::set_title(const std::string& title) {
-  if (title != title_) glfwSetWindowTitle(window_, (title_ = title).c_str());
-}
-
-bool Window::closing() const { return glfwWindowShouldClose(window_) != 0; }
-
-void Window::set_closing(bool closing) {
-  glfwSetWindowShouldClose(window_, closing ? GLFW_TRUE : GLFW_FALSE);
+bool Window::take_closing() {
+  const bool closing = glfw().glfwWindowShouldClose(window_) != 0;
+  glfw().glfwSetWindowShouldClose(window_, GLFW_FALSE);
+  return closing;
 }
 
 }  // namespace opweave

@@ -93,6 +93,11 @@ void relate(const Exhibit& last, Exhibit& made) {
 
 }  // namespace
 
+bool Exhibit::has_changes() const {
+  return source->comparison ||
+         (source->stored && std::ranges::count(source->stored->styles, "diff", &StyleSource::name) > 0);
+}
+
 std::shared_ptr<const Exhibit> revisit(const Exhibit& earlier, const Exhibit& last) {
   const auto again = std::make_shared<Exhibit>(earlier);
   again->warnings.clear();

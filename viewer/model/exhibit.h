@@ -28,6 +28,8 @@ struct Exhibit : Document {
   bool continues = false;
   std::vector<NodeId> from_last, to_last;
 
+  // Whether it shows a comparison, made now or saved.
+  [[nodiscard]] bool has_changes() const;
   [[nodiscard]] const Repeats& repeats() const { return unrolled->analyses->repeats(); }
 };
 

@@ -262,7 +262,7 @@ void Workspace::adopt(std::shared_ptr<const Exhibit> document) {
     settings.add_recent(split_dump_path(recipe_.input.path).file);
     settings.save();
   }
-  const bool has_changes = document_->source->comparison.has_value();
+  const bool has_changes = document_->has_changes();
   if (explorer_->search().text == (has_changes ? "" : kChangesQuery))
     explorer_->run_search(std::string(has_changes ? kChangesQuery : ""));
 }

@@ -1,8 +1,5 @@
 #include "viewer/panels/commands.h"
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
-
 #include <cstring>
 
 #include "render/scene/describe.h"
@@ -12,7 +9,7 @@ namespace opweave {
 namespace {
 
 using U = const Ui&;
-constexpr int kCtrl = GLFW_MOD_CONTROL, kAlt = GLFW_MOD_ALT, kShift = GLFW_MOD_SHIFT;
+using namespace keys;
 
 void zoom(U ui, double factor) {
   ui.workspace.navigator.zoom_at(ui.workspace.navigator.camera().size_px * 0.5, factor);
@@ -42,6 +39,8 @@ void escape(U ui) {
   else if (ui.workspace.document())
     ui.explorer().clear_one();
 }
+
+void quit(U ui) { ui.state.quitting = true; }
 
 void copy_name(U ui) {
   if (const NodeId v = ui.explorer().selected_node(); v != kNone)
@@ -94,25 +93,25 @@ void toggle_bundling(U ui) {
 
 // clang-format off
 const std::vector<ViewerCommand> kCommands{
-  {"File", "Open…", "Ctrl+O", "", {GLFW_KEY_O, kCtrl}, {}, false, [](U ui) { open_dialog(ui, Dialog::kOpen); }},
+  {"File", "Open…", "Ctrl+O", "", {'O', kCtrl}, {}, false, [](U ui) { open_dialog(ui, Dialog::kOpen); }},
   {"File", "Open data…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenData); }},
   {"File", "Open profile…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenProfile); }},
   {"File", "Open style…", "", "", {}, {}, true, [](U ui) { open_dialog(ui, Dialog::kOpenStyle); }},
-  {"File", "Reload", "F5", "", {GLFW_KEY_F5}, {GLFW_KEY_R, kCtrl}, true, [](U ui) { ui.workspace.reload(); }},
-  {"File", "Export picture…", "Ctrl+E", "", {GLFW_KEY_E, kCtrl}, {}, true,
+  {"File", "Reload", "F5", "", {kF5}, {'R', kCtrl}, true, [](U ui) { ui.workspace.reload(); }},
+  {"File", "Export picture…", "Ctrl+E", "", {'E', kCtrl}, {}, true,
    [](U ui) { open_dialog(ui, Dialog::kExport); }},
-  {"File", "Save as .opw…", "Ctrl+S", "", {GLFW_KEY_S, kCtrl}, {}, true,
+  {"File", "Save as .opw…", "Ctrl+S", "", {'S', kCtrl}, {}, true,
    [](U ui) { open_dialog(ui, Dialog::kSave); }},
-  {"File", "Quit", "Ctrl+Q", "", {GLFW_KEY_Q, kCtrl}, {}, false, [](U ui) { ui.state.quitting = true; }},
+  {"File", "Quit", "Ctrl+Q", "", {'Q', kCtrl}, {}, false, quit},
 
-  {"View", "Fit", "F", "f", {GLFW_KEY_HOME}, {}, true, [](U ui) { ui.workspace.navigator.fit(); }},
+  {"View", "Fit", "F", "f", {kHome}, {}, true, [](U ui) { ui.workspace.navigator.fit(); }},
   {"View", "Actual size", "1", "1", {}, {}, true,
    [](U ui) { ui.workspace.navigator.jump(ui.workspace.navigator.goal().centre, 1); }},
   {"View", "Zoom in", "+", "+=", {}, {}, true, [](U ui) { zoom(ui, 1.6); }},
   {"View", "Zoom out", "-", "-", {}, {}, true, [](U ui) { zoom(ui, 1 / 1.6); }},
-  {"View", "Back", "Alt+Left", "", {GLFW_KEY_LEFT, kAlt}, {GLFW_KEY_BACKSPACE}, true,
+  {"View", "Back", "Alt+Left", "", {kLeft, kAlt}, {kBackspace}, true,
    [](U ui) { ui.state.leaps.push_back(Leap::kBack); }},
-  {"View", "Forward", "Alt+Right", "", {GLFW_KEY_RIGHT, kAlt}, {GLFW_KEY_BACKSPACE, kShift}, true,
+  {"View", "Forward", "Alt+Right", "", {kRight, kAlt}, {kBackspace, kShift}, true,
    [](U ui) { ui.state.leaps.push_back(Leap::kForward); }},
   {"View", "Dark theme", "T", "t", {}, {}, false, [](U ui) { ui.workspace.set_dark(!ui.workspace.settings.dark); },
    [](U ui) { return ui.workspace.settings.dark; }},
@@ -127,16 +126,16 @@ const std::vector<ViewerCommand> kCommands{
   {"View", "Costs", "Shift+T", "T", {}, {}, true, [](U ui) { open_tab(ui, Tab::kCosts); }},
   {"View", "Memory", "Shift+M", "M", {}, {}, true, [](U ui) { open_tab(ui, Tab::kMemory); }},
   {"View", "Style rules", "S", "s", {}, {}, true, [](U ui) { open_tab(ui, Tab::kStyle); }},
-  {"", "Pan", "Arrows", "", {GLFW_KEY_LEFT}, {}, true, [](U ui) { glide(ui, {1, 0}); }},
-  {"", "", "", "", {GLFW_KEY_RIGHT}, {}, true, [](U ui) { glide(ui, {-1, 0}); }},
-  {"", "", "", "", {GLFW_KEY_UP}, {}, true, [](U ui) { glide(ui, {0, 1}); }},
-  {"", "", "", "", {GLFW_KEY_DOWN}, {}, true, [](U ui) { glide(ui, {0, -1}); }},
-  {"", "", "", "", {GLFW_KEY_PAGE_UP}, {}, true, [](U ui) { glide(ui, {0, 5}); }},
-  {"", "", "", "", {GLFW_KEY_PAGE_DOWN}, {}, true, [](U ui) { glide(ui, {0, -5}); }},
+  {"", "Pan", "Arrows", "", {kLeft}, {}, true, [](U ui) { glide(ui, {1, 0}); }},
+  {"", "", "", "", {kRight}, {}, true, [](U ui) { glide(ui, {-1, 0}); }},
+  {"", "", "", "", {kUp}, {}, true, [](U ui) { glide(ui, {0, 1}); }},
+  {"", "", "", "", {kDown}, {}, true, [](U ui) { glide(ui, {0, -1}); }},
+  {"", "", "", "", {kPageUp}, {}, true, [](U ui) { glide(ui, {0, 5}); }},
+  {"", "", "", "", {kPageDown}, {}, true, [](U ui) { glide(ui, {0, -5}); }},
 
-  {"Find", "Search", "/", "/", {GLFW_KEY_F, kCtrl}, {}, true, [](U ui) { ui.state.focus_search = true; }},
-  {"Find", "Next result", "N", "n", {GLFW_KEY_F3}, {}, true, [](U ui) { ui.explorer().visit_next_result(1); }},
-  {"Find", "Previous result", "Shift+N", "N", {GLFW_KEY_F3, kShift}, {}, true,
+  {"Find", "Search", "/", "/", {'F', kCtrl}, {}, true, [](U ui) { ui.state.focus_search = true; }},
+  {"Find", "Next result", "N", "n", {kF3}, {}, true, [](U ui) { ui.explorer().visit_next_result(1); }},
+  {"Find", "Previous result", "Shift+N", "N", {kF3, kShift}, {}, true,
    [](U ui) { ui.explorer().visit_next_result(-1); }},
   {"Find", "The first NaN", "!", "!", {}, {}, true, [](U ui) { go_to_first_nan(ui.workspace); }},
   highlight_command<Highlight::kUpstream>("Highlight upstream", "U", "u"),
@@ -147,13 +146,13 @@ const std::vector<ViewerCommand> kCommands{
   {"Find", "Go to a user", "J", "j", {}, {}, true, [](U ui) { ui.explorer().step(Along::kDownstream); }},
   {"", "The next operand or user instead", "H, L", "l", {}, {}, true, [](U ui) { ui.explorer().step_sideways(1); }},
   {"", "", "", "h", {}, {}, true, [](U ui) { ui.explorer().step_sideways(-1); }},
-  {"Find", "Go to the selection", "Enter", "", {GLFW_KEY_ENTER}, {}, true,
+  {"Find", "Go to the selection", "Enter", "", {kEnter}, {}, true,
    [](U ui) {
      ui.explorer().follow(ui.explorer().selected(), ui.workspace.navigator.goal().centre);
      if (!ui.explorer().search().text.empty()) open_to_match(ui.workspace);
    }},
-  {"Find", "Copy its name", "Ctrl+C", "", {GLFW_KEY_C, kCtrl}, {}, true, copy_name},
-  {"", "Cancel or clear", "Esc", "", {GLFW_KEY_ESCAPE}, {}, false, escape},
+  {"Find", "Copy its name", "Ctrl+C", "", {'C', kCtrl}, {}, true, copy_name},
+  {"", "Cancel or clear", "Esc", "", {kEscape}, {}, false, escape},
 
   {"Structure", "Overview or whole map", "0", "0", {}, {}, true, [](U ui) { ui.state.leaps.push_back(Leap::kToggleOverview); },
    [](U ui) { return ui.workspace.structure().has(ViewStep::Kind::kOverview); }},
@@ -168,7 +167,7 @@ const std::vector<ViewerCommand> kCommands{
   {"Structure", "Expand one level", "Shift+X", "X", {}, {}, true, [](U ui) { expand_one_level(ui.workspace); }},
   {"Structure", "Hide weights and constants", "W", "w", {}, {}, true,
    [](U ui) { hide_matches(ui.workspace, "class:parameter or class:constant"); }},
-  {"Structure", "Hide the search results", "Del", "", {GLFW_KEY_DELETE}, {}, true,
+  {"Structure", "Hide the search results", "Del", "", {kDelete}, {}, true,
    [](U ui) { hide_matches(ui.workspace, ui.explorer().search().text); }},
   {"Structure", "Only the neighbourhood", "Z", "z", {}, {}, true,
    [](U ui) { focus_on(ui.workspace, ui.explorer().selected_node()); }},
@@ -186,13 +185,17 @@ const std::vector<ViewerCommand> kCommands{
   {"Layout", "Bundle edges", "B", "b", {}, {}, true, toggle_bundling,
    [](U ui) { return ui.workspace.arrangement().options.bundling > 0; }},
 
-  {"Help", "Keys and queries", "?", "?", {GLFW_KEY_F1}, {}, false, [](U ui) { open_dialog(ui, Dialog::kHelp); }},
+  {"Help", "Keys and queries", "?", "?", {kF1}, {}, false, [](U ui) { open_dialog(ui, Dialog::kHelp); }},
 };
 // clang-format on
 
 }  // namespace
 
 std::span<const ViewerCommand> viewer_commands() { return kCommands; }
+
+bool is_offered(const Ui& ui, const ViewerCommand& command) {
+  return ui.browser == nullptr || command.run != quit;
+}
 
 void toggle_highlight(const Ui& ui, Highlight highlight) {
   Explorer& explorer = ui.explorer();
@@ -204,13 +207,12 @@ void take_keys(const Ui& ui) {
   if (ui.state.dialog != Dialog::kNone || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
   const bool typing = ImGui::GetIO().WantTextInput;
   for (const ViewerCommand& command : kCommands) {
-    if (command.needs_document && !ui.workspace.document()) continue;
+    if ((command.needs_document && !ui.workspace.document()) || !is_offered(ui, command)) continue;
     for (const KeyPress press : ui.input.keys) {
       const auto is = [&](KeyPress key) {
         return key.key == press.key && key.modifiers == (press.modifiers & (kCtrl | kAlt | kShift));
       };
-      const bool edits_text =
-          press.key == GLFW_KEY_C || (press.key >= GLFW_KEY_ESCAPE && press.key < GLFW_KEY_F1);
+      const bool edits_text = press.key == 'C' || (press.key >= kEscape && press.key < kF1);
       if ((is(command.key) || is(command.other_key)) && !(typing && edits_text)) command.run(ui);
     }
     for (const unsigned character : ui.input.characters)

@@ -20,6 +20,9 @@ struct ViewerCommand {
 
 std::span<const ViewerCommand> viewer_commands();
 
+// A page has no use for some.
+bool is_offered(const Ui& ui, const ViewerCommand& command);
+
 // Runs the commands of this frame's keys.
 void take_keys(const Ui& ui);
 

@@ -27,7 +27,7 @@ constexpr std::array<DialogText, 10> kDialogs{{{"", nullptr},
                                                {"Open data: CSV or JSON, keyed by node name", nullptr},
                                                {"Open a profiler's trace", nullptr},
                                                {"Open style rules", nullptr},
-                                               {"Export as .png, .svg or .pdf", ".png"},
+                                               {"Export as .png, .svg, .pdf or .html", ".png"},
                                                {"Save graph, layout and view", ".opw"},
                                                {"Save style rules", ".toml"},
                                                {"Keys and queries", nullptr},
@@ -89,21 +89,13 @@ bool show_folder(const Ui& ui, bool writing) {
 }
 
 void use_file(const Ui& ui, const std::string& path) {
-  switch (std::exchange(ui.state.dialog, Dialog::kNone)) {
-    case Dialog::kOpen:
-      return ui.workspace.open(path);
-    case Dialog::kOpenData:
-      return ui.workspace.open_data(path);
-    case Dialog::kOpenProfile:
-      return ui.workspace.open_profile(path);
-    case Dialog::kOpenStyle:
-      ui.state.editor = {};
-      return ui.workspace.open_style(path);
-    case Dialog::kSaveStyle:
-      return save_style(ui, path);
-    default:
-      return ui.workspace.export_to(path, ui.state.chooser.whole);
-  }
+  const Dialog dialog = std::exchange(ui.state.dialog, Dialog::kNone);
+  if (dialog == Dialog::kSaveStyle)
+    save_style(ui, path);
+  else if (text_of(dialog).extension != nullptr)
+    ui.workspace.export_to(path, ui.state.chooser.whole);
+  else
+    use_files(ui.workspace, ui.state, dialog, {path});
 }
 
 void show_chooser(const Ui& ui) {
@@ -120,17 +112,22 @@ void show_chooser(const Ui& ui) {
   ImGui::InputText("##path", &chooser.path, ImGuiInputTextFlags_CallbackAlways, keep_caret_at_end,
                    &chooser.caret_placed);
   bool chosen = was_entered();
-  chosen |= show_folder(ui, writing);
+  if (ui.browser == nullptr) chosen |= show_folder(ui, writing);
   if (ui.state.dialog == Dialog::kExport)
     ImGui::Checkbox("The whole drawing, not only this view", &chooser.whole);
   if (bool drawn_only = ui.workspace.recipe().picture.drawn_only;
       ui.state.dialog == Dialog::kSave &&
       ImGui::Checkbox("Leave out what is collapsed or rolled up", &drawn_only))
     ui.workspace.set_drawn_only(drawn_only);
-  const std::string path = expanded(chooser.path);
+  const std::string path = ui.browser == nullptr
+                               ? expanded(chooser.path)
+                               : ui.browser->downloads + fs::path(chooser.path).filename().string();
   const bool replacing = writing && chooser.confirmed == path;
   if (replacing) paragraph("This file exists. Choose it again to replace it.", to_imgui(kWarningColor));
-  chosen |= ImGui::Button(replacing ? "Replace" : writing ? "Write" : "Open");
+  chosen |= ImGui::Button(replacing               ? "Replace"
+                          : !writing              ? "Open"
+                          : ui.browser == nullptr ? "Write"
+                                                  : "Download");
   ImGui::SameLine();
   if (ImGui::Button("Cancel")) ui.state.dialog = Dialog::kNone;
   if (ui.state.dialog == Dialog::kOpen && path.ends_with('/')) {
@@ -170,7 +167,7 @@ void show_help(const Ui& ui) {
     if (std::string_view(command.label) == "Search" ||
         std::string_view(command.label) == "Overview or whole map")
       ImGui::TableNextColumn();
-    if (*command.keys != '\0') help_line(command.keys, command.label, 5);
+    if (*command.keys != '\0' && is_offered(ui, command)) help_line(command.keys, command.label, 5);
   }
   ImGui::TableNextColumn();
   for (const auto& [keys, meaning] : {std::pair{"Drag", "Pan"},
@@ -209,7 +206,21 @@ void show_quit_question(const Ui& ui) {
 
 }  // namespace
 
+void use_files(Workspace& workspace, PanelState& state, Dialog dialog,
+               const std::vector<std::string>& paths) {
+  if (paths.empty()) return;
+  if (dialog == Dialog::kOpenData) return workspace.open_data(paths[0]);
+  if (dialog == Dialog::kOpenProfile) return workspace.open_profile(paths[0]);
+  if (dialog == Dialog::kOpenStyle) {
+    state.editor = {};
+    return workspace.open_style(paths[0]);
+  }
+  paths.size() == 1 ? workspace.open(paths[0]) : workspace.open_timeline(paths);
+}
+
 void open_dialog(const Ui& ui, Dialog dialog) {
+  if (ui.browser != nullptr && dialog >= Dialog::kOpen && dialog <= Dialog::kOpenStyle)
+    return ui.browser->choose_files(dialog);
   ui.state.dialog = dialog;
   FileChooser& chooser = ui.state.chooser = {};
   chooser.wants_focus = dialog != Dialog::kHelp && dialog != Dialog::kQuit;
@@ -220,6 +231,7 @@ void open_dialog(const Ui& ui, Dialog dialog) {
   chooser.path = extension != nullptr
                      ? fs::current_path(ignored) / (name.substr(0, name.find('.')) + extension)
                      : fs::absolute(open.empty() ? "." : open, ignored).remove_filename();
+  if (ui.browser != nullptr) chooser.path = fs::path(chooser.path).filename();
   ui.look.need(chooser.path);
 }
 

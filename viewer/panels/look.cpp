@@ -1,11 +1,12 @@
 #include "viewer/panels/look.h"
 
+#include <backends/imgui_impl_opengl3.h>
+
 #include <map>
 
 #include "core/style/color.h"
 #include "core/style/rich_text.h"
 #include "render/text/utf8.h"
-#include "viewer/desktop/window.h"
 #include "viewer/panels/widgets.h"
 
 namespace opweave {
@@ -44,6 +45,14 @@ ImGuiStyle style_for(double density, bool dark) {
   return style;
 }
 
+// Only the texture is made again. ImGui 1.86 takes new vertex buffers to be as large as the old ones, and
+// then draws nothing. The first call makes the back end's objects if there are none yet.
+void upload_fonts() {
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
+}
+
 }  // namespace
 
 void PanelLook::need(std::string_view text) {
@@ -56,7 +65,6 @@ void PanelLook::need(unsigned character) {
 
 ImFont* PanelLook::add_font(Fonts& fonts, const Font& font, double size_px) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
-  if (!fonts.any_installed()) return atlas.AddFontDefault();
   const FaceId usual = fonts.shape("a", font).glyphs.at(0).face;
   const auto face_of = [&](unsigned character) {
     const std::vector<Glyph>& glyphs = fonts.shape(encode_utf8(character), font).glyphs;
@@ -64,8 +72,13 @@ ImFont* PanelLook::add_font(Fonts& fonts, const Font& font, double size_px) {
   };
   std::map<std::pair<bool, FaceId>, std::vector<ImWchar>> by_face{
       {{false, usual}, {0x20, 0xff, 0x2026, 0x2026}}};
+  std::vector<ImWchar> painted;
   for (const unsigned character : characters_) {
     const FaceId face = face_of(character);
+    if (face == kPaintedFace) {
+      painted.push_back(static_cast<ImWchar>(character));
+      continue;
+    }
     std::vector<ImWchar>& ranges = by_face[{face != usual, face}];
     ranges.insert(ranges.end(), 2, static_cast<ImWchar>(character));
   }
@@ -79,11 +92,15 @@ ImFont* PanelLook::add_font(Fonts& fonts, const Font& font, double size_px) {
     config.OversampleH = 2;
     config.RasterizerMultiply = 1.15F;
     // ImGui's size is the line's height, of which fallback fonts for CJK leave more empty.
-    added = atlas.AddFontFromFileTTF(file.path.c_str(),
-                                     std::round(static_cast<float>(size_px) * (key.first ? 1.25F : 1)),
-                                     &config, ranges_.emplace_back(std::move(ranges)).data());
+    config.SizePixels = std::round(static_cast<float>(size_px) * (key.first ? 1.25F : 1));
+    config.GlyphRanges = ranges_.emplace_back(std::move(ranges)).data();
+    config.FontDataOwnedByAtlas = file.bytes.empty();
+    added = file.bytes.empty()
+                ? atlas.AddFontFromFileTTF(file.path.c_str(), config.SizePixels, &config)
+                : atlas.AddFontFromMemoryTTF(const_cast<char*>(file.bytes.data()),
+                                             static_cast<int>(file.bytes.size()), config.SizePixels, &config);
   }
-  shaped_lines_.add_font(added, font);
+  shaped_lines_.add_font(added, font, painted);
   return added;
 }
 
@@ -95,11 +112,12 @@ void PanelLook::apply(Fonts& fonts, double density, bool dark) {
     shaped_lines_.attach(fonts, density);
     add_font(fonts, {}, 15 * density);
     bold = add_font(fonts, {.bold = true}, 16 * density);
-    mono = add_font(fonts, {"monospace"}, 14 * density);
+    mono = add_font(fonts, {"Liberation Mono"}, 14 * density);
+    shaped_lines_.paint_characters();
     shaped_lines_.add_missing_glyphs();
-    Window::upload_fonts();
+    upload_fonts();
   } else if (shaped_lines_.add_missing_glyphs()) {
-    Window::upload_fonts();
+    upload_fonts();
   }
   density_ = density;
   dark_ = dark;

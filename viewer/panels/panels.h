@@ -2,14 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "viewer/desktop/window.h"
 #include "viewer/model/cost_list.h"
 #include "viewer/model/workspace.h"
+#include "viewer/panels/input.h"
 #include "viewer/panels/look.h"
 
 namespace opweave {
@@ -87,12 +88,24 @@ struct PanelState {
   std::vector<Vec> minimap_marks;
 };
 
+// What a browser does in place of the panels. Its files are in memory.
+struct Browser {
+  // Lets the user choose files for a dialog that opens them, and passes them to `use_files`.
+  std::function<void(Dialog)> choose_files;
+  // Where written files go. It hands them to the user from there.
+  std::string downloads;
+  // Both are empty unless the browser keeps the history.
+  std::function<void(bool back)> go;
+  std::function<bool(bool back)> can_go;
+};
+
 struct Ui {
   Workspace& workspace;
   PanelState& state;
   PanelLook& look;
   const FrameInput& input;
   double now, density;
+  const Browser* browser;  // Null on a desktop.
 
   // Only while a document is open.
   [[nodiscard]] const Scene& scene() const { return workspace.document()->scene; }
@@ -126,5 +139,7 @@ void show_arranging(const Ui& ui);
 void show_status(const Ui& ui);
 void open_dialog(const Ui& ui, Dialog dialog);
 void show_dialog(const Ui& ui);
+// Opens what was chosen in a dialog, or dropped.
+void use_files(Workspace& workspace, PanelState& state, Dialog dialog, const std::vector<std::string>& paths);
 
 }  // namespace opweave

@@ -10,7 +10,17 @@ namespace opweave {
 namespace {
 
 // ImGui's size is a line's height, which in Liberation Sans is 1.117 em.
-float em_px() { return ImGui::GetFontSize() / 1.117F; }
+constexpr float kLineEm = 1.117F, kAscentEm = 0.905F;
+float em_px() { return ImGui::GetFontSize() / kLineEm; }
+
+void copy_to_atlas(const GlyphBitmap& bitmap, int left, int top) {
+  unsigned char* rgba = nullptr;
+  int row_px = 0, rows = 0;
+  ImGui::GetIO().Fonts->GetTexDataAsRGBA32(&rgba, &row_px, &rows);
+  for (std::ptrdiff_t y = 0; y < bitmap.height; ++y)
+    for (std::ptrdiff_t x = 0; x < bitmap.width; ++x)
+      rgba[4 * ((top + y) * row_px + left + x) + 3] = bitmap.coverage[y * bitmap.width + x];
+}
 
 // Latin, Greek, Cyrillic, Armenian, punctuation, symbols and the CJK scripts, without their combining marks.
 bool stands_alone(std::uint32_t code) {
@@ -40,6 +50,30 @@ void ShapedLines::attach(Fonts& fonts, double density) {
   io.UserData = this;
 }
 
+void ShapedLines::add_font(ImFont* added, const Font& font, const std::vector<ImWchar>& painted) {
+  font_of_[added] = font;
+  ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+  const float size_px =
+      std::ranges::find(atlas.ConfigData, added, &ImFontConfig::DstFont)->SizePixels / kLineEm;
+  for (const ImWchar character : painted) {
+    const ShapedText& shaped = fonts_->shape(encode_utf8(character), font);
+    GlyphBitmap bitmap = fonts_->rasterise(kPaintedFace, shaped.glyphs.at(0).index, size_px, 0);
+    if (bitmap.coverage.empty()) continue;
+    const ImVec2 offset(static_cast<float>(bitmap.left),
+                        std::round(kAscentEm * size_px) + static_cast<float>(bitmap.top));
+    const int place = atlas.AddCustomRectFontGlyph(added, character, bitmap.width, bitmap.height,
+                                                   shaped.width_em * size_px, offset);
+    painted_.emplace_back(place, std::move(bitmap));
+  }
+}
+
+void ShapedLines::paint_characters() {
+  ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+  atlas.Build();
+  for (const auto& [place, bitmap] : std::exchange(painted_, {}))
+    copy_to_atlas(bitmap, atlas.GetCustomRectByIndex(place)->X, atlas.GetCustomRectByIndex(place)->Y);
+}
+
 void ShapedLines::clear_square() {
   placed_.clear();
   x_ = shelf_top_ = shelf_height_ = 0;
@@ -49,9 +83,6 @@ bool ShapedLines::place(const Key& key) {
   const auto& [face, index, size_px] = key;
   const GlyphBitmap bitmap = fonts_->rasterise(face, index, size_px, 0);
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
-  unsigned char* rgba = nullptr;
-  int row_px = 0, rows = 0;
-  atlas.GetTexDataAsRGBA32(&rgba, &row_px, &rows);
   const ImFontAtlasCustomRect& square = *atlas.GetCustomRectByIndex(square_);
   if (x_ + bitmap.width > square.Width) {
     shelf_top_ += std::exchange(shelf_height_, 0);
@@ -59,9 +90,7 @@ bool ShapedLines::place(const Key& key) {
   }
   if (bitmap.width > square.Width || shelf_top_ + bitmap.height > square.Height) return false;
   const int left = square.X + x_, top = square.Y + shelf_top_;
-  for (std::ptrdiff_t y = 0; y < bitmap.height; ++y)
-    for (std::ptrdiff_t x = 0; x < bitmap.width; ++x)
-      rgba[4 * ((top + y) * row_px + left + x) + 3] = bitmap.coverage[y * bitmap.width + x];
+  copy_to_atlas(bitmap, left, top);
   const auto pair = [](int x, int y) { return ImVec2(static_cast<float>(x), static_cast<float>(y)); };
   const auto uv = [&](int x, int y) {
     return ImVec2(pair(x, y).x * atlas.TexUvScale.x, pair(x, y).y * atlas.TexUvScale.y);

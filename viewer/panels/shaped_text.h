@@ -24,7 +24,10 @@ class ShapedLines {
 
   // After ImGui's atlas is cleared and before it is built.
   void attach(Fonts& fonts, double density);
-  void add_font(const ImFont* added, const Font& font) { font_of_[added] = font; }
+  // `painted` are characters that no font file has. Room is kept for them among the font's own glyphs.
+  void add_font(ImFont* added, const Font& font, const std::vector<ImWchar>& painted);
+  // After the last font. Builds the atlas, and fills that room.
+  void paint_characters();
   // Between frames. Puts the glyphs that the last frame lacked into the atlas, and returns whether there were
   // any.
   bool add_missing_glyphs();
@@ -48,7 +51,8 @@ class ShapedLines {
   std::map<const ImFont*, Font> font_of_;
   std::map<Key, Placed> placed_;
   std::vector<Key> missing_;
-  int square_ = 0;  // Its number in the atlas.
+  std::vector<std::pair<int, GlyphBitmap>> painted_;  // Each with the number of its place in the atlas.
+  int square_ = 0;                                    // Its number in the atlas.
   int x_ = 0, shelf_top_ = 0, shelf_height_ = 0;
   bool was_just_cleared_ = false;
 };

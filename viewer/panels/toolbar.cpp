@@ -21,11 +21,11 @@ void show_menu(const Ui& ui, const char* name) {
   if (!ImGui::BeginMenu(name)) return;
   close_on_escape();
   for (const ViewerCommand& command : viewer_commands()) {
-    if (std::string_view(command.menu) != name) continue;
+    if (std::string_view(command.menu) != name || !is_offered(ui, command)) continue;
     if (ImGui::MenuItem(command.label, command.keys, command.is_on != nullptr && command.is_on(ui),
                         !command.needs_document || ui.workspace.document()))
       command.run(ui);
-    if (&command == viewer_commands().data()) show_recent_files(ui);
+    if (&command == viewer_commands().data() && ui.browser == nullptr) show_recent_files(ui);
   }
   if (std::string_view(name) == "Layout" && ui.workspace.document()) show_bundling_slider(ui);
   ImGui::EndMenu();
@@ -33,12 +33,15 @@ void show_menu(const Ui& ui, const char* name) {
 
 void show_history(const Ui& ui) {
   Workspace& workspace = ui.workspace;
-  ImGui::BeginDisabled(!workspace.can_go(true));
+  const auto can_go = [&](bool back) {
+    return ui.browser != nullptr && ui.browser->can_go ? ui.browser->can_go(back) : workspace.can_go(back);
+  };
+  ImGui::BeginDisabled(!can_go(true));
   if (ImGui::ArrowButton("back", ImGuiDir_Left)) ui.state.leaps.push_back(Leap::kBack);
   hint("Back (Alt+Left)");
   ImGui::EndDisabled();
   ImGui::SameLine();
-  ImGui::BeginDisabled(!workspace.can_go(false));
+  ImGui::BeginDisabled(!can_go(false));
   if (ImGui::ArrowButton("forward", ImGuiDir_Right)) ui.state.leaps.push_back(Leap::kForward);
   hint("Forward (Alt+Right)");
   ImGui::EndDisabled();

@@ -1,7 +1,7 @@
 // The layered layout on the host's threads.
-#include <tbb/concurrent_hash_map.h>
-
+#include <mutex>
 #include <string>
+#include <unordered_map>
 
 #include "core/layout/cpu_machine.h"
 #include "core/layout/layered/equal_strips.h"
@@ -16,7 +16,23 @@ namespace {
 // solution. A GPU has no need to, because it solves all strips at the same time.
 struct PlaceStripOnce {
   // Maps the bytes of a problem's arcs to the x of its variables.
-  using Solutions = tbb::concurrent_hash_map<std::string, std::vector<int>>;
+  // An entry stays where it is, and never changes.
+  class Solutions {
+   public:
+    const std::vector<int>* find(const std::string& key) {
+      const std::lock_guard lock(mutex_);
+      const auto found = known_.find(key);
+      return found == known_.end() ? nullptr : &found->second;
+    }
+    void add(std::string key, std::vector<int> x) {
+      const std::lock_guard lock(mutex_);
+      if (known_.size() < kMostKept) known_.emplace(std::move(key), std::move(x));
+    }
+
+   private:
+    std::mutex mutex_;
+    std::unordered_map<std::string, std::vector<int>> known_;
+  };
 
   static constexpr std::size_t kMostKept = 1024;
 
@@ -28,18 +44,17 @@ struct PlaceStripOnce {
   void operator()(int task, Scratch scratch) const {
     placing.place(SingleThread{}, task, placing.carve(scratch), [&](const NetworkSimplex& system) {
       std::string key(reinterpret_cast<const char*>(system.arcs.data()), system.arc_count * sizeof(Arc));
-      if (Solutions::const_accessor known; solutions.find(known, key)) {
-        for (int k = 0; k < system.variable_count; ++k) system.variables[k].x = known->second[k];
+      if (const std::vector<int>* known = solutions.find(key)) {
+        for (int k = 0; k < system.variable_count; ++k) system.variables[k].x = (*known)[k];
         return;
       }
       for (int k = 0; k < system.variable_count; ++k) system.variables[k].tree_arc = kNone;
       choose_first_tree(system.arcs.data(), system.arc_count,
                         [&](int k) -> int& { return system.variables[k].tree_arc; });
       if (!system.solve(placing.work_limit(system))) system.approximate();
-      if (solutions.size() >= kMostKept) return;
       std::vector<int> x(system.variable_count);
       for (int k = 0; k < system.variable_count; ++k) x[k] = system.variables[k].x;
-      solutions.emplace(std::move(key), std::move(x));
+      solutions.add(std::move(key), std::move(x));
     });
   }
 };

@@ -1,9 +1,6 @@
 // How the program gets its memory. A run makes and drops hundreds of large arrays, and on a virtual machine
 // faulting in their pages can cost as much as the work on them. So freed memory is kept for the next array,
 // and large ones ask for huge pages. The libraries leave this choice to the program that embeds them.
-#include <malloc.h>
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <cstdlib>
 #include <new>
@@ -11,6 +8,9 @@
 #include "core/large_arrays.h"
 
 #if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+
+#include <malloc.h>
+#include <sys/mman.h>
 
 namespace {
 
