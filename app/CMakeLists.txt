@@ -9,9 +9,10 @@ set_source_files_properties(bench/peer.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAK
 add_library(opweave_cli STATIC
   bench/bench.cpp bench/frames.cpp bench/measure.cpp bench/peer.cpp bench/plot.cpp bench/process.cpp bench/quality.cpp
   bench/report.cpp command.cpp completion.cpp console.cpp doctor.cpp flags.cpp graphviz_names.cpp layout_flags.cpp
-  run.cpp view.cpp)
+  run.cpp serve/guard.cpp serve/serve.cpp serve/server.cpp serve/supplier.cpp view.cpp)
 target_link_libraries(opweave_cli
-  PUBLIC opweave_engine opweave_flight $<TARGET_NAME_IF_EXISTS:opweave_viewer> PRIVATE opweave_networks fmt::fmt)
+  PUBLIC opweave_engine opweave_flight $<TARGET_NAME_IF_EXISTS:opweave_viewer>
+  PRIVATE opweave_networks fmt::fmt ${OPWEAVE_HTTP_LIBRARY})
 target_compile_definitions(opweave_cli PRIVATE OPWEAVE_VERSION="${PROJECT_VERSION}")
 
 add_executable(opweave ../core/platform/allocator.cpp main.cpp)

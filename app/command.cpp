@@ -14,6 +14,7 @@ constexpr std::string_view kUsage =
        opweave FILE --render OUT [options]   draw to a file; needs no display
        opweave FILE -TFORMAT [-o OUT]        the same, with Graphviz's flags
        opweave FILE --info                   print the graph's counts as JSON
+       opweave serve [FILE] [options]        show it in a browser, also over SSH
        opweave diff OLD NEW [options]        draw or count what changed
        opweave bench [options]               measure layout throughput
        opweave link-graphviz FOLDER          put links named dot, neato, sfdp and fdp there
@@ -27,6 +28,7 @@ FILE may be - for standard input, and compressed with zstd or gzip.
 constexpr std::string_view kExamples = R"(
 examples:
   opweave model.onnx                                         explore it in a window
+  opweave model.onnx --render model.html                     the viewer and the graph, in one file
   opweave step.jaxpr --render step.png --size 3840x2160      the whole network, at 4K
   opweave step.mlir --collapse repeats --render step.svg     each repeated block once
   opweave step.hlo --focus op:dot --radius 1 --render a.pdf  the ops around each product
@@ -43,10 +45,15 @@ class CommandParser {
     if (!engine.empty()) behave_as_graphviz();
     add_output_flags();
     add_option_flags(flags_, recipe_);
+    add_server_flags();
     add_general_flags();
   }
 
   Command parse(std::span<const std::string> arguments) && {
+    if (!command_.as_graphviz && !arguments.empty() && arguments.front() == "serve") {
+      command_.serving.emplace();
+      arguments = arguments.subspan(1);
+    }
     command_.diff = !command_.as_graphviz && !arguments.empty() && arguments.front() == "diff";
     parsed_ = parse_flags(flags_, arguments.subspan(command_.diff ? 1 : 0));
     if (!command_.reply.empty()) return std::move(command_);
@@ -61,6 +68,8 @@ class CommandParser {
     pair_formats_with_paths();
     check();
     finish_options(recipe_);
+    // A page would set the whole map of a large network aside, so that is not laid out.
+    recipe_.prefers_overview = command_.writes_only_pages() && !recipe_.picture.drawn_only;
     return std::move(command_);
   }
 
@@ -100,6 +109,27 @@ class CommandParser {
                       [&](auto) { command_.info = true; }});
     flags_.push_back({"--stats", "FILE", "write times and memory as JSON",
                       [&](auto path) { command_.stats_path = path; }});
+  }
+
+  Serving& serving() {
+    if (!command_.serving) throw UsageError("only 'opweave serve' takes this");
+    return *command_.serving;
+  }
+
+  void add_server_flags() {
+    flags_.push_back({"--port", "N", "serve: the port to listen on (default: any free one)", [&](auto text) {
+                        serving().port = static_cast<int>(whole_number(text, 0, UINT16_MAX));
+                      }});
+    flags_.push_back(
+        {"--allow-host", "NAME", "serve: answer to a proxy's host name too; may be repeated", [&](auto name) {
+           if (name.empty() || name.find_first_of("/* ") != name.npos)
+             throw UsageError("expected a host name, such as hub.example.org");
+           serving().allowed_hosts.emplace_back(name);
+         }});
+    flags_.push_back(
+        {"--quit-after", "SECONDS", "serve: stop once no page has been open for so long", [&](auto text) {
+           serving().quit_after_seconds = static_cast<int>(whole_number(text, 1, INT32_MAX));
+         }});
   }
 
   [[nodiscard]] bool given(std::initializer_list<std::string_view> names) const {
@@ -143,8 +173,15 @@ class CommandParser {
         throw UsageError(std::string(name) + " " + std::string(reason));
   }
 
+  [[nodiscard]] bool writes(std::string_view format) const {
+    return std::ranges::any_of(command_.outputs,
+                               [&](const Output& out) { return out.format->name == format; });
+  }
+
   void check() const {
-    if (command_.inputs.empty() && !command_.opens_viewer())
+    if (command_.serving)
+      refuse({"--render", "--save", "-T", "-o", "--info", "--stats"}, "has no effect on a server");
+    if (command_.inputs.empty() && !command_.opens_viewer() && !command_.writes_only_pages())
       throw UsageError("name a file to read, or - for standard input");
     if (command_.inputs.size() > 1 && !command_.diff && !command_.as_graphviz && !command_.opens_viewer())
       throw UsageError("name one file, not " + std::to_string(command_.inputs.size()));
@@ -152,8 +189,8 @@ class CommandParser {
       return refuse({"--stats"}, "needs something to write: --render, --save, -T or --info");
     if (!command_.needs_layout())
       refuse_options(recipe_, Option::kNeedsLayout, "has no effect, since nothing is laid out");
-    if (std::ranges::none_of(command_.outputs, [](const Output& out) { return out.format->name == "opw"; }))
-      refuse({"--drawn-only"}, "has no effect without an .opw file to write");
+    if (!writes("opw") && !writes("html"))
+      refuse({"--drawn-only"}, "has no effect without an .opw or HTML file to write");
   }
 
   Command command_;

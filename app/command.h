@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,11 +18,18 @@ struct Output {
   std::string automatic{};  // With -O, in place of `path`: the format as it was spelled.
 };
 
+struct Serving {
+  int port = 0;
+  std::vector<std::string> allowed_hosts;
+  int quit_after_seconds = 0;  // Without a request. 0 is never.
+};
+
 struct Command {
   std::vector<std::string> inputs;
   Recipe recipe;  // Its input is the first of `inputs`; with `diff`, the last, and the first is its baseline.
   std::vector<Output> outputs;
   std::string stats_path;
+  std::optional<Serving> serving;
   bool as_graphviz = false;  // Draws every graph of every input.
   bool diff = false;
   bool info = false;
@@ -30,6 +38,10 @@ struct Command {
   bool replies_on_stderr = false;
 
   [[nodiscard]] bool opens_viewer() const { return outputs.empty() && !info; }
+  [[nodiscard]] bool writes_only_pages() const {
+    return !info && !outputs.empty() &&
+           std::ranges::all_of(outputs, [](const Output& output) { return output.format->name == "html"; });
+  }
   [[nodiscard]] bool needs_layout() const {
     return std::ranges::any_of(outputs, [](const Output& output) { return output.format->needs_layout; });
   }

@@ -10,7 +10,7 @@ namespace opweave {
 namespace {
 
 // Each script has the same four branches: the commands without flags, `bench`, and all that draw.
-constexpr std::string_view kCommands = "diff bench link-graphviz doctor completion";
+constexpr std::string_view kCommands = "serve diff bench link-graphviz doctor completion";
 
 bool needs_value(const Flag& flag) { return !flag.value.empty() && flag.value[0] != '['; }
 bool takes_file(const Flag& flag) { return flag.value.ends_with("FILE") || flag.value.starts_with("OUT"); }

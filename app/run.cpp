@@ -9,12 +9,14 @@
 #include "app/console.h"
 #include "app/doctor.h"
 #include "app/graphviz_names.h"
+#include "app/serve/serve.h"
 #include "app/view.h"
 #include "core/error.h"
 #include "core/threads.h"
 #include "engine/output_set.h"
 #include "engine/reports.h"
 #include "engine/timeline.h"
+#include "engine/web_page.h"
 #include "render/gl/headless.h"
 
 namespace opweave {
@@ -53,7 +55,10 @@ class Job {
         tries_opengl(command_.recipe.picture.renderer, command_.recipe.arrangement.options.device))
       opengl_loading_ = std::async(std::launch::async | std::launch::deferred, load_opengl_driver_for,
                                    command_.recipe.arrangement.options.device);
-    if (command_.as_graphviz)
+    if (command_.inputs.empty())
+      for (const Output& output : command_.outputs)
+        files_.open(output.automatic.empty() ? output.path : "-")(empty_page());
+    else if (command_.as_graphviz)
       for (const std::string& input : command_.inputs) write_each_graph(input);
     else
       write(command_.recipe, 0);
@@ -113,6 +118,7 @@ void dispatch(std::span<const std::string> arguments) {
   const Command command = parse_command(arguments.subspan(1), engine);
   if (!command.reply.empty())
     return command.replies_on_stderr ? void(std::fputs(command.reply.c_str(), stderr)) : print(command.reply);
+  if (command.serving) return run_server(command);
   with_threads(command.recipe.threads,
                [&] { command.opens_viewer() ? run_viewer(command) : Job(command).run(); });
 }

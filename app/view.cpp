@@ -8,7 +8,7 @@
 
 namespace opweave {
 
-void run_viewer(const Command& command) {
+Recipe recipe_to_view(const Command& command) {
   Recipe recipe = command.recipe;
   recipe.prefers_overview = true;
   std::error_code ignored;
@@ -24,12 +24,19 @@ void run_viewer(const Command& command) {
   for (const std::string& path : paths)
     if (!path.empty() && path != "-" && !std::filesystem::exists(split_dump_path(path).file, ignored))
       Bytes::read(path);
+  return recipe;
+}
+
+void run_viewer(const Command& command) {
+  Recipe recipe = recipe_to_view(command);
 #ifdef OPWEAVE_HAS_VIEWER
   constexpr double kLookAtFilesSeconds = 0.35;
   Viewer viewer(std::move(recipe));
   for (bool open = true; open;) open = viewer.step(kLookAtFilesSeconds);
 #else
-  throw MachineError("this build has no viewer; draw to a file with --render out.png");
+  throw MachineError(
+      "this build has no window; 'opweave serve FILE' shows it in a browser, and --render out.png draws to a "
+      "file");
 #endif
 }
 

@@ -7,6 +7,7 @@
 namespace opweave {
 
 std::from_chars_result real_from_chars(const char* first, const char* last, double& value);
+std::from_chars_result real_from_chars(const char* first, const char* last, float& value);
 
 // For a number of either kind.
 template <class Number, class... Base>

@@ -117,7 +117,8 @@ bool lacks_groups(const Graph& graph) {
 }
 
 Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement& arrangement,
-               const Progress& progress, const std::function<void(LayoutInput&, LayoutOptions&)>& adjust) {
+               const Progress& progress, const std::function<void(LayoutInput&, LayoutOptions&)>& adjust,
+               const Layouter& layouter) {
   const Graph& graph = analyses.graph();
   LayoutOptions options = arrangement.options;
   options.progress = progress;
@@ -148,7 +149,7 @@ Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement
   if (arrangement.given_positions > 0)
     return given_layout(graph, input, options, arrangement.given_positions > 1);
   Layout layout = lay_out_as_written(graph, std::move(input),
-                                     [&](const LayoutInput& written) { return lay_out(written, options); });
+                                     [&](const LayoutInput& written) { return layouter(written, options); });
   end_edges_on_polygons(graph, styled, layout);
   return layout;
 }

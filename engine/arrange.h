@@ -8,9 +8,13 @@
 
 namespace opweave {
 
+// Does the work of `lay_out`, perhaps elsewhere.
+using Layouter = std::function<Layout(const LayoutInput&, const LayoutOptions&)>;
+
 // `adjust` may be empty, and has the last word on what the layout is given.
 Layout arrange(const Analyses& analyses, const Styled& styled, const Arrangement& arrangement,
-               const Progress& progress, const std::function<void(LayoutInput&, LayoutOptions&)>& adjust);
+               const Progress& progress, const std::function<void(LayoutInput&, LayoutOptions&)>& adjust,
+               const Layouter& layouter = lay_out);
 
 // Adds what one method wants to know beyond what all of them get: DOT's pins, the repeated blocks, or the
 // bodies.

@@ -10,7 +10,6 @@
 #include "core/layout/backend_choice.h"
 #include "core/parallel.h"
 #include "core/style/layout_input.h"
-#include "engine/arrange.h"
 #include "engine/color_by.h"
 #include "engine/keyed_map.h"
 #include "engine/legible.h"
@@ -53,7 +52,7 @@ class DocumentMaker {
 
   Document make() && {
     require_device(recipe_.arrangement.options.device);
-    made_.source = redo_ == Redo::kFile ? read_source(recipe_, context_, making_.draws) : last_->source;
+    made_.source = redo_ == Redo::kFile ? making_.read(recipe_, context_, making_.draws) : last_->source;
     if (redo_ == Redo::kFile && last_ != nullptr) forget_ids();
     if (redo_ == Redo::kFile) take_timeline();
     if (redo_ < Redo::kData) made_.profile = last_->profile;
@@ -94,6 +93,10 @@ class DocumentMaker {
   std::optional<Profile> take_profile() {
     const Source& source = *made_.source;
     const bool has_file = !recipe_.profile_paths.empty();
+    if (!has_file && source.served) {
+      made_.profile = source.served->profile;
+      return std::nullopt;
+    }
     if (!has_file && !source.trace) {
       if (recipe_.profile_run > 0) throw UsageError("--profile-run needs a trace: give one with --profile");
       return std::nullopt;
@@ -135,9 +138,7 @@ class DocumentMaker {
 
   void choose_structure() {
     made_.structure = recipe_.structure;
-    if (recipe_.prefers_overview && !recipe_.expand && made_.structure.steps.empty() && !stored() &&
-        !recipe_.arrangement.afresh && recipe_.timeline.empty() && wants_overview(*made_.whole->analyses))
-      made_.structure.steps = {view_step("overview", "")};
+    if (starts_as_overview(recipe_, made_)) made_.structure.steps = {view_step("overview", "")};
     // An overview that is asked for is one of the source, and not of a stored view.
     if (!stored() || recipe_.expand || stored()->shown == made_.source->whole ||
         recipe_.structure.has(ViewStep::Kind::kOverview))
@@ -243,14 +244,16 @@ class DocumentMaker {
     }
     const auto timed = context_.timings.measure("layout");
     const SerialClock serial;
-    Layout layout = arrange(*made_.shown->analyses, styled, made_.arrangement, context_.on_progress,
-                            [&](LayoutInput& input, LayoutOptions& options) {
-                              if (earlier) continue_from(*earlier, styled, input, options);
-                              if (!making_.watch) return;
-                              options.watch = [&](const std::vector<Point>& centres) {
-                                making_.watch(made_.graph(), styled, centres);
-                              };
-                            });
+    Layout layout = arrange(
+        *made_.shown->analyses, styled, made_.arrangement, context_.on_progress,
+        [&](LayoutInput& input, LayoutOptions& options) {
+          if (earlier) continue_from(*earlier, styled, input, options);
+          if (!making_.watch) return;
+          options.watch = [&](const std::vector<Point>& centres) {
+            making_.watch(made_.graph(), styled, centres);
+          };
+        },
+        making_.layouter);
     context_.timings.serial_layout_seconds += serial.seconds();
     context_.warn(layout.report.notices);
     return layout;
@@ -326,14 +329,19 @@ Arrangement arrangement_for(Recipe recipe, const Source& source) {
       arrangement.options.bundling = 0;
     }
     for (const Setting& stored : source.stored->layout_options)
-      if (std::ranges::find(recipe.given, find_option(stored.key)->flag) == recipe.given.end())
-        set_option(recipe, stored.key, stored.value);
+      if (!recipe.was_given(find_option(stored.key)->flag)) set_option(recipe, stored.key, stored.value);
     arrangement.afresh = afresh;
     arrangement.pinned = source.stored->pinned;
   }
   if (!arrangement.method_is_chosen)
     arrangement.options.method = method_of_layout_attr(source.graph()).value_or(arrangement.options.method);
   return arrangement;
+}
+
+bool starts_as_overview(const Recipe& recipe, const Document& read) {
+  return recipe.prefers_overview && !recipe.expand && recipe.structure.steps.empty() &&
+         !read.source->stored && !recipe.arrangement.afresh && recipe.timeline.empty() &&
+         wants_overview(*read.whole->analyses);
 }
 
 Document make_document(Recipe recipe, Context& context, const Making& making) {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/style/styled.h"
+#include "engine/arrange.h"
 #include "engine/source.h"
-#include "importers/profile/profile.h"
 
 namespace opweave {
 
@@ -47,11 +47,18 @@ struct Making {
   // Told every node's centre now and then while a force layout settles. May be empty.
   std::function<void(const Graph&, const Styled&, const std::vector<Point>&)> watch{};
   bool for_picture = false;  // The recipe's picture will be drawn, so its key is prepared beside the layout.
+  // A page puts these two in other hands. The first may amend the recipe.
+  std::function<std::shared_ptr<const Source>(Recipe&, Context&, bool expects_layout)> read = read_source;
+  Layouter layouter = lay_out;
 };
 
 // The user's choice of method comes first. An .opw file's options come next, and the user's others amend
 // them. A DOT graph's `layout` comes last, though before -K, which the Python package graphviz always passes.
 Arrangement arrangement_for(Recipe recipe, const Source& source);
+
+// Whether the recipe leaves it to the graph of `read` to be shown as its overview, and that graph calls for
+// it.
+bool starts_as_overview(const Recipe& recipe, const Document& read);
 
 // Throws InputError, MachineError and Cancelled.
 Document make_document(Recipe recipe, Context& context, const Making& making = {});

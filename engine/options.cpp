@@ -14,15 +14,14 @@ namespace {
 constexpr int kDefaultRadius = 2;
 
 void refuse(const Recipe& recipe, std::string_view flag, std::string_view reason) {
-  if (std::ranges::find(recipe.given, flag) != recipe.given.end())
-    throw UsageError(fmt::format("{} {}", flag, reason));
+  if (recipe.was_given(flag)) throw UsageError(fmt::format("{} {}", flag, reason));
 }
 
 void settle_method(Recipe& recipe) {
   Arrangement& arrangement = recipe.arrangement;
   if (arrangement.given_positions > 0)
     return refuse_options(recipe, Option::kMovesNodes, "has no effect, since -n keeps the positions");
-  if (!arrangement.engine.empty() && std::ranges::find(recipe.given, "--layout") == recipe.given.end())
+  if (!arrangement.engine.empty() && !recipe.was_given("--layout"))
     arrangement.options.method = method_of_engine(arrangement.engine);
   if (arrangement.options.method == Method::kLayered)
     return refuse(recipe, "--pull", "has no effect on the layered layout");
@@ -48,7 +47,7 @@ void settle_overview(Recipe& recipe) {
     throw UsageError("--overview is given twice");
   if (!recipe.structure.has(ViewStep::Kind::kOverview)) {
     refuse(recipe, "--open", "has no effect without --overview");
-    if (std::ranges::find(recipe.given, "--budget") != recipe.given.end()) set_option(recipe, "overview", "");
+    if (recipe.was_given("--budget")) set_option(recipe, "overview", "");
     return;
   }
   // Boxes are opened in the overview, wherever that was asked for.
@@ -68,7 +67,7 @@ void apply_option(Recipe& recipe, const Option& option, std::string_view value) 
   std::vector<ViewStep>& steps = recipe.structure.steps;
   const std::size_t steps_before = steps.size();
   option.apply(recipe, value);
-  recipe.given.emplace_back(option.flag);
+  recipe.given.push_back({std::string(option.flag), std::string(value)});
   recipe.arrangement.afresh |= option.has(Option::kArranges);
   recipe.arrangement.method_is_chosen |= option.has(Option::kNamesMethod);
   if (steps.size() == steps_before) return;
@@ -94,8 +93,7 @@ void set_option(Recipe& recipe, std::string_view name, std::string_view value) {
 
 void refuse_options(const Recipe& recipe, Option::Trait trait, std::string_view reason) {
   // An overview has as many nodes as its size allows, whether or not it is laid out.
-  const bool takes_size =
-      recipe.structure.has(ViewStep::Kind::kOverview) || std::ranges::count(recipe.given, "--budget") > 0;
+  const bool takes_size = recipe.structure.has(ViewStep::Kind::kOverview) || recipe.was_given("--budget");
   for (const Option& option : all_options())
     if (option.has(trait) && !(takes_size && option.takes == Option::Takes::kSize))
       refuse(recipe, option.flag, reason);

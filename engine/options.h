@@ -36,6 +36,7 @@ struct Option {
     kOfReading = 16,    // Applies only while DOT is read.
     kMovesNodes = 32,   // Has no effect beside -n.
     kNamesMethod = 64,  // Says which method is meant, whatever the file says.
+    kOfHost = 128,      // Concerns the files or the machine, so a server applies it in place of its page.
   };
 
   std::string_view flag;     // "--per-user" or "-G".

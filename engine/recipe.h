@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -49,7 +50,7 @@ struct PixelSize {
 struct Picture {
   PixelSize size;
   bool legend = true;
-  bool drawn_only = false;  // An .opw file leaves out what is collapsed or rolled up.
+  bool drawn_only = false;  // An .opw or HTML file leaves out what is collapsed or rolled up.
   RendererChoice renderer = RendererChoice::kAuto;
 };
 
@@ -80,7 +81,12 @@ struct Recipe {
   Picture picture;
   int threads = 0;  // 0: one for each core.
 
-  std::vector<std::string> given;  // The flags of the options that have been set.
+  std::vector<Setting> given;  // The options that have been set, in order: each one's flag and value.
+  bool is_served = false;      // The paths name files of a server, which reads them (engine/exchange.h).
+
+  [[nodiscard]] bool was_given(std::string_view flag) const {
+    return std::ranges::count(given, flag, &Setting::key) > 0;
+  }
 };
 
 }  // namespace opweave

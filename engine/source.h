@@ -10,7 +10,7 @@
 #include "core/diff/diff.h"
 #include "engine/context.h"
 #include "engine/recipe.h"
-#include "importers/profile/trace.h"
+#include "importers/profile/profile.h"
 #include "render/output/opw.h"
 
 namespace opweave {
@@ -40,6 +40,12 @@ struct Comparison {
   std::vector<NodeId> node_of_own;
 };
 
+// What a server has added to the graph that it sent.
+struct Served {
+  std::optional<ProfileSummary> profile;
+  std::optional<std::vector<StyleSource>> styles;
+};
+
 struct Source {
   std::shared_ptr<const ShownGraph> whole;  // Of a comparison: both graphs as one.
   std::optional<StoredDrawing> stored{};
@@ -48,6 +54,7 @@ struct Source {
   std::vector<std::string> timeline{};
   std::size_t step = 0;
   std::shared_ptr<const profile::Trace> trace{};  // If the graph came out of one.
+  std::optional<Served> served{};
 
   [[nodiscard]] const Graph& graph() const { return whole->graph(); }
 };

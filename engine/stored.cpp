@@ -11,11 +11,13 @@
 #include "core/views/filter.h"
 #include "core/views/junction.h"
 #include "engine/options.h"
+#include "engine/without_weights.h"
 
 namespace opweave {
 namespace {
 
 using Stage = std::shared_ptr<const ShownGraph>;
+using Copy = Graph (*)(const Graph&);
 
 // Per node of the source: whether a step of this kind has removed it.
 Selection removed_by(ViewStep::Kind kind, const ShownGraph& shown) {
@@ -95,10 +97,10 @@ DataTable data_with_costs(const ShownGraph& shown) {
   return data;
 }
 
-SavedSource saved_source(const Document& document, const ShownGraph& remainder) {
+SavedSource saved_source(const Document& document, const ShownGraph& remainder, Copy copy) {
   const ShownGraph& shown = *document.shown;
   SavedSource source;
-  source.graph = compacted(remainder.graph());
+  source.graph = copy(remainder.graph());
   source.data = data_with_costs(remainder);
   source.repeats = saved_repeats(document, remainder);
   for (const ViewStep& step : document.structure.steps)
@@ -126,7 +128,7 @@ SavedSource saved_source(const Document& document, const ShownGraph& remainder) 
   return source;
 }
 
-std::optional<SavedSource> source_to_save(const Document& document, const Warn& warn) {
+std::optional<SavedSource> source_to_save(const Document& document, Copy copy, const Warn& warn) {
   const Structure& structure = document.structure;
   if (std::ranges::all_of(structure.steps, &ViewStep::removes) && document.shown->key_of_collapsed.empty())
     return std::nullopt;
@@ -140,7 +142,7 @@ std::optional<SavedSource> source_to_save(const Document& document, const Warn& 
     warn(fmt::format(
         "the .opw file also holds what is collapsed or rolled up, {} in all; --drawn-only leaves that out",
         counted(static_cast<double>(held), "node")));
-  return saved_source(document, *remainder);
+  return saved_source(document, *remainder, copy);
 }
 
 // Per saved repeat: the one that is found today in its place, or kNone.
@@ -225,16 +227,18 @@ bool removes_nodes(const Document& document) {
   return std::ranges::any_of(document.structure.steps, &ViewStep::removes);
 }
 
-void save_document(const Document& document, bool drawn_only, const std::optional<SavedView>& view,
+void save_document(const Document& document, LeftOut left_out, const std::optional<SavedView>& view,
                    const Warn& warn, const Sink& sink) {
-  const std::optional<SavedSource> source = drawn_only ? std::nullopt : source_to_save(document, warn);
-  const bool is_view = document.shown != document.whole;
-  const Graph graph = is_view ? compacted(document.graph()) : Graph{};
+  const Copy copy = left_out.weights ? without_weights : static_cast<Copy>(compacted);
+  const std::optional<SavedSource> source =
+      left_out.folded ? std::nullopt : source_to_save(document, copy, warn);
+  const bool is_copied = left_out.weights || document.shown != document.whole;
+  const Graph graph = is_copied ? copy(document.graph()) : Graph{};
   const DataTable data = source ? compacted(document.data()) : data_with_costs(*document.shown);
   std::vector<NodeId> pinned;
   for (const NodeId s : document.arrangement.pinned)
     if (document.shown->node_of[s] != kNone) pinned.push_back(document.shown->node_of[s]);
-  write_opw({is_view ? graph : document.graph(), document.styled->size, *document.layout,
+  write_opw({is_copied ? graph : document.graph(), document.styled->size, *document.layout,
              document.all_styles(), &data, view, source ? &*source : nullptr,
              spell_layout_options(document.arrangement.options), std::move(pinned)},
             sink);

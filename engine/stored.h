@@ -8,9 +8,13 @@ namespace opweave {
 // Whether a view has removed nodes. Those stay out of an .opw file.
 bool removes_nodes(const Document& document);
 
-// Requires a document that has been drawn. Unless `drawn_only`, the file also holds what is collapsed or
-// rolled up, and `warn` is told so.
-void save_document(const Document& document, bool drawn_only, const std::optional<SavedView>& view,
+struct LeftOut {
+  bool folded = false;  // What is collapsed or rolled up. If the file holds such nodes, `warn` is told so.
+  bool weights = false;
+};
+
+// Requires a document that has been drawn.
+void save_document(const Document& document, LeftOut left_out, const std::optional<SavedView>& view,
                    const Warn& warn, const Sink& sink);
 
 // Throws InputError, naming `file`, if the options that it stores cannot be read.

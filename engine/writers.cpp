@@ -11,6 +11,7 @@
 #include "engine/node_table.h"
 #include "engine/output_set.h"
 #include "engine/stored.h"
+#include "engine/web_page.h"
 #include "render/gl/cards.h"
 #include "render/output/graphviz.h"
 #include "render/output/gzip.h"
@@ -110,7 +111,7 @@ void xdot(const WriteJob& job, const Sink& sink) { write_xdot(scene_of(job), job
 void canon(const WriteJob& job, const Sink& sink) { write_canon(scene_of(job), sink); }
 
 void opw_file(const WriteJob& job, const Sink& sink) {
-  save_document(job.document, job.picture.drawn_only,
+  save_document(job.document, {.folded = job.picture.drawn_only},
                 job.saved_view ? job.saved_view : job.document.saved_view, job.context.on_warning, sink);
 }
 
@@ -143,11 +144,17 @@ constexpr std::array kWriters{
     Writer{"plain-ext", true, false, plain<write_plain_ext>},
     Writer{"csv", false, false,
            [](const WriteJob& job, const Sink& sink) { write_csv(*job.document.shown, sink); }},
+    Writer{"html", true, false, write_page},
 };
 
 // Graphviz's other names for them.
-constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"jpeg", "jpg"}, {"jpe", "jpg"}, {"ps2", "ps"}, {"xdot1.4", "xdot"}, {"xdot_json", "json"}});
+constexpr auto kAliases =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"jpeg", "jpg"},
+                                                                  {"jpe", "jpg"},
+                                                                  {"htm", "html"},
+                                                                  {"ps2", "ps"},
+                                                                  {"xdot1.4", "xdot"},
+                                                                  {"xdot_json", "json"}});
 
 const Writer* find_writer(std::string_view name) {
   std::string own_name = lowered(name);

@@ -19,6 +19,7 @@ struct WriteJob {
   std::optional<Camera> camera{};  // A picture shows this view in place of the whole drawing.
   const Emphasis* emphasis = nullptr;
   std::optional<SavedView> saved_view{};
+  bool keeps_view = false;  // A page starts as the document is, even if its graph calls for an overview.
 };
 
 struct Writer {

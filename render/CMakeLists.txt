@@ -1,6 +1,7 @@
 add_library(opweave_render STATIC
   cpu/rasteriser.cpp gl/cards.cpp gl/map_renderer.cpp gl/renderer.cpp
-  output/dot.cpp output/image.cpp output/json.cpp output/key.cpp output/names.cpp output/opw.cpp output/opw_graph.cpp output/page.cpp output/pdf.cpp
+  output/dot.cpp output/image.cpp output/json.cpp output/key.cpp output/names.cpp output/opw.cpp output/opw_graph.cpp
+  output/opw_layout.cpp output/page.cpp output/pdf.cpp
   output/pdf_file.cpp output/pdf_font.cpp output/placed_attrs.cpp output/plain.cpp output/png.cpp output/sections.cpp
   output/gzip.cpp output/image_map.cpp output/markup.cpp output/path_canvas.cpp
   output/postscript.cpp output/svg.cpp output/vector.cpp output/xdot.cpp

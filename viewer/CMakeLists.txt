@@ -1,8 +1,9 @@
 # The viewer's state and what can be done to it. It knows no window and calls no OpenGL.
 add_library(opweave_viewer_model STATIC
-  model/cost_list.cpp model/exhibit.cpp model/explorer.cpp model/history.cpp model/navigator.cpp model/outline.cpp model/restructure.cpp
-  model/search.cpp model/settings.cpp model/sketch.cpp model/workspace.cpp)
-target_link_libraries(opweave_viewer_model PUBLIC opweave_engine)
+  model/bookmark.cpp model/cost_list.cpp model/exhibit.cpp model/explorer.cpp model/history.cpp model/loading.cpp
+  model/navigator.cpp model/outline.cpp model/restructure.cpp model/search.cpp model/settings.cpp model/sketch.cpp
+  model/workspace.cpp model/workspace_bookmarks.cpp)
+target_link_libraries(opweave_viewer_model PUBLIC opweave_engine PRIVATE fmt::fmt)
 
 if(NOT EMSCRIPTEN)
   # Times the viewer's frames, without a window.

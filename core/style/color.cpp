@@ -8,6 +8,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/real_number.h"
+
 namespace opweave {
 namespace {
 
@@ -16,7 +18,6 @@ constexpr std::string_view kNames =
     ;
 
 constexpr std::string_view kSchemes =
-#include "core/real_number.h"
 #include "core/style/brewer_schemes.inc"
     ;
 

@@ -5,8 +5,10 @@
 #include "engine/output_set.h"
 #include "engine/reports.h"
 #include "engine/stored.h"
+#include "engine/web_page.h"
 #include "engine/writers.h"
 #include "python/binding/binding.h"
+#include "render/scene/describe.h"
 
 namespace opweave::python {
 namespace {
@@ -52,16 +54,30 @@ const Writer& writer_for(const Document& document, std::string_view format) {
   return writer;
 }
 
+// The package chooses the overview for a page itself, before anything is laid out.
+WriteJob job_for(const Document& document, Context& context, const Recipe& shown) {
+  return {.document = document, .context = context, .picture = shown.picture, .keeps_view = true};
+}
+
 nb::bytes as_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 // `shown` has the options of the picture.
 nb::bytes write_bytes(Task& task, const Recipe& shown, const Document& document, std::string_view format) {
   return as_bytes(task.run(shown, [&](Context& context) {
     std::string bytes;
-    writer_for(document, format).write({document, context, shown.picture}, [&](std::string_view more) {
+    writer_for(document, format).write(job_for(document, context, shown), [&](std::string_view more) {
       context.begin("write");
       bytes += more;
     });
+    return bytes;
+  }));
+}
+
+nb::bytes page_graph(Task& task, const Recipe& shown, const Document& document) {
+  writer_for(document, "html");
+  return as_bytes(task.run(shown, [&](Context& context) {
+    std::string bytes;
+    write_page_graph(job_for(document, context, shown), [&](std::string_view more) { bytes += more; });
     return bytes;
   }));
 }
@@ -70,7 +86,7 @@ void write_to(Task& task, const Recipe& shown, const Document& document, std::st
               const nb::bytes& path) {
   const std::string name(view_of(path));
   task.run(shown, [&](Context& context) {
-    write_file({document, context, shown.picture}, writer_for(document, format), name);
+    write_file(job_for(document, context, shown), writer_for(document, format), name);
     return true;
   });
 }
@@ -116,10 +132,15 @@ void bind_drawings(nb::module_& module) {
              const nb::gil_scoped_release release;
              return d.structure.steps.empty() && !d.source->comparison && wants_overview(*d.whole->analyses);
            })
+      .def("has_node",
+           [](const Document& d, const nb::bytes& name) {
+             return node_named(d.whole->graph(), view_of(name)) != kNone;
+           })
       .def("placement", placement_of);
   module.def("read_file", read_file).def("read_bytes", read_bytes).def("compare", compare);
   module.def("prepare", prepare).def("draw", draw).def("describe", describe);
   module.def("write_bytes", write_bytes).def("write_file", write_to);
+  module.def("page_graph", page_graph).def("empty_page", [] { return as_bytes(std::string(empty_page())); });
   module.def("check_output", check_output).def("find_format", find_format);
 }
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import json
 import os
 import shutil
+import sys
 import tempfile
 import weakref
 from collections.abc import Container, Mapping
@@ -15,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opweave import _engine, _tasks
-from opweave._errors import UsageError, warn
+from opweave._errors import MachineError, UsageError, warn
 from opweave._layout import Layout
 from opweave._nodes import Node, read_nodes
 from opweave._options import (
@@ -36,9 +38,12 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from opweave._widget import Widget
+
 # A browser slows down on an SVG with more nodes and edges than this.
 _MOST_ITEMS_IN_SVG = 3000
 _NOTEBOOK_PIXELS = 2400 * 1350
+_WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ class OwnTrace:
 
 
 class Drawing:
-    """A graph that is ready to be drawn. It never changes, and is laid out when first needed."""
+    """A graph that is ready to be drawn. The drawing never changes, and is laid out when first needed."""
 
     __module__ = "opweave"
 
@@ -104,7 +109,7 @@ class Drawing:
         if needs_opengl:
             self._paint(name, shown, ["-o", str(whole_path)])
         else:
-            content = self._drawn() if needs_layout else self._document
+            content = self._content(name, needs_layout)
             _tasks.run(_engine.write_file, recipe, content, name, encode(whole_path))
         return target
 
@@ -122,9 +127,7 @@ class Drawing:
         recipe = self._picture_recipe(shown)
         if needs_opengl:
             return self._paint(name, shown, [])
-        return _tasks.run(
-            _engine.write_bytes, recipe, self._drawn() if needs_layout else self._document, name
-        )
+        return _tasks.run(_engine.write_bytes, recipe, self._content(name, needs_layout), name)
 
     def to_svg(self) -> str:
         return self.to_bytes("svg").decode(errors="replace")
@@ -134,8 +137,32 @@ class Drawing:
         return self.to_bytes("dot").decode(errors="replace")
 
     def view(self) -> Viewer:
-        """Opens the viewer and returns at once. A layout that is still to be made is made there."""
+        """Opens the viewer and returns at once. A layout that is still to be made is made there.
+
+        Without a display, it serves the viewer to a browser and prints the URL.
+        """
         return Viewer(self._write_for_viewer)
+
+    @cached_property
+    def widget(self) -> Widget:
+        """The live viewer that a notebook shows for this drawing."""
+        from opweave._widget import Widget
+
+        shown = self._picture_options()
+        document = self._content("html", True)
+        graph = _tasks.run(_engine.page_graph, self._picture_recipe(shown), document)
+        legend = shown["legend"] is not False
+        return Widget(graph, file_name(self._title()), legend, lambda name: document.has_node(encode(name)))
+
+    @property
+    def selection(self) -> str | None:
+        """The name of the node that is selected in the widget, or None. Setting it shows that node."""
+        name: str | None = self.widget.selection
+        return name
+
+    @selection.setter
+    def selection(self, name: str | None) -> None:
+        self.widget.selection = name
 
     @cached_property
     def layout(self) -> Layout:
@@ -165,20 +192,38 @@ class Drawing:
 
     def _repr_mimebundle_(
         self, include: Container[str] | None = None, exclude: Container[str] | None = None
-    ) -> dict[str, str]:
-        """What a notebook shows: a large network's overview, and else SVG when small and PNG when large."""
-        if (
-            self._options.get("overview") is None
-            and not self._chooses_layout()
-            and self._document.wants_overview()
-        ):
-            overview = Drawing(self._source, {**self._options, "overview": True})
-            return overview._repr_mimebundle_(include, exclude)
+    ) -> dict[str, Any]:
+        """The widget, and a still picture for wherever no kernel runs."""
+        bundle: dict[str, Any] = (self._overview or self)._still_picture(include, exclude)
+        if "ipykernel" in sys.modules and _is_wanted(_WIDGET_TYPE, include, exclude):
+            # A build without the browser viewer has only the picture.
+            with contextlib.suppress(MachineError):
+                bundle[_WIDGET_TYPE] = {"version_major": 2, "version_minor": 1, "model_id": self.widget.model_id}
+        return bundle
+
+    @cached_property
+    def _overview(self) -> Drawing | None:
+        """What a notebook or a page shows in place of a large network."""
+        if self._options.get("overview") is None and not self._chooses_layout() and self._document.wants_overview():
+            return Drawing(self._source, {**self._options, "overview": True})
+        return None
+
+    def _content(self, format: str, needs_layout: bool) -> _engine.Document:
+        if format == "html" and not self._options.get("drawn_only") and self._overview:
+            return self._overview._drawn()
+        return self._drawn() if needs_layout else self._document
+
+    def _title(self) -> str:
+        source = self._source
+        return source.path.name if source.path else source.content.title or source.content.format
+
+    def _still_picture(self, include: Container[str] | None, exclude: Container[str] | None) -> dict[str, str]:
+        """SVG when it is small, and PNG when it is large."""
         kinds = ["image/svg+xml", "image/png"]
         if self._document.node_count + self._document.edge_count > _MOST_ITEMS_IN_SVG:
             kinds.reverse()
         for kind in kinds:
-            if (include and kind not in include) or (exclude and kind in exclude):
+            if not _is_wanted(kind, include, exclude):
                 continue
             if kind == "image/svg+xml":
                 return {kind: self.to_svg()}
@@ -243,8 +288,7 @@ class Drawing:
 
     def _write_for_viewer(self, folder: Path) -> list[str]:
         source = self._source
-        title = source.path.name if source.path else source.content.title or source.content.format
-        path = folder / file_name(title)
+        path = folder / file_name(self._title())
         # An .opw file lacks what was hidden. That view is left to the viewer, where it can be undone.
         if self._document.is_drawn and not self._document.removes_nodes:
             path.write_bytes(self._for_the_program())
@@ -274,6 +318,10 @@ class Drawing:
             data.write_bytes(self._data)
             arguments.append(f"--data={os.fspath(data)}")
         return arguments
+
+
+def _is_wanted(kind: str, include: Container[str] | None, exclude: Container[str] | None) -> bool:
+    return not ((include and kind not in include) or (exclude and kind in exclude))
 
 
 def _find_format(name: str, place: str) -> tuple[str, bool, bool]:

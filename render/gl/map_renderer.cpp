@@ -3,7 +3,12 @@
 namespace opweave {
 namespace {
 
-constexpr double kScreenPixels = 1920.0 * 1080, kMostOverviewPixels = 20e6;
+constexpr double kScreenPixels = 1920.0 * 1080;
+#ifdef __EMSCRIPTEN__
+constexpr double kMostOverviewPixels = 6e6;  // The page stands still while they are painted.
+#else
+constexpr double kMostOverviewPixels = 20e6;
+#endif
 
 bool needs_overview(const Scene& scene) { return scene.graph.node_count() > kMostBackdropNodes; }
 

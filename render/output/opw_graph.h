@@ -45,6 +45,25 @@ void read_texts(const SectionReader& in, const std::string& name, Take take) {
   }
 }
 
+// For styles and settings, which are each a name and a text.
+template <class Pair>
+void add_pairs(SectionWriter& out, const std::string& name, const std::vector<Pair>& pairs) {
+  add_texts(out, name, 2 * pairs.size(), [&](std::size_t i) -> std::string_view {
+    const auto& [first, second] = pairs[i / 2];
+    return i % 2 == 0 ? first : second;
+  });
+}
+
+template <class Pair>
+void read_pairs(const SectionReader& in, const std::string& name, std::vector<Pair>& pairs) {
+  bool is_first = true;
+  read_texts(in, name, [&](std::string_view text) {
+    auto& [first, second] = is_first ? pairs.emplace_back() : pairs.back();
+    (is_first ? first : second) = text;
+    is_first = !is_first;
+  });
+}
+
 template <class Column>
 bool all_within(const Column& column, std::int64_t least, std::size_t end) {
   return std::all_of(column.begin(), column.end(), [&](auto value) {

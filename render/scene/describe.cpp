@@ -23,6 +23,12 @@ std::string written_tooltip(const Scene& scene, Item item) {
 
 }  // namespace
 
+NodeId node_named(const Graph& graph, std::string_view name) {
+  for (NodeId v = 0; v < graph.node_count() && !name.empty(); ++v)
+    if (node_name(graph, v) == name) return v;
+  return kNone;
+}
+
 std::string_view node_name(const Graph& graph, NodeId v) {
   return graph.strings[graph.name[v] == kEmptyString ? graph.op[v] : graph.name[v]];
 }

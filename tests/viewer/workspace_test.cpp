@@ -310,7 +310,7 @@ TEST(Sketch, ShowsASampleOfALargeForceLayoutWhileItSettles) {
   const auto look = [&](std::string_view step, double /*fraction*/) {
     if (step == "forces" && board.latest()) seen = board.latest();
   };
-  make_exhibit(recipe, Redo::kFile, nullptr, look, board);
+  make_exhibit(recipe, nullptr, {.watch = [&](const auto&... what) { board.post(what...); }}, look);
   ASSERT_TRUE(seen);
   EXPECT_EQ(seen->dots.size(), 3250);
   EXPECT_EQ(seen->lines.size(), 3250);

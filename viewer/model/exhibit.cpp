@@ -105,12 +105,12 @@ std::shared_ptr<const Exhibit> revisit(const Exhibit& earlier, const Exhibit& la
   return again;
 }
 
-std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, Redo redo, const Exhibit* last,
-                                            const Progress& progress, SketchBoard& board) {
+std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, const Exhibit* last, Making making,
+                                            const Progress& progress) {
+  making.last = last;
   std::vector<std::string> warnings;
   Context context{progress, [&](const std::string& message) { warnings.push_back(message); }};
-  const auto made = std::make_shared<Exhibit>(make_document(
-      std::move(recipe), context, {true, last, redo, [&](const auto&... what) { board.post(what...); }}));
+  const auto made = std::make_shared<Exhibit>(make_document(std::move(recipe), context, making));
   context.begin("draw");
   made->warnings = std::move(warnings);
   add_step_landmarks(*made, made->scene);

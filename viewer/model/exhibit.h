@@ -33,9 +33,9 @@ struct Exhibit : Document {
   [[nodiscard]] const Repeats& repeats() const { return unrolled->analyses->repeats(); }
 };
 
-// `last` may be null. Throws InputError, MachineError and Cancelled.
-std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, Redo redo, const Exhibit* last,
-                                            const Progress& progress, SketchBoard& board);
+// `last` may be null, and takes the place of that in `making`. Throws InputError, MachineError and Cancelled.
+std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, const Exhibit* last, Making making,
+                                            const Progress& progress);
 
 // An earlier exhibit of the same source, to be shown after `last`.
 std::shared_ptr<const Exhibit> revisit(const Exhibit& earlier, const Exhibit& last);

@@ -9,13 +9,15 @@ void History::note(Place place) {
   constexpr std::int64_t kMostNodes = 1'500'000;
   const Place last = std::exchange(now_, std::move(place));
   const Exhibit *before = last.exhibit.get(), *now = now_.exhibit.get();
+  const bool is_step = before != now || last.selected != now_.selected || last.jumps != now_.jumps;
+  steps_ += is_step ? 1 : 0;
   if (before == nullptr || before->whole != now->whole || before->styles != now->styles ||
       before->recipe.dark != now->recipe.dark) {
     back_.clear();
     forward_.clear();
     return;
   }
-  if (before == now && last.selected == now_.selected && last.jumps == now_.jumps) return;
+  if (!is_step) return;
   back_.push_back(last);
   forward_.clear();
   // Each exhibit holds a drawing, so only so many are kept.
@@ -39,9 +41,9 @@ std::optional<Place> History::go(bool back) {
   return place;
 }
 
-std::shared_ptr<const Exhibit> History::find(const Structure& structure) const {
+std::shared_ptr<const Exhibit> History::find(const std::function<bool(const Exhibit&)>& holds) const {
   for (auto place = back_.rbegin(); place != back_.rend(); ++place)
-    if (place->exhibit->structure == structure) return place->exhibit;
+    if (holds(*place->exhibit)) return place->exhibit;
   return nullptr;
 }
 

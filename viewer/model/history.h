@@ -1,6 +1,7 @@
 // The steps that Back and Forward retrace: jumps, selections, and boxes that were opened or closed.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -28,12 +29,15 @@ class History {
   [[nodiscard]] bool can_go(bool back) const { return !(back ? back_ : forward_).empty(); }
   std::optional<Place> go(bool back);
 
-  // The latest exhibit of this structure, or null.
-  [[nodiscard]] std::shared_ptr<const Exhibit> find(const Structure& structure) const;
+  // The nearest exhibit of which this holds, or null.
+  [[nodiscard]] std::shared_ptr<const Exhibit> find(const std::function<bool(const Exhibit&)>& holds) const;
+  // How many steps have been noted, the forgotten ones included.
+  [[nodiscard]] int steps() const { return steps_; }
 
  private:
   Place now_;
   std::vector<Place> back_, forward_;
+  int steps_ = 0;
 };
 
 }  // namespace opweave

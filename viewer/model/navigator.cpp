@@ -88,6 +88,11 @@ void Navigator::zoom_at(Vec screen, double factor) {
   move_to(kept_near(to), kStepSeconds);
 }
 
+void Navigator::stretch(Vec screen, double factor) {
+  zoom_at(screen, factor);
+  place(goal().centre, goal().zoom());
+}
+
 void Navigator::jump_to(const Camera& to) {
   if (to == goal()) return;
   ++jumps_;

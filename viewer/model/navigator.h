@@ -28,6 +28,8 @@ class Navigator {
   void glide(Vec by_px);
   // What lies under `screen` stays there.
   void zoom_at(Vec screen, double factor);
+  // The same at once, as fingers do it.
+  void stretch(Vec screen, double factor);
 
   // Each of these is a step in the history.
   void fit();

@@ -18,7 +18,8 @@ constexpr std::string_view kChangesQuery = "not diff:unchanged";
 
 }  // namespace
 
-Workspace::Workspace(std::function<void()> wake) : settings(ViewerSettings::load()), wake_(std::move(wake)) {
+Workspace::Workspace(std::function<void()> wake, Remote remote)
+    : settings(ViewerSettings::load()), wake_(std::move(wake)), remote_(std::move(remote)) {
   recipe_.dark = settings.dark;
 }
 
@@ -84,12 +85,7 @@ void Workspace::rebuild(Redo redo) {
   redoing_ = document_ ? redo : Redo::kFile;
   if (redoing_ == Redo::kFile) watch_.note(split_dump_path(recipe_.input.path).file);
   if (redoing_ >= Redo::kData) watch_.note(recipe_.data_path);
-  board_ = std::make_shared<SketchBoard>();
-  loading_ = std::make_unique<Loading>(
-      [recipe = recipe_, redo = redoing_, last = document_, board = board_](const Progress& progress) {
-        return make_exhibit(recipe, redo, last.get(), progress, *board);
-      },
-      wake_);
+  loading_ = std::make_unique<Loading>(recipe_, redoing_, document_, remote_, wake_);
 }
 
 void Workspace::start(Recipe recipe) {
@@ -106,8 +102,8 @@ void Workspace::open(const std::string& path) {
   if (document_ && (name.ends_with("trace.json") || name.ends_with("trace.json.gz")))
     return open_profile(path);
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return open_timeline({path});
-  if (path != recipe_.input.path) forget_graph();
-  recipe_.input.path = path;
+  if (path != recipe_.input.path || recipe_.is_served) forget_graph();
+  recipe_.input = {path};
   rebuild(Redo::kFile);
 }
 
@@ -124,7 +120,7 @@ void Workspace::open_profile(const std::string& path) {
 
 void Workspace::show_run(std::int32_t run) {
   recipe_.profile_run = run;
-  rebuild(Redo::kData);
+  rebuild(recipe_.is_served && recipe_.profile_paths.empty() ? Redo::kFile : Redo::kData);
 }
 
 void Workspace::open_style(const std::string& name_or_path) {
@@ -151,7 +147,8 @@ void Workspace::set_dark(bool dark) {
 }
 
 void Workspace::reload() {
-  if (recipe_.input.path == "-") return notify(Notice::Kind::kWarning, "Standard input cannot be read again");
+  if (recipe_.input.path == "-" && !recipe_.is_served)
+    return notify(Notice::Kind::kWarning, "Standard input cannot be read again");
   rebuild(Redo::kFile);
 }
 
@@ -178,6 +175,7 @@ void Workspace::export_to(const std::string& path, bool whole) {
 
 void Workspace::cancel() {
   for (const auto& task : exports_) task->cancel();
+  pursuit_.reset();
   if (!loading_) return;
   abandon_loading();
   if (document_) recipe_ = document_->recipe;
@@ -227,14 +225,16 @@ void Workspace::carry_on(const std::shared_ptr<const Exhibit>& last, const Explo
     focus_ = std::exchange(wanted_node_, kNone);
     explorer_->visit(v);
   }
-  if (!wanted_box_) return;
+  if (wanted_box_) select_box(*wanted_box_);
+}
+
+void Workspace::select_box(BoxKey wanted) {
   const ShownGraph& shown = *document_->shown;
   for (const auto& [v, key] : shown.key_of_collapsed)
-    if (key == *wanted_box_) explorer_->select({Item::Kind::kNode, v});
+    if (key == wanted) explorer_->select({Item::Kind::kNode, v});
   const std::vector<GroupBox>& boxes = document_->layout->group_boxes;
-  const auto box = std::find_if(boxes.begin(), boxes.end(), [&](const GroupBox& one) {
-    return shown.key_of_group[one.group] == *wanted_box_;
-  });
+  const auto box = std::find_if(boxes.begin(), boxes.end(),
+                                [&](const GroupBox& one) { return shown.key_of_group[one.group] == wanted; });
   if (box != boxes.end())
     explorer_->select({Item::Kind::kGroupBox, static_cast<std::int32_t>(box - boxes.begin())});
 }
@@ -282,12 +282,21 @@ Place Workspace::place() const {
   return {document_, navigator.goal(), explorer_->selected(), focus_, navigator.jumps()};
 }
 
+NodeId Workspace::selected_source() const {
+  const NodeId v = document_ ? explorer_->selected_node() : kNone;
+  if (v == kNone) return kNone;
+  return focus_ != kNone && document_->shown->node_of[focus_] == v ? focus_ : document_->shown->origin[v];
+}
+
+void Workspace::return_to(const Exhibit& earlier) {
+  anchor_ = wanted_node_ = kNone;
+  wanted_box_.reset();
+  adopt(revisit(earlier, *document_));
+}
+
 void Workspace::note_place() {
   if (!document_) return;
-  const ShownGraph& shown = *document_->shown;
-  if (const NodeId v = explorer_->selected_node();
-      v != kNone && (focus_ == kNone || shown.node_of[focus_] != v))
-    focus_ = shown.origin[v];
+  if (const NodeId source = selected_source(); source != kNone) focus_ = source;
   history_.note(place());
 }
 
@@ -297,9 +306,7 @@ void Workspace::go(bool back) {
   if (!there) return;
   abandon_loading();
   if (there->exhibit->shown != document_->shown || there->exhibit->layout != document_->layout) {
-    anchor_ = wanted_node_ = kNone;
-    wanted_box_.reset();
-    adopt(revisit(*there->exhibit, *document_));
+    return_to(*there->exhibit);
     navigator.place(there->camera.centre, there->camera.zoom());
   } else {
     recipe_ = document_->recipe;
@@ -326,11 +333,10 @@ void Workspace::toggle_overview() {
     if (!leaves) other.steps.push_back(view_step("overview", ""));
   }
   other_side_ = now;
-  const std::shared_ptr<const Exhibit> known = history_.find(other);
+  const std::shared_ptr<const Exhibit> known =
+      history_.find([&](const Exhibit& exhibit) { return exhibit.structure == other; });
   if (!known || loading_) return restructure([&](Structure& structure) { structure = other; });
-  anchor_ = wanted_node_ = kNone;
-  wanted_box_.reset();
-  adopt(revisit(*known, *document_));
+  return_to(*known);
 }
 
 void Workspace::rearrange(const std::function<void(Arrangement&)>& change) {
@@ -367,7 +373,7 @@ void Workspace::open_timeline(const std::vector<std::string>& paths) {
     const std::vector<std::string> files = list_dumps(paths);
     forget_graph();
     recipe_.timeline = files;
-    recipe_.input.path = files.at(0);
+    recipe_.input = {files.at(0)};
     rebuild(Redo::kFile);
   });
 }
@@ -375,7 +381,7 @@ void Workspace::open_timeline(const std::vector<std::string>& paths) {
 // Views and data belong to one graph, and so may the rules that use the data.
 void Workspace::forget_graph() {
   recipe_.structure = {};
-  recipe_.expand = false;
+  recipe_.expand = recipe_.is_served = false;
   recipe_.baseline = {};
   // A method that the user has chosen for one file should not cost the next one its saved layout.
   recipe_.arrangement.method_is_chosen = recipe_.arrangement.afresh;
@@ -412,13 +418,14 @@ bool Workspace::look_at_files() {
 bool Workspace::poll(double now) {
   note_place();
   bool changed = false;
-  std::erase_if(abandoned_, [](const auto& task) { return task->done(); });
-  if (loading_ && loading_->done()) {
+  std::erase_if(abandoned_, [](const auto& loading) { return !loading->is_running(); });
+  if (loading_ && loading_->poll()) {
     const std::unique_ptr<Loading> finished = std::move(loading_);
     if (!attempt([&] { adopt(finished->take()); }) && document_) recipe_ = document_->recipe;
     note_place();
     changed = true;
   }
+  changed |= pursue_bookmark();
   changed |= 0 < std::erase_if(exports_, [&](const auto& task) {
                if (!task->done()) return false;
                attempt([&] {

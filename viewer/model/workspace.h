@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "render/task.h"
-#include "viewer/model/exhibit.h"
+#include "viewer/model/bookmark.h"
 #include "viewer/model/explorer.h"
 #include "viewer/model/file_watch.h"
 #include "viewer/model/history.h"
+#include "viewer/model/loading.h"
 #include "viewer/model/settings.h"
 
 namespace opweave {
@@ -32,8 +32,8 @@ struct Transition {
 // A change that fails or is cancelled leaves the open document as it was.
 class Workspace {
  public:
-  // `wake` is called from another thread when `poll` has something to collect.
-  explicit Workspace(std::function<void()> wake);
+  // `wake` is called from another thread when `poll` has something to collect. Only a page has a `remote`.
+  explicit Workspace(std::function<void()> wake, Remote remote = {});
   // Lets files that are being written finish.
   ~Workspace();
   Workspace(const Workspace&) = delete;
@@ -69,11 +69,22 @@ class Workspace {
   [[nodiscard]] bool can_go(bool back) const { return history_.can_go(back); }
   // One step back or forward in the history.
   void go(bool back);
+  // Grows with every step that Back could retrace.
+  [[nodiscard]] int steps_taken() const { return history_.steps(); }
+  // Empty until a file has been opened.
+  [[nodiscard]] std::vector<Setting> bookmark() const;
+  // Goes there over the next polls, once a document is open.
+  void restore(const std::vector<Setting>& bookmark);
+  [[nodiscard]] bool is_restoring() const { return pursuit_ && (document_ || loading_); }
+  // The source's node that the selected node is about, or kNone.
+  [[nodiscard]] NodeId selected_source() const;
   void rearrange(const std::function<void(Arrangement&)>& change);
   // In a force layout: puts a node elsewhere, and pins it there.
   void move_node(NodeId v, Vec to);
   // Null unless a force layout is settling.
-  [[nodiscard]] std::shared_ptr<const Sketch> sketch() const { return loading_ ? board_->latest() : nullptr; }
+  [[nodiscard]] std::shared_ptr<const Sketch> sketch() const {
+    return loading_ ? loading_->sketch() : nullptr;
+  }
   void open_data(const std::string& path);
   void open_profile(const std::string& path);
   void show_run(std::int32_t run);  // Of the profile, from 1; 0 is the mean of all.
@@ -100,10 +111,16 @@ class Workspace {
   std::optional<Transition> transition;
 
  private:
-  using Loading = Task<std::shared_ptr<const Exhibit>>;
+  struct Pursuit {
+    Bookmark mark;
+    bool has_tried_pass = false, has_tried_look = false;
+  };
 
   void rebuild(Redo redo);
   void adopt(std::shared_ptr<const Exhibit> document);
+  void return_to(const Exhibit& earlier);
+  void select_box(BoxKey wanted);
+  bool pursue_bookmark();
   void forget_graph();
   // The open document's node for one of the last.
   [[nodiscard]] NodeId counterpart(const Exhibit& from, NodeId v) const;
@@ -117,6 +134,7 @@ class Workspace {
   bool attempt(const std::function<void()>& work);
 
   std::function<void()> wake_;
+  Remote remote_;
   Recipe recipe_;
   std::shared_ptr<const Exhibit> document_;
   std::unique_ptr<Explorer> explorer_;
@@ -128,7 +146,7 @@ class Workspace {
   NodeId focus_ = kNone;
   History history_;
   std::optional<Structure> other_side_;  // What `toggle_overview` returns to.
-  std::shared_ptr<SketchBoard> board_;
+  std::optional<Pursuit> pursuit_;
   FileWatch watch_;
   double next_look_ = 0;
   Redo redoing_ = Redo::kStyle;

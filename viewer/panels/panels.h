@@ -97,6 +97,7 @@ struct Browser {
   // Both are empty unless the browser keeps the history.
   std::function<void(bool back)> go;
   std::function<bool(bool back)> can_go;
+  Remote remote;
 };
 
 struct Ui {

@@ -34,7 +34,10 @@ Screen::Gui::~Gui() {
 }
 
 Screen::Screen(std::function<void()> wake, const Browser* browser)
-    : workspace(wake), browser_(browser), map_(fonts_, std::move(wake)), frames_owed_(kSettlingFrames) {
+    : workspace(wake, browser == nullptr ? Remote() : browser->remote),
+      browser_(browser),
+      map_(fonts_, std::move(wake)),
+      frames_owed_(kSettlingFrames) {
   for (const std::string& path : workspace.settings.recent) look_.need(path);
 }
 
@@ -129,7 +132,10 @@ bool Screen::update(double now, bool damaged) {
   bool changed = damaged || !input.empty();
   // The first document is fitted to the map, so that must have its size.
   if (frames_drawn_ > 0) changed |= workspace.poll(now);
-  if (shows_document()) changed |= map_.refine(workspace.explorer()->emphasis());
+  // A page paints the finer overview on its only thread, so it waits for a pause.
+  constexpr double kPauseSeconds = 0.25;
+  if (shows_document() && (browser_ == nullptr || (at_rest() && now > drawn_at_ + kPauseSeconds)))
+    changed |= map_.refine(workspace.explorer()->emphasis());
   if (changed || workspace.navigator.moving()) frames_owed_ = kSettlingFrames;
   return due() <= now;
 }
@@ -142,7 +148,10 @@ void Screen::draw(Vec size_px, double density, double now) {
   const FrameInput arrived = input.deliver();
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = to_imgui(size_px);
-  io.DeltaTime = static_cast<float>(frames_drawn_ == 0 ? 1.0 / 60 : std::max(now - drawn_at_, 1e-4));
+  // Input that has waited for a slow frame is as close together as it was made, so a double click stays one.
+  const double longest =
+      std::exchange(is_behind_, !input.empty()) || frames_drawn_ == 0 ? 1.0 / 60 : HUGE_VAL;
+  io.DeltaTime = static_cast<float>(std::clamp(now - drawn_at_, 1e-4, longest));
   ImGui_ImplOpenGL3_NewFrame();
   ImGui::NewFrame();
   for (const unsigned character : arrived.characters) look_.need(character);
@@ -166,7 +175,7 @@ double Screen::due() const {
 
 bool Screen::at_rest() const {
   return frames_owed_ == 0 && input.empty() && !workspace.progress() && !workspace.navigator.moving() &&
-         !panels.editor.apply_at && !workspace.transition;
+         !panels.editor.apply_at && !workspace.transition && !workspace.is_restoring();
 }
 
 }  // namespace opweave

@@ -56,6 +56,7 @@ class Screen {
   int frames_owed_;
   std::int64_t frames_drawn_ = 0;
   double drawn_at_ = 0;
+  bool is_behind_ = false;  // The last frame left input in the queue.
 };
 
 }  // namespace opweave

@@ -22,7 +22,9 @@ void show_welcome(const Ui& ui) {
   paragraph("Drop a graph on this window, or");
   ImGui::SameLine();
   if (ImGui::SmallButton("open a file")) open_dialog(ui, Dialog::kOpen);
-  const std::vector<std::string>& recent = ui.workspace.settings.recent;
+  if (ui.browser != nullptr) paragraph("It is read in this browser, and sent nowhere.");
+  const std::vector<std::string> recent =
+      ui.browser == nullptr ? ui.workspace.settings.recent : std::vector<std::string>{};
   if (!recent.empty()) heading("Recent");
   for (int i = 0; i < recent.size(); ++i) {
     const std::size_t slash = recent[i].rfind('/');

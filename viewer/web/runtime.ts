@@ -1,0 +1,47 @@
+// What all the viewers of a page share: one engine, and one WebGL context, since a page may have only a few.
+import { type EngineModule, instantiate } from "./engine";
+import { prepareFiles } from "./files";
+import { makePainter } from "./painter";
+import { bytesIn, emptyPage, textIn } from "./setup";
+
+export interface Runtime {
+  engine: EngineModule;
+  gl: WebGL2RenderingContext;
+  canvas: HTMLCanvasElement;
+  /** A worker starts from these two. */
+  compiled: WebAssembly.Module;
+  code: string;
+}
+
+async function compile(page: Document): Promise<WebAssembly.Module> {
+  const unpacked = new Blob([bytesIn(page, "opweave-engine")])
+    .stream()
+    .pipeThrough(new DecompressionStream("gzip"));
+  return WebAssembly.compileStreaming(
+    new Response(unpacked, { headers: { "Content-Type": "application/wasm" } }),
+  );
+}
+
+export async function startRuntime(page: Document): Promise<Runtime> {
+  const canvas = document.createElement("canvas");
+  const gl = canvas.getContext("webgl2", {
+    alpha: false,
+    antialias: false,
+    depth: false,
+    preserveDrawingBuffer: true,
+  });
+  if (!gl)
+    throw new Error(
+      "This browser has no WebGL2, which opweave draws with. Turn on hardware acceleration in its settings, " +
+        "or use a current Chrome, Edge, Firefox or Safari.",
+    );
+  const compiled = await compile(page);
+  const engine = await instantiate(compiled);
+  engine.GL.makeContextCurrent(
+    engine.GL.registerContext(gl, { majorVersion: 2, enableExtensionsByDefault: false }),
+  );
+  engine.usePainter(makePainter());
+  engine.setEmptyPage(emptyPage(page));
+  prepareFiles(engine.FS);
+  return { engine, gl, canvas, compiled, code: textIn(page, "opweave-code") };
+}
