@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "engine/stored.h"
 #include "engine/style_files.h"
 #include "render/output/opw_graph.h"

@@ -1,6 +1,7 @@
 #include "engine/web_page.h"
 
 #include <filesystem>
+#include <utility>
 
 #include "core/error.h"
 #include "core/json_writer.h"
