@@ -134,7 +134,7 @@ void bind_drawings(nb::module_& module) {
            })
       .def("has_node",
            [](const Document& d, const nb::bytes& name) {
-             return node_named(d.whole->graph(), view_of(name)) != kNone;
+             return find_named_node(d.whole->graph(), view_of(name)) != kNone;
            })
       .def("placement", placement_of);
   module.def("read_file", read_file).def("read_bytes", read_bytes).def("compare", compare);

@@ -23,7 +23,7 @@ std::string written_tooltip(const Scene& scene, Item item) {
 
 }  // namespace
 
-NodeId node_named(const Graph& graph, std::string_view name) {
+NodeId find_named_node(const Graph& graph, std::string_view name) {
   for (NodeId v = 0; v < graph.node_count() && !name.empty(); ++v)
     if (node_name(graph, v) == name) return v;
   return kNone;

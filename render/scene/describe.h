@@ -12,7 +12,7 @@ struct DotNames;
 // Its name, or its op if it has none.
 std::string_view node_name(const Graph& graph, NodeId v);
 // The first node that `node_name` calls so, or kNone.
-NodeId node_named(const Graph& graph, std::string_view name);
+NodeId find_named_node(const Graph& graph, std::string_view name);
 
 // A few lines: DOT's `tooltip` if the item has one, else what it is, its name and its type.
 std::string tooltip_of(const Scene& scene, Item item);

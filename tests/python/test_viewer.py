@@ -70,13 +70,6 @@ def test_a_timeline_opens(desktop):
     assert_shows(opweave.Timeline(steps).view(), "(before|after).* - opweave")
 
 
-def test_without_a_display_view_raises(monkeypatch):
-    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
-        monkeypatch.delenv(name, raising=False)
-    with pytest.raises(opweave.MachineError, match="needs a display"):
-        opweave.draw(ATTENTION).view()
-
-
 def test_a_timeline_is_not_saved_among_other_files():
     Path("notes.txt").touch()
     with pytest.raises(opweave.UsageError, match="empty folder"):

@@ -250,7 +250,7 @@ val PageViewer::write(const std::string& format) const {
 void PageViewer::select(const std::string& name) {
   Workspace& workspace = screen_.workspace;
   if (!workspace.document()) return;
-  const NodeId source = node_named(document().whole->graph(), name);
+  const NodeId source = find_named_node(document().whole->graph(), name);
   source == kNone ? workspace.explorer()->select({}) : open_to(workspace, source);
 }
 
