@@ -109,4 +109,4 @@ add_library(opweave_data STATIC
   profile/trace.cpp
   profile/xla.cpp)
 target_include_directories(opweave_data SYSTEM PRIVATE ${OPWEAVE_RAPIDJSON_DIR})
-target_link_libraries(opweave_data PUBLIC opweave_importers opweave_style PRIVATE PkgConfig::ZSTD ZLIB::ZLIB)
+target_link_libraries(opweave_data PUBLIC opweave_importers opweave_style PRIVATE fmt::fmt PkgConfig::ZSTD ZLIB::ZLIB)

@@ -112,7 +112,7 @@ class ProtoFetcher {
         const std::uint64_t declared = take_varint(at, end);
         const std::size_t size = std::min<std::uint64_t>(declared, end - at);
         const auto leads_on = [&](const Step& step) { return step.from == part && step.tag == key >> 3; };
-        const auto* step = size < kLargeField ? kSteps.end() : std::ranges::find_if(kSteps, leads_on);
+        const auto step = size < kLargeField ? kSteps.end() : std::ranges::find_if(kSteps, leads_on);
         if (step != kSteps.end()) walk(step->to, at, at + size, depth + 1);
         at += size;
       } else {

@@ -107,7 +107,7 @@ class Elimination {
   // `edges` are those of whole regions.
   void run(std::span<const EdgeId> edges, std::int64_t spare, Bridges& result) {
     known_.reserve(2 * edges.size());
-    spare_ = std::min(spare, std::ssize(edges)) + std::ssize(edges);
+    spare_ = std::min<std::int64_t>(spare, std::ssize(edges)) + std::ssize(edges);
     for (const EdgeId e : edges) add({e, e});
     for (NodeId v = 0; v < graph_.node_count(); ++v)
       if (nodes_[v].operands + nodes_[v].users > 0) enqueue(v);

@@ -75,7 +75,7 @@ std::string Fact::key() const {
 
 SizeExpr product(const Shape& shape, std::int64_t first, std::int64_t last) {
   SizeExpr all = 1;
-  for (std::int64_t i = first; i < std::min(last, std::ssize(shape)); ++i) all = all * shape[i];
+  for (std::int64_t i = first; i < std::min<std::int64_t>(last, std::ssize(shape)); ++i) all = all * shape[i];
   return all;
 }
 

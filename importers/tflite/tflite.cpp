@@ -71,7 +71,7 @@ class Reader {
     for (const FlatTable& graph : subgraphs) {
       const std::string name = graph.text(subgraph::kName);
       program_.add_body(
-          builder_.intern(name.empty() ? "subgraph " + spell(std::ssize(program_.bodies)) : name));
+          builder_.intern(name.empty() ? "subgraph " + std::to_string(program_.bodies.size()) : name));
     }
     for (BodyId body = 0; body < std::ssize(subgraphs); ++body) read_subgraph(body, subgraphs[body]);
     if (!first_unset_.empty() && options_.warn) options_.warn(first_unset_);

@@ -56,7 +56,9 @@ void ShapedLines::add_font(ImFont* added, const Font& font, const std::vector<Im
   const float size_px =
       std::ranges::find(atlas.ConfigData, added, &ImFontConfig::DstFont)->SizePixels / kLineEm;
   for (const ImWchar character : painted) {
-    const ShapedText& shaped = fonts_->shape(encode_utf8(character), font);
+    std::string text;
+    append_utf8(text, character);
+    const ShapedText& shaped = fonts_->shape(text, font);
     GlyphBitmap bitmap = fonts_->rasterise(kPaintedFace, shaped.glyphs.at(0).index, size_px, 0);
     if (bitmap.coverage.empty()) continue;
     const ImVec2 offset(static_cast<float>(bitmap.left),
