@@ -43,7 +43,7 @@ function(gather name)
 endfunction()
 
 bundle(fmtlib AS fmt::fmt FILES src/format.cc HEADERS include)
-bundle(zlib AS ZLIB::ZLIB FILES *.c BUT "/gz[a-z]*.c" HEADERS .)
+bundle(zlib AS ZLIB::ZLIB FILES *.c HEADERS . DEFINES HAVE_UNISTD_H)
 bundle(libcsv FILES libcsv.c HEADERS .)
 set(OPWEAVE_CSV_LIBRARY bundled_libcsv)
 bundle(re2 AS PkgConfig::RE2 FILES re2/*.cc util/rune.cc util/strutil.cc HEADERS .)

@@ -100,7 +100,9 @@ void Look::apply(const Document& open, Recipe& recipe) const {
   recipe.color_by = color_by;
   if (layout_options.empty() || layout_options == of(open).layout_options) return;
   const LayoutOptions& before = open.arrangement.options;
-  recipe.arrangement = {{.backend = before.backend, .aspect = before.aspect}};
+  recipe.arrangement = {};
+  recipe.arrangement.options.backend = before.backend;
+  recipe.arrangement.options.aspect = before.aspect;
   for (const Setting& option : layout_options) set_option(recipe, option.key, option.value);
 }
 

@@ -5,7 +5,8 @@ namespace opweave {
 
 std::vector<Setting> Workspace::bookmark() const {
   if (!document_) return {};
-  Bookmark mark{Look::of(*document_)};
+  Bookmark mark;
+  mark.look = Look::of(*document_);
   if (!recipe_.timeline.empty()) mark.pass = pass();
   mark.shows_changes = !recipe_.baseline.empty();
   if (!navigator.shows_whole()) mark.camera = SavedView{navigator.goal().centre, navigator.goal().zoom()};
