@@ -7,9 +7,14 @@ target_link_options(opweave_web PRIVATE -Os -sDYNAMIC_EXECUTION=0 -sMODULARIZE -
   -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_ENABLE_GET_PROC_ADDRESS=0 -sEXPORTED_RUNTIME_METHODS=GL,FS
   -sALLOW_MEMORY_GROWTH -sABORTING_MALLOC=0 -sINITIAL_MEMORY=64MB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=8MB)
 
+add_executable(opweave_unpacker unpacker.cpp)
+set_target_properties(opweave_unpacker PROPERTIES OUTPUT_NAME unpacker SUFFIX .wasm)
+target_link_libraries(opweave_unpacker PRIVATE PkgConfig::ZSTD)
+target_link_options(opweave_unpacker PRIVATE -Os --no-entry -sINITIAL_MEMORY=32MB -sMALLOC=emmalloc)
+
 find_program(OPWEAVE_PYTHON python3 REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 file(GLOB shell CONFIGURE_DEPENDS *.ts)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/viewer.html
-  DEPENDS opweave_web build_page.py ${shell} VERBATIM
+  DEPENDS opweave_web opweave_unpacker build_page.py ${shell} VERBATIM
   COMMAND ${OPWEAVE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/build_page.py ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR})
 add_custom_target(opweave_page ALL DEPENDS ${PROJECT_BINARY_DIR}/viewer.html)

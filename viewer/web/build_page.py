@@ -4,7 +4,6 @@ usage: build_page.py FOLDER_OF_ENGINE OUTPUT_FOLDER
 """
 
 import base64
-import gzip
 import hashlib
 import subprocess
 import sys
@@ -21,7 +20,9 @@ def bundle(entry: str, *flags: str) -> str:
 def main(engine: Path, output: Path) -> None:
     code = bundle("main.ts", "--global-name=opweaveShell", f"--alias:compiled-engine={engine / 'engine.js'}")
     widget = bundle("widget_loader.ts", "--format=esm")
-    wasm = base64.b64encode(gzip.compress((engine / "engine.wasm").read_bytes(), mtime=0)).decode()
+    packed = subprocess.run(["zstd", "-19", "-cq", engine / "engine.wasm"], check=True, stdout=subprocess.PIPE)
+    wasm = base64.b64encode(packed.stdout).decode()
+    unpacker = base64.b64encode((engine / "unpacker.wasm").read_bytes()).decode()
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}' 'wasm-unsafe-eval'; worker-src blob:; "
@@ -37,6 +38,7 @@ def main(engine: Path, output: Path) -> None:
         f'<link data-page rel="icon" href="data:image/svg+xml;base64,{icon}">',
         "<title data-page>opweave</title>",
         f'<script data-page type="application/octet-stream" id="opweave-engine">{wasm}</script>',
+        f'<script data-page type="application/octet-stream" id="opweave-unpacker">{unpacker}</script>',
         f'<script data-page type="text/plain" id="opweave-widget">{widget}</script>',
         f'<script data-page id="opweave-code">{code}</script>',
     ]

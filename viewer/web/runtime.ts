@@ -13,13 +13,26 @@ export interface Runtime {
   code: string;
 }
 
+/** The exports of unpacker.cpp. */
+interface Unpacker {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  reserve(bytes: number): number;
+  measure(packed: number, bytes: number): number;
+  unpack(to: number, room: number, packed: number, bytes: number): number;
+}
+
 async function compile(page: Document): Promise<WebAssembly.Module> {
-  const unpacked = new Blob([bytesIn(page, "opweave-engine")])
-    .stream()
-    .pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compileStreaming(
-    new Response(unpacked, { headers: { "Content-Type": "application/wasm" } }),
-  );
+  const { instance } = await WebAssembly.instantiate(bytesIn(page, "opweave-unpacker"));
+  const { memory, _initialize, reserve, measure, unpack } = instance.exports as unknown as Unpacker;
+  _initialize();
+  const packed = bytesIn(page, "opweave-engine");
+  const from = reserve(packed.length);
+  new Uint8Array(memory.buffer).set(packed, from);
+  const size = measure(from, packed.length);
+  const to = reserve(size);
+  if (unpack(to, size, from, packed.length) !== size) throw new Error("This file is damaged. Ask for a new copy.");
+  return WebAssembly.compile(new Uint8Array(memory.buffer, to, size));
 }
 
 export async function startRuntime(page: Document): Promise<Runtime> {
