@@ -4,6 +4,7 @@
 #include <rapidjson/document.h>
 
 #include <cstdint>
+#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,7 +13,20 @@
 
 namespace opweave::json {
 
-using Json = rapidjson::Value;
+// RapidJSON does not check what its own allocator returns. The names are those that it calls.
+struct CheckedAllocator : rapidjson::CrtAllocator {
+  // NOLINTBEGIN(readability-identifier-naming)
+  void* Malloc(std::size_t size) { return Realloc(nullptr, 0, size); }
+  void* Realloc(void* memory, std::size_t size, std::size_t wanted) {
+    void* grown = CrtAllocator::Realloc(memory, size, wanted);
+    if (grown == nullptr && wanted > 0) throw std::bad_alloc();
+    return grown;
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+using Pool = rapidjson::MemoryPoolAllocator<CheckedAllocator>;
+using Json = rapidjson::GenericValue<rapidjson::UTF8<>, Pool>;
 
 inline std::string_view text_of(const Json& string) { return {string.GetString(), string.GetStringLength()}; }
 
@@ -49,7 +63,7 @@ class Document {
   const Scanner& scanner_;
   std::size_t start_;
   std::string buffer_;  // Parsed in place, so that the address of a key tells its offset.
-  rapidjson::Document document_;
+  rapidjson::GenericDocument<rapidjson::UTF8<>, Pool, CheckedAllocator> document_;
 };
 
 }  // namespace opweave::json

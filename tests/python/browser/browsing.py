@@ -99,7 +99,7 @@ class Tab:
         """Waits for a condition on `state`. The page's policy forbids what wait_for_function does."""
         return self.page.evaluate(
             f"""async () => {{
-              for (const end = Date.now() + 90000; Date.now() < end; await new Promise(requestAnimationFrame)) {{
+              for (const end = Date.now() + 40000; Date.now() < end; await new Promise(requestAnimationFrame)) {{
                 const state = opweave.state();
                 if ({condition}) return state;
               }}

@@ -1,8 +1,6 @@
 """The HTML file, from file://, in Chromium."""
 
 import base64
-import csv
-import io
 import json
 import re
 from pathlib import Path
@@ -14,6 +12,11 @@ from browsing import ROOT, SHARED, changed, pixels, run, write_chain, write_grap
 def page_of(source, *options):
     run(source, "--render", "page.html", *options)
     return Path("page.html")
+
+
+def count_matches(source, query):
+    rows = run(source, "--focus", query, "--radius=0", "-Tcsv").decode().splitlines()[1:]
+    return sum(not row.endswith(",0") for row in rows)  # A junction covers no node.
 
 
 @pytest.fixture
@@ -31,7 +34,7 @@ def test_a_box_opens_and_back_closes_it(tab, mlp):
     assert start["overview"] and start["nodes"] < 20 and start["sourceNodes"] == 282
     before = tab.picture()
     assert changed(before[60:, :780], before[60:61, :1]) > 3000
-    tab.page.mouse.dblclick(*tab.centre_of("covers > 80"))
+    tab.page.mouse.dblclick(*tab.centre_of("name:linear"))
     opened = tab.rest()
     assert opened["nodes"] > start["nodes"]
     assert changed(before[60:, :780], tab.picture()[60:, :780]) > 3000
@@ -91,7 +94,8 @@ def test_the_url_restores_the_view(tab, new_tab, mlp):
     assert left["selection"] == "act7"
     tab.rest("location.hash.includes('at=')")
     again = new_tab().open(tab.page.url)
-    for key in ("nodes", "selection", "search", "zoom", "x", "y"):
+    assert (again["selection"], again["search"]) == ("act7", "name:act7")
+    for key in ("nodes", "zoom", "x", "y"):
         assert again[key] == pytest.approx(left[key], rel=1e-3, abs=1e-3)
 
 
@@ -132,7 +136,7 @@ def test_it_follows_the_screen_and_the_theme(new_tab, chain):
 @pytest.mark.parametrize("query", ["op:matmul", "gelu or kind:parameter", "upstream(name:act3)", "flops > 1k", "nothing"])
 def test_search_counts_as_the_command_line_does(tab, mlp, query):
     tab.open(mlp)
-    expected = 0 if query == "nothing" else json.loads(run("mlp.json", "--focus", query, "--radius=0", "--info"))["nodes"]
+    expected = 0 if query == "nothing" else count_matches("mlp.json", query)
     assert tab.page.evaluate("(query) => opweave.search(query)", query) == expected
 
 
@@ -151,10 +155,13 @@ def test_a_dropped_model_has_the_native_layout(tab, blocks, key, layout):
 
 def test_every_format_is_read_as_natively(tab):
     run("--render", "index.html")
-    tab.open(Path("index.html"))
     samples = sorted((ROOT / "tests/importers/samples").iterdir())
     assert len(samples) > 10
     for sample in samples:
+        # Onto an open graph, a table would be dropped as its data.
+        if sample == samples[0] or sample.suffix in (".csv", ".tsv"):
+            tab.page.goto("about:blank")
+            tab.open(Path("index.html"))
         tab.drop(sample)
         tab.rest(f"state.file?.startsWith({json.dumps(sample.name)})")
         assert tab.written("graph-json") == run("-q", sample, "-Tgraph-json").decode(), sample.name
@@ -220,7 +227,7 @@ def test_markup_in_a_graph_stays_text(tab):
 
 def test_the_policy_stops_scripts_that_are_not_its_own(new_tab, chain):
     tab = new_tab()
-    chain.write_text(chain.read_text().replace("<body>", "<body><script>window.hacked = 1</script>"))
+    chain.write_text(chain.read_text().rstrip() + "<script>window.hacked = 1</script>")
     tab.open(chain)
     assert tab.page.evaluate("window.hacked") is None
     assert "Content Security Policy" in tab.errors[0]
@@ -280,5 +287,5 @@ def test_real_models_stay_small(tab, name, megabytes):
     page = page_of(source)
     assert page.stat().st_size <= megabytes * 1e6
     assert tab.open(page)["sourceNodes"] == json.loads(run(source, "--info"))["nodes"]
-    ops = [row["op"] for row in csv.DictReader(io.StringIO(run(source, "-Tcsv").decode()))]
-    assert tab.page.evaluate("opweave.search('op:tanh or op:Add')") == sum(op.lower() in ("tanh", "add") for op in ops)
+    query = "class:linear or downstream(op:tanh, 1)"
+    assert tab.page.evaluate("(query) => opweave.search(query)", query) == count_matches(source, query) > 0
