@@ -35,6 +35,10 @@ target_compile_options(opweave_base INTERFACE
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off>)
 endif()
+# The same holds for the host code in CUDA files. A char is signed on every other target.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-fsigned-char>)
+endif()
 
 add_subdirectory(core)
 add_subdirectory(core/layout)

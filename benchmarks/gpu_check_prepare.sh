@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the programs that benchmarks/gpu_check runs, and packs them with their libraries, a font and a graph.
+# Builds the programs that benchmarks/gpu_check runs, and packs them with their libraries and a graph.
 # The machine with the GPU then needs no compiler and no network, only C and C++ libraries as new as this one's.
 set -euo pipefail
 
@@ -18,7 +18,7 @@ fi
 
 "$root/dev" $command opweave opweave_cuda_tests
 rm -rf "$kit"
-mkdir -p "$kit"/{bin,fonts,lib}
+mkdir -p "$kit"/{bin,lib}
 echo "Made by benchmarks/gpu_check_prepare.sh for $(uname -m), $(getconf GNU_LIBC_VERSION)." >"$kit/opweave-kit"
 install --strip -t "$kit/bin" "$root/build/$preset"/{opweave,tests/cuda/opweave_cuda_tests}
 install -t "$kit" "$root/benchmarks/gpu_check"
@@ -33,8 +33,6 @@ ldd "$kit"/{bin,lib}/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
 # Device code for three architectures is large, and shrinks well. The check unpacks the programs.
 gzip "$kit"/bin/*
 
-for style in Regular Bold; do cp "$(fc-match --format '%{file}' "Liberation Sans:style=$style")" "$kit/fonts"; done
-echo '<fontconfig><dir prefix="relative">fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>' >"$kit/fonts.conf"
 graph=$root/../shared/corpus/large/lstm3000_grad.jaxpr.zst
 [[ ! -f $graph ]] || install -m644 -t "$kit" "$graph"
 

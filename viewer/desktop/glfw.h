@@ -24,6 +24,7 @@ struct Glfw {
   OPWEAVE_LOADED(glfwGetWindowSize);
   OPWEAVE_LOADED(glfwGetWindowUserPointer);
   OPWEAVE_LOADED(glfwInit);
+  OPWEAVE_LOADED(glfwInitHint);
   OPWEAVE_LOADED(glfwMakeContextCurrent);
   OPWEAVE_LOADED(glfwPollEvents);
   OPWEAVE_LOADED(glfwPostEmptyEvent);
