@@ -52,12 +52,11 @@ struct SystemFonts::State {
     if (config != nullptr) FcConfigDestroy(config);
   }
 
-  // Where fontconfig has no settings, it would complain on standard error and find nothing.
+  // Where fontconfig has no settings, its own ways to start would complain on standard error.
   [[nodiscard]] FcConfig* load_config() const {
-    FcChar8* const file = library ? FcConfigFilename(nullptr) : nullptr;
-    if (file == nullptr) return nullptr;
-    FcStrFree(file);
-    return FcInitLoadConfigAndFonts();
+    FcConfig* const loaded = library ? FcConfigCreate() : nullptr;
+    if (loaded != nullptr && FcConfigParseAndLoad(loaded, nullptr, FcFalse)) FcConfigBuildFonts(loaded);
+    return loaded;
   }
 
   Request& request_for(const Font& font) {
@@ -82,14 +81,15 @@ struct SystemFonts::State {
 
   const SharedLibrary library{SharedLibrary::Name::kFontconfig};
   OPWEAVE_LOADED(FcCharSetHasChar);
+  OPWEAVE_LOADED(FcConfigBuildFonts);
+  OPWEAVE_LOADED(FcConfigCreate);
   OPWEAVE_LOADED(FcConfigDestroy);
-  OPWEAVE_LOADED(FcConfigFilename);
+  OPWEAVE_LOADED(FcConfigParseAndLoad);
   OPWEAVE_LOADED(FcConfigSubstitute);
   OPWEAVE_LOADED(FcDefaultSubstitute);
   OPWEAVE_LOADED(FcFontMatch);
   OPWEAVE_LOADED(FcFontSetDestroy);
   OPWEAVE_LOADED(FcFontSort);
-  OPWEAVE_LOADED(FcInitLoadConfigAndFonts);
   OPWEAVE_LOADED(FcPatternAddInteger);
   OPWEAVE_LOADED(FcPatternAddString);
   OPWEAVE_LOADED(FcPatternCreate);
@@ -98,7 +98,6 @@ struct SystemFonts::State {
   OPWEAVE_LOADED(FcPatternGetCharSet);
   OPWEAVE_LOADED(FcPatternGetInteger);
   OPWEAVE_LOADED(FcPatternGetString);
-  OPWEAVE_LOADED(FcStrFree);
   FcConfig* const config = load_config();
   std::deque<Request> requests;
 };
