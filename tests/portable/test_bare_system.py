@@ -1,4 +1,4 @@
-"""The portable wheel on a system with no GL, fonts or fontconfig. `.ci/portable` makes one and runs this there."""
+"""The portable wheel on a system with no GL, fonts or fontconfig, which `.ci/portable` makes."""
 
 import base64
 import ctypes
@@ -99,7 +99,9 @@ def test_a_model_is_served() -> None:
 def test_python_draws_what_the_command_does(tmp_path: Path) -> None:
     for kind in ("plain", "png", "svg", "pdf"):
         assert opweave.draw(MODEL).to_bytes(kind) == command(MODEL, f"-T{kind}")
-    subprocess.run([sys.executable, Path("examples/python/build_graph.py").resolve()], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, Path("examples/python/build_graph.py").resolve()], cwd=tmp_path, check=True
+    )
     assert Image.open(tmp_path / "built_diff.png").format == "PNG"
 
 
@@ -126,4 +128,6 @@ def test_licences_and_sources_come_with_it() -> None:
     assert "SIL OPEN FONT LICENSE" in files["fonts-liberation2.txt"].read_text().upper()
     assert {"NOTICE", "LGPL-2.1.txt", "cuda.txt", "emscripten.txt", "harfbuzz.txt", "musl.txt"} <= set(files)
     with tarfile.open(files["source.tar.gz"].locate()) as source:
-        assert {"fribidi/lib/fribidi-bidi.c", "libcsv/libcsv.c", "opweave/tools/wheel"} <= set(source.getnames())
+        assert {"fribidi/lib/fribidi-bidi.c", "libcsv/libcsv.c", "opweave/tools/wheel"} <= set(
+            source.getnames()
+        )
