@@ -44,9 +44,10 @@ int cursor_shape(ImGuiMouseCursor wanted) {
 
 Window::Window(int width, int height, bool visible) {
   if (!glfw().library) fail("no display to open the viewer on, or no libglfw3 and libx11-6 to open it with");
-  // GLFW 3.4 would choose Wayland over X11, which the viewer is tested on. 3.3 has no names for this hint.
+  // The viewer is tested on X11, but GLFW 3.4 would try Wayland first. 3.3 has no names for this hint.
   constexpr int kPlatform = 0x00050003, kX11 = 0x00060004;
-  if (std::getenv("DISPLAY") != nullptr) glfw().glfwInitHint(kPlatform, kX11);
+  if (std::getenv("DISPLAY") != nullptr || std::getenv("WAYLAND_DISPLAY") == nullptr)
+    glfw().glfwInitHint(kPlatform, kX11);
   if (glfw().glfwInit() == GLFW_FALSE) fail("no display to open the viewer on");
   if (width == 0) {
     GLFWmonitor* monitor = glfw().glfwGetPrimaryMonitor();
