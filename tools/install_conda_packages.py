@@ -1,6 +1,7 @@
 """Does the work of tools/conda on a machine without micromamba: PLATFORM PREFIX PACKAGE..."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -19,3 +20,5 @@ async def install(platform_name: str, prefix: str, packages: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(sys.argv[1], sys.argv[2], sys.argv[3:]))
+    # rattler's threads can abort an interpreter that is shutting down.
+    os._exit(0)
