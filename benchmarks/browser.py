@@ -132,7 +132,7 @@ class Bench:
             yield Target(f"frames of lstm3000_grad, {label}", large / small, 2, f"of lstm32_grad's ({large:.0f} ms, {small:.0f} ms)")
 
     def layouts(self) -> Iterator[Target]:
-        """Each file is dropped on the empty page, which reads it and lays out its whole map."""
+        """Each file is dropped on the empty page, which reads it and lays out its overview and its map."""
         output_of([self.program, "--render", self.scratch / "index.html"])
         files = [file for size in ("small", "medium", "large") for file in sorted((self.shared / "corpus" / size).iterdir())]
         files += [file for file in sorted((self.shared / "models").glob("*.zst")) if ".json" not in file.suffixes]
@@ -145,13 +145,15 @@ class Bench:
                 with page.expect_file_chooser() as chooser:
                     page.keyboard.press("Control+o")
                 chooser.value.set_files(file)
-                if page.evaluate(REST, file.name)["overview"]:
-                    page.keyboard.press("0")
-                    page.evaluate(REST)
-                if page.evaluate(HASH) != hashlib.sha256(output_of([self.program, "-q", file, "-Tplain"])).hexdigest():
-                    print(f"differs: {file.name}")
-                    different += 1
-        yield Target(f"layouts that are not the native bytes, of {len(files)}", different, 0, "")
+                for flags in (["--overview"], []) if page.evaluate(REST, file.name)["overview"] else ([],):
+                    native = output_of([self.program, "-q", file, "-Tplain", *flags])
+                    if page.evaluate(HASH) != hashlib.sha256(native).hexdigest():
+                        print("differs:", file.name, *flags, flush=True)
+                        different += 1
+                    if flags:
+                        page.keyboard.press("0")
+                        page.evaluate(REST)
+        yield Target(f"layouts that are not native, in {len(files)} files", different, 0, "")
 
 
 def main() -> int:

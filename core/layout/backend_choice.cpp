@@ -35,6 +35,10 @@ double start_seconds_left(int device) {
 }
 
 bool would_use_cuda(const LayoutOptions& options, std::size_t nodes, double core_seconds_ahead) {
+#ifdef __EMSCRIPTEN__
+  // A browser has no CUDA, and its std::async waits for ever on the thread that it could not start.
+  return false;
+#endif
   if (options.backend != Backend::kAuto) return options.backend == Backend::kCuda;
   // Asking for the number of threads starts the scheduler, which a small graph does without.
   if (!estimate_work(options, nodes, 1, true).favours_cuda()) return false;

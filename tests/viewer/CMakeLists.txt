@@ -1,4 +1,5 @@
-opweave_add_test(opweave_viewer_model_tests SOURCES workspace_test.cpp LIBRARIES opweave_viewer_model opweave_test_graphs)
+opweave_add_test(opweave_viewer_model_tests
+  SOURCES page_test.cpp workspace_test.cpp LIBRARIES opweave_viewer_model opweave_test_graphs)
 
 # The Python tests compare what this writes with the other front ends.
 add_executable(opweave_drive_viewer_model drive_model.cpp)

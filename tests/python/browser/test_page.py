@@ -153,6 +153,13 @@ def test_a_dropped_model_has_the_native_layout(tab, blocks, key, layout):
     assert tab.written("plain") == run(model, "--layout", layout, "-Tplain").decode()
 
 
+def test_a_huge_dropped_model_is_laid_out(tab, chain):
+    tab.open(chain)
+    tab.drop(write_mlp("huge.json", 40_000))
+    tab.rest("state.overview")
+    assert tab.press("0")["nodes"] == 280_002
+
+
 def test_every_format_is_read_as_natively(tab):
     run("--render", "index.html")
     samples = sorted((ROOT / "tests/importers/samples").iterdir())
