@@ -71,7 +71,7 @@ class Bench:
         """In a new browser, which has compiled and cached nothing."""
         browser = self.playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         page = browser.new_context(viewport={"width": 1920, "height": 1080}).new_page()
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(60_000)
         yield page
         browser.close()
 
@@ -138,6 +138,8 @@ class Bench:
         files += [file for file in sorted((self.shared / "models").glob("*.zst")) if ".json" not in file.suffixes]
         different = 0
         with self.tab() as page:
+            # Playwright would miss a dialog that opens just as it begins to listen.
+            page.on("filechooser", lambda _: None)
             for file in files:
                 page.goto("about:blank")
                 page.goto((self.scratch / "index.html").as_uri())
