@@ -108,7 +108,7 @@ block()
   set(unused AAT BITMAP BUFFER_MESSAGE BUFFER_SERIALIZE BUFFER_VERIFY COLOR DRAW MATH META STYLE SUBSET_LAYOUT)
   if(EMSCRIPTEN)
     # It shapes only the fonts that opweave carries.
-    list(APPEND unused CFF LEGACY MT OT_SHAPE_FALLBACK VAR VERTICAL)
+    list(APPEND unused CFF MT VAR VERTICAL)
   endif()
   list(TRANSFORM unused PREPEND HB_NO_)
   bundle(harfbuzz FILES ${made}/harfbuzz/all.cc HEADERS src DEFINES ${unused} HAVE_SYS_MMAN_H HAVE_MMAP HAVE_UNISTD_H)

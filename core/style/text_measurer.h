@@ -6,7 +6,7 @@
 namespace opweave {
 
 struct Font {
-  std::string family = "Arial";  // Fontconfig answers with Liberation Sans, which has the same widths.
+  std::string family = "Arial";  // It is set in the built-in Liberation Sans, which has the same widths.
   bool bold = false;
   bool italic = false;
   bool operator==(const Font&) const = default;

@@ -6,7 +6,7 @@
 namespace opweave::onnx {
 
 namespace model_proto {
-enum : std::uint8_t { kIrVersion = 1, kProducer = 2, kGraph = 7, kOpsets = 8, kFunctions = 25 };
+enum : std::uint8_t { kGraph = 7, kFunctions = 25 };
 }
 namespace graph_proto {
 enum : std::uint8_t {

@@ -7,6 +7,7 @@
 
 #include "core/platform/library.h"
 #include "render/output/markup.h"
+#include "core/style/rich_text.h"
 
 namespace opweave {
 
@@ -16,8 +17,11 @@ extern const std::string_view kSansRegular, kSansBold, kSansItalic, kSansBoldIta
 }  // namespace embedded
 
 bool is_bundled(const Font& font) {
-  return font.family == Font{}.family || font.family == "Liberation Sans" ||
-         (font.family == "Liberation Mono" && !font.bold && !font.italic);
+  // These name a kind of font, or one whose widths Liberation has.
+  constexpr std::array<std::string_view, 5> kSans{"arial", "helvetica", "liberation sans", "sans", "sans-serif"},
+      kMono{"courier", "courier new", "liberation mono", "mono", "monospace"};
+  const std::string family = lowered(font.family);
+  return std::ranges::count(kSans, family) > 0 || (std::ranges::count(kMono, family) > 0 && !font.bold && !font.italic);
 }
 
 FaceFile bundled_face(const Font& font) {

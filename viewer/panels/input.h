@@ -15,7 +15,7 @@ namespace keys {
 inline constexpr int kEscape = 256, kEnter = 257, kTab = 258, kBackspace = 259, kInsert = 260, kDelete = 261,
                      kRight = 262, kLeft = 263, kDown = 264, kUp = 265, kPageUp = 266, kPageDown = 267,
                      kHome = 268, kEnd = 269, kF1 = 290, kF3 = 292, kF5 = 294, kPadEnter = 335,
-                     kLeftShift = 340, kLeftControl = 341, kLeftAlt = 342, kRightShift = 344, kLast = 348;
+                     kLeftShift = 340, kRightShift = 344, kLast = 348;
 inline constexpr int kShift = 1, kCtrl = 2, kAlt = 4;
 }  // namespace keys
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -172,6 +173,16 @@ def test_every_format_is_read_as_natively(tab):
         tab.drop(sample)
         tab.rest(f"state.file?.startsWith({json.dumps(sample.name)})")
         assert tab.written("graph-json") == run("-q", sample, "-Tgraph-json").decode(), sample.name
+
+
+def test_text_is_as_wide_as_natively(tab, chain):
+    tab.open(chain)
+    Path("text.dot").write_text('digraph { "AV 11 fi To" -> b -> c; b [fontname=monospace]; c [fontname="Helvetica-Bold"] }')
+    # Through a pipe, zstd does not state the size.
+    Path("text.dot.zst").write_bytes(subprocess.check_output(["zstd"], input=Path("text.dot").read_bytes()))
+    tab.drop("text.dot.zst")
+    tab.rest("state.nodes == 3")
+    assert tab.written("plain") == run("text.dot", "-Tplain").decode()
 
 
 def test_a_bad_file_is_named_and_the_graph_stays(tab, chain):
