@@ -12,11 +12,11 @@
 #include "core/platform/system.h"
 #include "core/threads.h"
 #include "engine/output_set.h"
+#include "engine/web_page.h"
 #include "render/gl/cards.h"
 #include "render/gl/headless.h"
 #include "render/text/fonts.h"
 #include "viewer/desktop/display.h"
-#include "engine/web_page.h"
 
 namespace opweave {
 namespace {
@@ -87,7 +87,9 @@ void run_doctor(std::span<const std::string> arguments) {
   if (!opengl.works) opengl.text += " (optional: the CPU draws pictures)";
   report("OpenGL", opengl);
   report("viewer", check_viewer());
-  report("browser", attempt([] { return fmt::format("built in, {:.1f} MB", 1e-6 * static_cast<double>(empty_page().size())); }));
+  report("browser", attempt([] {
+           return fmt::format("built in, {:.1f} MB", 1e-6 * static_cast<double>(empty_page().size()));
+         }));
   Fonts fonts;
   report("font", check_font(fonts, "Relu", "opweave again"));
   report("math font", check_font(fonts, "∇⊗", "fonts-dejavu-core"));

@@ -76,7 +76,9 @@ class Bench:
         browser.close()
 
     def html(self, name: str, *flags: str) -> Path:
-        output_of([self.program, self.shared / "corpus" / name, "--render", self.scratch / "page.html", *flags])
+        output_of(
+            [self.program, self.shared / "corpus" / name, "--render", self.scratch / "page.html", *flags]
+        )
         return self.scratch / "page.html"
 
     def our_seconds(self, name: str, *flags: str) -> float:
@@ -102,7 +104,10 @@ class Bench:
         return seconds
 
     def first_pictures(self) -> Iterator[Target]:
-        peer = {name: statistics.median(self.netron_seconds(name) for _ in range(self.runs)) for name in (RESNET, BERT)}
+        peer = {
+            name: statistics.median(self.netron_seconds(name) for _ in range(self.runs))
+            for name in (RESNET, BERT)
+        }
         for name, flags, against, limit in [
             (RESNET, [], RESNET, 1),
             (BERT, [], BERT, 0.5),
@@ -111,7 +116,12 @@ class Bench:
         ]:
             ours = statistics.median(self.our_seconds(name, *flags) for _ in range(self.runs))
             label = f"{Path(name).name.partition('.')[0]}{', whole map' if flags else ''}"
-            yield Target(f"first picture, {label}", ours / peer[against], limit, f"of Netron's ({ours:.2f} s, {peer[against]:.2f} s)")
+            yield Target(
+                f"first picture, {label}",
+                ours / peer[against],
+                limit,
+                f"of Netron's ({ours:.2f} s, {peer[against]:.2f} s)",
+            )
 
     def sizes(self) -> Iterator[Target]:
         for name, limit in [("medium/densenet121_torchscript.onnx", 4), (SMALL_LSTM, 4), (LSTM, 12)]:
@@ -129,13 +139,24 @@ class Bench:
                 times.append(statistics.quantiles(page.evaluate(FLY), n=20))
         for label, index in [("median", 9), ("p95", 18)]:
             small, large = times[0][index], times[1][index]
-            yield Target(f"frames of lstm3000_grad, {label}", large / small, 2, f"of lstm32_grad's ({large:.0f} ms, {small:.0f} ms)")
+            yield Target(
+                f"frames of lstm3000_grad, {label}",
+                large / small,
+                2,
+                f"of lstm32_grad's ({large:.0f} ms, {small:.0f} ms)",
+            )
 
     def layouts(self) -> Iterator[Target]:
         """Each file is dropped on the empty page, which reads it and lays out its overview and its map."""
         output_of([self.program, "--render", self.scratch / "index.html"])
-        files = [file for size in ("small", "medium", "large") for file in sorted((self.shared / "corpus" / size).iterdir())]
-        files += [file for file in sorted((self.shared / "models").glob("*.zst")) if ".json" not in file.suffixes]
+        files = [
+            file
+            for size in ("small", "medium", "large")
+            for file in sorted((self.shared / "corpus" / size).iterdir())
+        ]
+        files += [
+            file for file in sorted((self.shared / "models").glob("*.zst")) if ".json" not in file.suffixes
+        ]
         different = 0
         with self.tab() as page:
             # Playwright would miss a dialog that opens just as it begins to listen.

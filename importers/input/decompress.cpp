@@ -52,13 +52,15 @@ class Content {
 void decode_zstd(std::string_view bytes, const std::string& name, Content& content) {
   const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   // As `zstd --long=31` writes.
-  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax,
+                         ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   std::uint64_t declared = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
   if (declared >= ZSTD_CONTENTSIZE_ERROR) declared = 0;
   check_expansion(declared, bytes.size(), name);
   ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
   // With room for a whole frame, zstd writes in place and not through its window.
-  for (std::size_t room = std::clamp<std::uint64_t>(declared, kChunkBytes, kKeptAtFirst);; room = kChunkBytes) {
+  for (std::size_t room = std::clamp<std::uint64_t>(declared, kChunkBytes, kKeptAtFirst);;
+       room = kChunkBytes) {
     ZSTD_outBuffer out{content.room(room), room, 0};
     const std::size_t pending = ZSTD_decompressStream(context.get(), &out, &in);
     if (ZSTD_isError(pending) != 0)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -71,7 +71,20 @@ std::optional<Dump> as_dump(const fs::path& path) {
   return dump;
 }
 
-bool comes_first(const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; }
+// With each number's length in front of it, so that 2 sorts before 10.
+std::string sort_key(std::string_view name) {
+  std::string key;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t end = std::min(name.find_first_not_of(kDigits, at), name.size());
+    const std::size_t first = std::min(name.find_first_not_of('0', at), end);
+    if (end > at) key.append({'0', static_cast<char>(end - first)}).append(name.substr(first, end - first));
+    if (end < name.size()) key += name[end];
+    at = end + 1;
+  }
+  return key.append(1, '\0').append(name);
+}
+
+bool comes_first(const std::string& a, const std::string& b) { return sort_key(a) < sort_key(b); }
 
 std::vector<std::string> in_order(std::vector<Dump> dumps) {
   std::ranges::sort(dumps, [](const Dump& a, const Dump& b) {
@@ -87,6 +100,8 @@ std::vector<std::string> in_order(std::vector<Dump> dumps) {
 }
 
 }  // namespace
+
+bool is_xplane(const std::string& path) { return path.ends_with(".xplane.pb"); }
 
 std::vector<std::string> dumps_in_folder(const std::string& folder) {
   // torch_compile_debug/run/torchinductor/graph/ is three deep. A whole disk is not searched.
@@ -105,6 +120,8 @@ std::vector<std::string> dumps_in_folder(const std::string& folder) {
   }
   if (!dumps.empty()) return in_order(std::move(dumps));
   if (files.empty()) files = std::move(deeper_files);
+  // JAX's profiler also writes its times in other forms, which lack the graph.
+  if (std::ranges::any_of(files, is_xplane)) std::erase_if(files, std::not_fn(is_xplane));
   std::ranges::sort(files, comes_first);
   return files;
 }

@@ -12,6 +12,9 @@ namespace opweave {
 // them.
 std::vector<std::string> dumps_in_folder(const std::string& folder);
 
+// By its name: a profile of JAX, which also holds the compiled program.
+bool is_xplane(const std::string& path);
+
 // Whether comparing two neighbours among those says anything: not so across XLA's modules, from a forward to
 // a backward graph, or from an fx graph to Inductor's IR.
 bool is_next_pass(const std::string& before, const std::string& after);

@@ -73,7 +73,8 @@ class Reader {
 
   Graph read(std::string_view model, const WarnAt& warn) && {
     const Field main_graph = proto::find(model, model_proto::kGraph);
-    if (main_graph.tag == 0) throw proto::Error{std::to_address(model.end()), "the model has no graph; is the file cut off?"};
+    if (main_graph.tag == 0)
+      throw proto::Error{std::to_address(model.end()), "the model has no graph; is the file cut off?"};
     std::deque<Function> functions;
     for (const Field& field : Fields(model))
       if (field.tag == model_proto::kFunctions) declare_function(functions.emplace_back(), field.bytes);

@@ -82,7 +82,9 @@ Graph read_transcribed(const Text& text, const LoadOptions& options,
       return graph;
     });
   } catch (const proto::Error& error) {
-    in.fail_at(error.where == std::to_address(model.bytes().end()) ? in.offset() : model.place_of(error.where), error.problem);
+    in.fail_at(
+        error.where == std::to_address(model.bytes().end()) ? in.offset() : model.place_of(error.where),
+        error.problem);
   }
 }
 

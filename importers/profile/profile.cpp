@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/style/numbers.h"
 #include "importers/load.h"
+#include "importers/log/folder.h"
 #include "importers/profile/placement.h"
 
 namespace opweave {
@@ -39,7 +40,9 @@ Trace read_profile(const std::vector<std::string>& paths) {
   std::optional<Trace> trace;
   std::vector<std::string> others;
   for (const std::string& path : paths) {
-    std::optional<Trace> next = read_trace(path);
+    // Of the folder that JAX's profiler was given, the latest run.
+    const std::vector<std::string> runs = dumps_in_folder(path);
+    std::optional<Trace> next = read_trace(!runs.empty() && is_xplane(runs.back()) ? runs.back() : path);
     if (next && trace)
       throw InputError(path + ": --profile takes one trace, and has " + trace->file + " already");
     next ? void(trace = std::move(next)) : others.push_back(path);

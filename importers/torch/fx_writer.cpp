@@ -109,7 +109,8 @@ class FxWriter {
     for (auto& [op, members] : members_) {
       std::int64_t count = std::int64_t{members.rbegin()->first} + 1;
       if (const std::int32_t holder = program_.ops[op].holder; holder != kNone)
-        count = std::max<std::int64_t>(count, std::ssize(program_.bodies[program_.holders[holder].uses[0].body].results));
+        count = std::max<std::int64_t>(
+            count, std::ssize(program_.bodies[program_.holders[holder].uses[0].body].results));
       if (count > std::ssize(members) + kMostUntaken) continue;
       std::string type;
       for (std::int32_t i = 0; i < count; ++i)

@@ -12,8 +12,8 @@ try:
     from opweave import _engine
 except ImportError as _error:
     raise ImportError(
-        f"opweave's engine did not load: {_error}. A wheel uses the shared libraries of the system that it"
-        " was built on; install the one named here, or build opweave on this machine."
+        f"opweave's engine did not load: {_error}. A package that pip compiled uses the shared libraries of"
+        " the system that it was built on; install the one named here, or use the portable wheel."
     ) from _error
 
 from opweave import jax as jax

@@ -198,13 +198,21 @@ class Drawing:
         if "ipykernel" in sys.modules and _is_wanted(_WIDGET_TYPE, include, exclude):
             # A build without the browser viewer has only the picture.
             with contextlib.suppress(MachineError):
-                bundle[_WIDGET_TYPE] = {"version_major": 2, "version_minor": 1, "model_id": self.widget.model_id}
+                bundle[_WIDGET_TYPE] = {
+                    "version_major": 2,
+                    "version_minor": 1,
+                    "model_id": self.widget.model_id,
+                }
         return bundle
 
     @cached_property
     def _overview(self) -> Drawing | None:
         """What a notebook or a page shows in place of a large network."""
-        if self._options.get("overview") is None and not self._chooses_layout() and self._document.wants_overview():
+        if (
+            self._options.get("overview") is None
+            and not self._chooses_layout()
+            and self._document.wants_overview()
+        ):
             return Drawing(self._source, {**self._options, "overview": True})
         return None
 
@@ -217,7 +225,9 @@ class Drawing:
         source = self._source
         return source.path.name if source.path else source.content.title or source.content.format
 
-    def _still_picture(self, include: Container[str] | None, exclude: Container[str] | None) -> dict[str, str]:
+    def _still_picture(
+        self, include: Container[str] | None, exclude: Container[str] | None
+    ) -> dict[str, str]:
         """SVG when it is small, and PNG when it is large."""
         kinds = ["image/svg+xml", "image/png"]
         if self._document.node_count + self._document.edge_count > _MOST_ITEMS_IN_SVG:

@@ -43,7 +43,7 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
 
     selection = traitlets.Unicode(None, allow_none=True).tag(sync=True)
     """The name of the selected node, or None."""
-    height = traitlets.Int(600, min=100).tag(sync=True)
+    height = traitlets.Int(700, min=100).tag(sync=True)
     """In pixels."""
 
     def __init__(self, graph: bytes, name: str, legend: bool, has_node: Callable[[str], bool]) -> None:

@@ -68,7 +68,7 @@ std::string tooltip_of(const Scene& scene, Item item) {
   switch (item.kind) {
     case Item::Kind::kNode: {
       std::string text(node_name(graph, item.id));
-      if (!dot && graph.name[item.id] != kEmptyString)
+      if (!dot && graph.name[item.id] != kEmptyString && graph.name[item.id] != graph.op[item.id])
         text.append("\n").append(graph.strings[graph.op[item.id]]);
       return with_type(std::move(text), graph, item.id);
     }

@@ -6,8 +6,8 @@
 #include <deque>
 
 #include "core/platform/library.h"
-#include "render/output/markup.h"
 #include "core/style/rich_text.h"
+#include "render/output/markup.h"
 
 namespace opweave {
 
@@ -18,10 +18,12 @@ extern const std::string_view kSansRegular, kSansBold, kSansItalic, kSansBoldIta
 
 bool is_bundled(const Font& font) {
   // These name a kind of font, or one whose widths Liberation has.
-  constexpr std::array<std::string_view, 5> kSans{"arial", "helvetica", "liberation sans", "sans", "sans-serif"},
+  constexpr std::array<std::string_view, 5> kSans{"arial", "helvetica", "liberation sans", "sans",
+                                                  "sans-serif"},
       kMono{"courier", "courier new", "liberation mono", "mono", "monospace"};
   const std::string family = lowered(font.family);
-  return std::ranges::count(kSans, family) > 0 || (std::ranges::count(kMono, family) > 0 && !font.bold && !font.italic);
+  return std::ranges::count(kSans, family) > 0 ||
+         (std::ranges::count(kMono, family) > 0 && !font.bold && !font.italic);
 }
 
 FaceFile bundled_face(const Font& font) {

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "core/error.h"
 #include "tests/engine/documents.h"
 #include "tests/support/files.h"
@@ -46,6 +48,16 @@ TEST(Profile, GivesTheMeanOfTheRunsOrOneOfThem) {
 TEST(Profile, AnXplaneAloneIsGraphAndTimes) {
   const Made made(read_file(fixture("xplane.pb")));
   EXPECT_NEAR(std::stod(made.field("ynn_fusion", "time")), 35.663, 0.01);
+}
+
+TEST(Profile, TheProfilersFolderStandsForItsXplane) {
+  std::filesystem::create_directories(scratch_path("jax/plugins/profile/run"));
+  write_scratch("jax/plugins/profile/run/host.trace.json", "{}");
+  write_scratch("jax/plugins/profile/run/host.xplane.pb", read_file(fixture("xplane.pb")));
+  const Made made(read_file(fixture("mlir")), {{"profile", scratch_path("jax")}});
+  EXPECT_NEAR(made.document.profile.value_or(ProfileSummary{}).matched_us, 35.663, 0.01);
+  Context context;
+  EXPECT_TRUE(source_of_file(scratch_path("jax"), {}, context)->trace);
 }
 
 TEST(Profile, CarriesOverToStableHloByScopes) {

@@ -82,7 +82,10 @@ def test_each_pair(first, monkeypatch):
             assert command.returncode == (1 if isinstance(error, opweave.InputError) else 2), (source, flags)
             continue
         assert command.stdout == svg, (source, flags, command.stderr)
-        assert opweave.draw(drawing.save("pair.opw")).to_bytes("plain") == drawing.to_bytes("plain"), (source, flags)
+        assert opweave.draw(drawing.save("pair.opw")).to_bytes("plain") == drawing.to_bytes("plain"), (
+            source,
+            flags,
+        )
         if VIEWER_MODEL:
             assert run(VIEWER_MODEL, "viewer.plain", source, *flags).returncode == 0, (source, flags)
             assert Path("viewer.plain").read_bytes() == drawing.to_bytes("plain"), (source, flags)

@@ -111,13 +111,15 @@ TEST_F(PageTest, ABookmarkLeadsBackToWhereItWasMade) {
 
 TEST_F(PageTest, NoBookmarkLosesTheGraph) {
   serve(transformer(4));
-  const std::array keys{"overview", "collapse", "opened", "closed", "repeat", "stack", "node",  "box",
+  const std::array keys{"overview", "collapse", "opened", "closed", "repeat", "stack", "node",    "box",
                         "at",       "pass",     "focus",  "radius", "budget", "style", "color_by"};
-  const std::array values{"", "repeats", "0", "2", "-5", "1_1", "0_-7", "0_999", "-1_-1_3", "-1_0_-1", "99_99_99", "1e99"};
+  const std::array values{"",     "repeats", "0",       "2",       "-5",       "1_1",
+                          "0_-7", "0_999",   "-1_-1_3", "-1_0_-1", "99_99_99", "1e99"};
   std::mt19937 random(1);
   for (int trial = 0; trial < 150; ++trial) {
     std::vector<Setting> mark{trial % 2 == 0 ? Setting{"overview", ""} : Setting{"collapse", "repeats"}};
-    for (int i = 0; i <= trial % 3; ++i) mark.push_back({keys[random() % keys.size()], values[random() % values.size()]});
+    for (int i = 0; i <= trial % 3; ++i)
+      mark.push_back({keys[random() % keys.size()], values[random() % values.size()]});
     workspace.restore(mark);
     settle();
     ASSERT_GT(workspace.document()->graph().node_count(), 0) << trial;

@@ -108,7 +108,8 @@ bool Loading::poll() {
   if (!task_ || !task_->done()) return false;
   if (!known_->unasked) return true;
   task_.reset();
-  awaited_ = remote_(*std::exchange(known_->unasked, {}));
+  awaited_ = remote_(*known_->unasked);
+  known_->unasked.reset();
   return false;
 }
 

@@ -20,7 +20,9 @@ def bundle(entry: str, *flags: str) -> str:
 def main(engine: Path, output: Path) -> None:
     code = bundle("main.ts", "--global-name=opweaveShell", f"--alias:compiled-engine={engine / 'engine.js'}")
     widget = bundle("widget_loader.ts", "--format=esm")
-    packed = subprocess.run(["zstd", "-19", "-cq", engine / "engine.wasm"], check=True, stdout=subprocess.PIPE)
+    packed = subprocess.run(
+        ["zstd", "-19", "-cq", engine / "engine.wasm"], check=True, stdout=subprocess.PIPE
+    )
     wasm = base64.b64encode(packed.stdout).decode()
     unpacker = base64.b64encode((engine / "unpacker.wasm").read_bytes()).decode()
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()

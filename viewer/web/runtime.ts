@@ -31,7 +31,8 @@ async function compile(page: Document): Promise<WebAssembly.Module> {
   new Uint8Array(memory.buffer).set(packed, from);
   const size = measure(from, packed.length);
   const to = reserve(size);
-  if (unpack(to, size, from, packed.length) !== size) throw new Error("This file is damaged. Ask for a new copy.");
+  if (unpack(to, size, from, packed.length) !== size)
+    throw new Error("This file is damaged. Ask for a new copy.");
   return WebAssembly.compile(new Uint8Array(memory.buffer, to, size));
 }
 

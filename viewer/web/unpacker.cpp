@@ -1,4 +1,5 @@
-// A small module that unpacks the engine. Browsers only unpack gzip, with which a page would be a quarter larger.
+// A small module that unpacks the engine. Browsers only unpack gzip, with which a page would be a quarter
+// larger.
 #include <emscripten/em_macros.h>
 #include <zstd.h>
 

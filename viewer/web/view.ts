@@ -86,9 +86,7 @@ export class View {
         this.pursue(question, (...rest) => ask("source", query, null, ...rest)),
       askForLayout: (question, request) =>
         this.pursue(question, (...rest) =>
-          isServed
-            ? ask("layout", "", request, ...rest)
-            : layOutInWorker(runtime, request, ...rest),
+          isServed ? ask("layout", "", request, ...rest) : layOutInWorker(runtime, request, ...rest),
         ),
       withdraw: (question) => this.questions.get(question)?.abort(),
     };

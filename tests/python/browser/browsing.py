@@ -51,7 +51,10 @@ def write_graph(path, nodes):
 
 
 def write_chain(path, ops):
-    nodes = [{"id": f"n{i}", "name": f"n{i}", "op": op, "operands": [f"n{i - 1}"] * (i > 0)} for i, op in enumerate(ops)]
+    nodes = [
+        {"id": f"n{i}", "name": f"n{i}", "op": op, "operands": [f"n{i - 1}"] * (i > 0)}
+        for i, op in enumerate(ops)
+    ]
     return write_graph(path, nodes)
 
 
@@ -69,7 +72,9 @@ def write_mlp(path, blocks):
             ("out", "add", [f"out{i - 1}", f"down{i}"]),
         ]:
             nodes.append({"id": f"{name}{i}", "op": op, "type": "f32[8,64]", "operands": operands})
-    nodes.append({"id": "y", "op": "output", "kind": "output", "type": "f32[8,64]", "operands": [f"out{blocks - 1}"]})
+    nodes.append(
+        {"id": "y", "op": "output", "kind": "output", "type": "f32[8,64]", "operands": [f"out{blocks - 1}"]}
+    )
     return write_graph(path, [{"name": node["id"], **node} for node in nodes])
 
 
@@ -127,7 +132,9 @@ class Tab:
         return pixels(self.page.screenshot(clip=clip))
 
     def written(self, format):
-        return self.page.evaluate("async (name) => new TextDecoder().decode(await opweave.write(name))", format)
+        return self.page.evaluate(
+            "async (name) => new TextDecoder().decode(await opweave.write(name))", format
+        )
 
     def drop(self, *paths):
         """As the browser's own interface does it."""

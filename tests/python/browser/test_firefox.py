@@ -40,5 +40,7 @@ def test_firefox_shows_searches_and_lays_out(firefox):
     overview = pixels(firefox.screenshot(format="binary"))[60:, :600]
     assert changed(overview, overview[:1, :1]) > 3000
     firefox.actions.sequence("key", "keys").send_keys("0").perform()
-    assert ask("new TextDecoder().decode(await opweave.write('plain'))") == run("mlp.json", "-Tplain").decode()
+    assert (
+        ask("new TextDecoder().decode(await opweave.write('plain'))") == run("mlp.json", "-Tplain").decode()
+    )
     assert changed(overview, pixels(firefox.screenshot(format="binary"))[60:, :600]) > 3000

@@ -20,14 +20,31 @@ def lab(new_tab, tmp_path):
     """Gives a function that opens a notebook of these cells."""
     token = secrets.token_hex()
     folders = {f"JUPYTER_{name}_DIR": str(tmp_path / ".jupyter") for name in ("CONFIG", "DATA", "RUNTIME")}
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser"]
-    command += [f"--IdentityProvider.token={token}", "--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
+    command = [
+        sys.executable,
+        "-m",
+        "jupyterlab",
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--expose-app-in-browser",
+    ]
+    command += [
+        f"--IdentityProvider.token={token}",
+        "--LabApp.news_url=",
+        "--LabApp.extension_manager=readonly",
+    ]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
 
     def open_notebook(*sources):
-        cells = [{"cell_type": "code", "source": s, "metadata": {}, "outputs": [], "execution_count": None} for s in sources]
+        cells = [
+            {"cell_type": "code", "source": s, "metadata": {}, "outputs": [], "execution_count": None}
+            for s in sources
+        ]
         metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        Path("a.ipynb").write_text(json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}))
+        Path("a.ipynb").write_text(
+            json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
+        )
         while not (found := list(tmp_path.glob(".jupyter/jpserver-*-open.html"))):
             assert server.poll() is None
             time.sleep(0.2)

@@ -43,13 +43,20 @@ def test_a_box_opens_and_back_closes_it(tab, mlp):
         tab.page.go_back()
     tab.page.go_forward()
     tab.rest(f"state.nodes == {opened['nodes']}")
-    assert [url for url in tab.requests if not url.startswith(("data:", "blob:"))] == [mlp.absolute().as_uri()]
+    assert [url for url in tab.requests if not url.startswith(("data:", "blob:"))] == [
+        mlp.absolute().as_uri()
+    ]
 
 
 def test_a_click_selects_a_node_and_fills_the_inspector(tab, chain):
     tab.open(chain)
     place = tab.place_of("op:relu")
-    around = {"x": place["x"] - 6, "y": place["y"] - 6, "width": place["width"] + 12, "height": place["height"] + 12}
+    around = {
+        "x": place["x"] - 6,
+        "y": place["y"] - 6,
+        "width": place["width"] + 12,
+        "height": place["height"] + 12,
+    }
     node, panel = tab.picture(around), tab.picture()[:, 810:]
     tab.page.mouse.click(*tab.centre_of("op:relu"))
     tab.page.mouse.move(5, 400)
@@ -100,7 +107,9 @@ def test_the_url_restores_the_view(tab, new_tab, mlp):
         assert again[key] == pytest.approx(left[key], rel=1e-3, abs=1e-3)
 
 
-@pytest.mark.parametrize("fragment", ["at=1_nan_1", "hide=(", "node=99999&opened=7_7_7&stack=0_-9", "style=/etc/passwd"])
+@pytest.mark.parametrize(
+    "fragment", ["at=1_nan_1", "hide=(", "node=99999&opened=7_7_7&stack=0_-9", "style=/etc/passwd"]
+)
 def test_a_bad_url_leaves_the_graph_open(tab, chain, fragment):
     assert tab.open(f"{chain.absolute().as_uri()}#{fragment}")["nodes"] == 4
 
@@ -134,14 +143,19 @@ def test_it_follows_the_screen_and_the_theme(new_tab, chain):
     assert tab.picture().mean() > 200
 
 
-@pytest.mark.parametrize("query", ["op:matmul", "gelu or kind:parameter", "upstream(name:act3)", "flops > 1k", "nothing"])
+@pytest.mark.parametrize(
+    "query", ["op:matmul", "gelu or kind:parameter", "upstream(name:act3)", "flops > 1k", "nothing"]
+)
 def test_search_counts_as_the_command_line_does(tab, mlp, query):
     tab.open(mlp)
     expected = 0 if query == "nothing" else count_matches("mlp.json", query)
     assert tab.page.evaluate("(query) => opweave.search(query)", query) == expected
 
 
-@pytest.mark.parametrize(("blocks", "key", "layout"), [(20, "7", "layered"), (20, "8", "force"), (300, "9", "hybrid"), (300, "7", "layered")])
+@pytest.mark.parametrize(
+    ("blocks", "key", "layout"),
+    [(20, "7", "layered"), (20, "8", "force"), (300, "9", "hybrid"), (300, "7", "layered")],
+)
 def test_a_dropped_model_has_the_native_layout(tab, blocks, key, layout):
     model = write_mlp("mlp.json", blocks)
     run("--render", "index.html")
@@ -177,7 +191,9 @@ def test_every_format_is_read_as_natively(tab):
 
 def test_text_is_as_wide_as_natively(tab, chain):
     tab.open(chain)
-    Path("text.dot").write_text('digraph { "AV 11 fi To" -> b -> c; b [fontname=monospace]; c [fontname="Helvetica-Bold"] }')
+    Path("text.dot").write_text(
+        'digraph { "AV 11 fi To" -> b -> c; b [fontname=monospace]; c [fontname="Helvetica-Bold"] }'
+    )
     # Through a pipe, zstd does not state the size.
     Path("text.dot.zst").write_bytes(subprocess.check_output(["zstd"], input=Path("text.dot").read_bytes()))
     tab.drop("text.dot.zst")
@@ -235,7 +251,9 @@ def test_exports_are_downloaded(tab, new_tab, mlp):
 
 def test_markup_in_a_graph_stays_text(tab):
     evil = "</script><img src=x onerror=window.hacked=1><!--<script>"
-    source = write_graph("<img onerror=hacked=1 src=x>.json", [{"op": evil, "name": evil, "attrs": {evil: evil}}])
+    source = write_graph(
+        "<img onerror=hacked=1 src=x>.json", [{"op": evil, "name": evil, "attrs": {evil: evil}}]
+    )
     tab.open(page_of(source))
     tab.page.mouse.click(*tab.centre_of("degree < 9"))
     assert tab.rest()["selection"] == evil
@@ -255,7 +273,10 @@ def test_the_policy_stops_scripts_that_are_not_its_own(new_tab, chain):
     ("fault", "words"),
     [
         ("HTMLCanvasElement.prototype.getContext = () => null", "no WebGL2"),
-        ("WebAssembly.instantiate = async () => { throw new RangeError('Out of memory: wasm') }", "out of memory"),
+        (
+            "WebAssembly.instantiate = async () => { throw new RangeError('Out of memory: wasm') }",
+            "out of memory",
+        ),
     ],
 )
 def test_a_page_that_cannot_run_says_why(tab, chain, fault, words):
@@ -297,7 +318,9 @@ def test_drawn_only_leaves_out_what_is_folded(mlp):
     assert "act7" not in held_graph(page_of("mlp.json", "--overview", "--drawn-only"))
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("medium/bert_torchscript.onnx", 4), ("large/lstm3000_grad.jaxpr.zst", 12)])
+@pytest.mark.parametrize(
+    ("name", "megabytes"), [("medium/bert_torchscript.onnx", 4), ("large/lstm3000_grad.jaxpr.zst", 12)]
+)
 def test_real_models_stay_small(tab, name, megabytes):
     source = SHARED / "corpus" / name
     if not source.exists():

@@ -55,7 +55,13 @@ def test_only_its_own_page_with_the_token_is_answered(url):
 
 def test_no_path_names_a_file(url):
     Path("secret.txt").write_text("secret")
-    for path in ("/secret.txt", "/mlp.json", "/../secret.txt", "/%2e%2e/secret.txt", str(Path("secret.txt").absolute())):
+    for path in (
+        "/secret.txt",
+        "/mlp.json",
+        "/../secret.txt",
+        "/%2e%2e/secret.txt",
+        str(Path("secret.txt").absolute()),
+    ):
         assert ask(url, path)[0] == 404
     query = urlsplit(url).query
     assert ask(url, f"/source?step=secret.txt&{query}")[0] == 400
@@ -72,7 +78,11 @@ def test_it_survives_bad_clients(url):
     for _ in range(50):
         send(url, noise.randbytes(noise.randrange(1, 3000)) + b"\r\n\r\n", reads=False)
         send(url, head[: noise.randrange(len(head))], reads=False)
-        send(url, head.replace(b"POST /layout", b"GET /" + noise.choice([b"", b"source"])) + b"\r\n", reads=False)
+        send(
+            url,
+            head.replace(b"POST /layout", b"GET /" + noise.choice([b"", b"source"])) + b"\r\n",
+            reads=False,
+        )
     with ThreadPoolExecutor(50) as pool:
         answers = list(pool.map(lambda path: ask(url, path), ["/", "/source"] * 50))
     assert {status for status, _ in answers} == {200}
@@ -82,7 +92,9 @@ def test_it_survives_bad_clients(url):
 def test_each_server_has_its_own_token_and_port(url):
     with serving() as other:
         assert urlsplit(other).query != urlsplit(url).query
-    taken = subprocess.run([program(), "serve", f"--port={urlsplit(url).port}"], capture_output=True, text=True)
+    taken = subprocess.run(
+        [program(), "serve", f"--port={urlsplit(url).port}"], capture_output=True, text=True
+    )
     assert taken.returncode == 3 and "--port" in taken.stderr
 
 
