@@ -32,8 +32,11 @@ SMALL_LSTM, LSTM = "medium/lstm32_grad.jaxpr", "large/lstm3000_grad.jaxpr.zst"
 
 REST = """async (file) => {
   await opweave.ready;
-  const isThere = ({ atRest, file: open, notices }) => atRest && (!file || open?.startsWith(file) || notices.length);
-  for (let calm = 0; calm < 3; await new Promise(requestAnimationFrame)) calm = isThere(opweave.state()) ? calm + 1 : 0;
+  for (let calm = 0; calm < 3; await new Promise(requestAnimationFrame)) {
+    const state = opweave.state(), isOpen = !file || state.file?.startsWith(file);
+    if (state.atRest && !isOpen && state.notices.length) throw new Error(state.notices[0]);
+    calm = state.atRest && isOpen ? calm + 1 : 0;
+  }
   return opweave.state();
 }"""
 
@@ -44,7 +47,8 @@ FLY = """async () => {
   for (const [clientX, clientY] of [[300, 400], [700, 550], [1100, 700]])
     for (let i = 0; i < 2 * steps; i++) {
       const start = performance.now(), deltaY = (i < steps ? -100 : 100) * step / 2;
-      for (const _ of [0, 1]) canvas.dispatchEvent(new WheelEvent("wheel", { clientX, clientY, deltaY, ctrlKey: true }));
+      const turn = { clientX, clientY, deltaY, ctrlKey: true };
+      for (const _ of [0, 1]) canvas.dispatchEvent(new WheelEvent("wheel", turn));
       await new Promise(requestAnimationFrame);
       gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
       times.push(performance.now() - start);

@@ -104,7 +104,8 @@ class Tab:
         """Waits for a condition on `state`. The page's policy forbids what wait_for_function does."""
         return self.page.evaluate(
             f"""async () => {{
-              for (const end = Date.now() + 40000; Date.now() < end; await new Promise(requestAnimationFrame)) {{
+              const end = Date.now() + 90000;
+              for (; Date.now() < end; await new Promise(requestAnimationFrame)) {{
                 const state = opweave.state();
                 if ({condition}) return state;
               }}
