@@ -19,8 +19,9 @@ void begin_card(const char* name, Vec at, Vec pivot, double width) {
 void show_welcome(const Ui& ui) {
   begin_card("welcome", ui.state.map_px.centre(), {0.5, 0.5},
              std::min<double>(em(36), ui.state.map_px.width()));
-  heading("opweave");
-  paragraph("Shows a neural network from ONNX, jaxpr, StableHLO, XLA HLO, torch.export, LiteRT, DOT and more.");
+  paragraph(
+      "opweave shows a neural network from ONNX, jaxpr, StableHLO, XLA HLO, torch.export, LiteRT, DOT and "
+      "more.");
   paragraph("Drop a file on this window, or");
   ImGui::SameLine();
   if (ImGui::SmallButton("open a file")) open_dialog(ui, Dialog::kOpen);

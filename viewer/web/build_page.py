@@ -10,6 +10,12 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
+NOTICE = (
+    "Made with opweave (Apache-2.0). This file includes the Liberation fonts (Google and Red Hat, OFL-1.1), "
+    "GNU FriBidi and libcsv (LGPL-2.1-or-later), FreeType (The FreeType Project), and libraries under MIT, "
+    "BSD, Zlib, Boost and Apache licences. opweave's NOTICE lists them. Its wheel holds their terms, and the "
+    "source to rebuild this viewer, in .dist-info/licenses."
+)
 
 
 def bundle(entry: str, *flags: str) -> str:
@@ -37,6 +43,7 @@ def main(engine: Path, output: Path) -> None:
         f'<meta data-page http-equiv="Content-Security-Policy" content="{policy}">',
         '<meta data-page name="viewport" content="width=device-width, initial-scale=1">',
         '<meta data-page name="color-scheme" content="light dark">',
+        f'<meta data-page name="generator" content="{NOTICE}">',
         f'<link data-page rel="icon" href="data:image/svg+xml;base64,{icon}">',
         "<title data-page>opweave</title>",
         f'<script data-page type="application/octet-stream" id="opweave-engine">{wasm}</script>',
