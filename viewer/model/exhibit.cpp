@@ -117,9 +117,11 @@ std::shared_ptr<const Exhibit> make_exhibit(Recipe recipe, const Exhibit* last, 
   made->overview = first_overview(made->scene);
   made->outline = outline_of(*made->shown);
   made->unrolled = before_rolling(made->shown, made->structure);
-  // Found here, so that the window's thread never waits for them.
+  // Found here, so that the window's thread never waits for them. A page has only that thread.
+#ifndef __EMSCRIPTEN__
   (void)made->repeats();
   (void)made->whole->analyses->motifs();
+#endif
   made->characters =
       last != nullptr && last->whole == made->whole ? last->characters : unusual_characters(*made);
   if (last != nullptr) relate(*last, *made);

@@ -137,12 +137,12 @@ bool Screen::update(double now, bool damaged) {
   if (shows_document() && (browser_ == nullptr || (at_rest() && now > drawn_at_ + kPauseSeconds)))
     changed |= map_.refine(workspace.explorer()->emphasis());
   if (changed || workspace.navigator.moving()) frames_owed_ = kSettlingFrames;
+  if (changed || workspace.transition || look_.lacks_glyphs() || shown_ != workspace.document())
+    painted_.reset();
   return due() <= now;
 }
 
-void Screen::draw(Vec size_px, double density, double now) {
-  frames_owed_ = std::max(frames_owed_ - 1, 0);
-  const std::size_t notices = workspace.notices.size();
+void Screen::compose(Vec size_px, double density, double now) {
   show_document();
   look_.apply(fonts_, density, workspace.settings.dark);
   const FrameInput arrived = input.deliver();
@@ -157,14 +157,46 @@ void Screen::draw(Vec size_px, double density, double now) {
   for (const unsigned character : arrived.characters) look_.need(character);
   use_files(workspace, panels, Dialog::kOpen, arrived.dropped);
   lay_out_panels({workspace, panels, look_, arrived, now, density, browser_}, size_px);
-  draw_map(now);
   ImGui::Render();
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   drawn_at_ = now;
   ++frames_drawn_;
+}
+
+Screen::Still Screen::still() const {
+  Still still;
+  const auto add = [&](const auto& buffer) {
+    const std::string_view bytes(reinterpret_cast<const char*>(buffer.Data), buffer.size_in_bytes());
+    still.panels_hash = still.panels_hash * 1'000'003 + std::hash<std::string_view>()(bytes);
+  };
+  const ImDrawData& data = *ImGui::GetDrawData();
+  for (const ImDrawList* list : std::span(data.CmdLists, data.CmdListsCount)) add(list->VtxBuffer);
+  if (!shown_) return still;
+  const Explorer& explorer = *workspace.explorer();
+  return {still.panels_hash,   workspace.navigator.camera(), explorer.emphasis().hovered,
+          explorer.selected(), explorer.results_version(),   explorer.emphasis().lit.get()};
+}
+
+void Screen::load_unseen(Vec size_px, double density, double now) {
+  constexpr int kMostPolls = 3;
+  compose(size_px, density, now);
+  for (int i = 0; i < kMostPolls && workspace.progress(); ++i) workspace.poll(now);
+}
+
+bool Screen::draw(Vec size_px, double density, double now) {
+  frames_owed_ = std::max(frames_owed_ - 1, 0);
+  const std::size_t notices = workspace.notices.size();
+  compose(size_px, density, now);
+  // A page keeps its last frame, and most of those in which ImGui settles would be the same.
+  const bool paints = browser_ == nullptr || painted_ != still();
+  if (paints) {
+    if (browser_ != nullptr) painted_ = still();
+    draw_map(now);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+  }
   if (look_.lacks_glyphs()) frames_owed_ = std::max(frames_owed_, 1);
   take_leaps();
   if (notices != workspace.notices.size()) frames_owed_ = kSettlingFrames;
+  return paints;
 }
 
 double Screen::due() const {

@@ -18,8 +18,10 @@ class Screen {
   void start(Recipe recipe);
   // Collects finished work. Returns whether a frame is due. Times are seconds.
   bool update(double now, bool damaged);
-  // `density` is the number of pixels to one of the interface's.
-  void draw(Vec size_px, double density, double now);
+  // `density` is the number of pixels to one of the interface's. Returns false if a page's last frame stands.
+  bool draw(Vec size_px, double density, double now);
+  // Opens what `start` was given before any frame is painted, if that needs no answer from elsewhere.
+  void load_unseen(Vec size_px, double density, double now);
   // When the next frame is due if nothing else happens.
   [[nodiscard]] double due() const;
   // Nothing is loading, moving or waiting to be drawn.
@@ -42,6 +44,18 @@ class Screen {
     Gui& operator=(const Gui&) = delete;
   };
 
+  // All that decides a frame's pixels while nothing arrives and nothing moves.
+  struct Still {
+    std::uint64_t panels_hash = 0;
+    Camera camera;
+    Item hovered, selected;
+    int results_version = 0;
+    const Selection* lit = nullptr;
+    bool operator==(const Still&) const = default;
+  };
+
+  void compose(Vec size_px, double density, double now);
+  [[nodiscard]] Still still() const;
   void show_document();
   void lay_out_panels(const Ui& ui, Vec size_px);
   void draw_map(double now);
@@ -56,7 +70,8 @@ class Screen {
   int frames_owed_;
   std::int64_t frames_drawn_ = 0;
   double drawn_at_ = 0;
-  bool is_behind_ = false;  // The last frame left input in the queue.
+  std::optional<Still> painted_;  // In a page, until something changes.
+  bool is_behind_ = false;        // The last frame left input in the queue.
 };
 
 }  // namespace opweave

@@ -43,6 +43,7 @@ EMSCRIPTEN_BINDINGS(opweave) {
       .function("start", &PageViewer::start)
       .function("update", &PageViewer::update)
       .function("draw", &PageViewer::draw)
+      .function("loadUnseen", &PageViewer::load_unseen)
       .function("useFiles", &PageViewer::use_files)
       .function("setDark", &PageViewer::set_dark)
       .function("reload", &PageViewer::reload)

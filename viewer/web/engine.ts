@@ -43,7 +43,9 @@ export interface Host {
 export interface Viewer {
   start(name: string, graph: Bytes, isServed: boolean, options: Pairs): void;
   update(now: number, damaged: boolean): boolean;
-  draw(width: number, height: number, density: number, now: number): void;
+  /** Returns false if the last frame stands. */
+  draw(width: number, height: number, density: number, now: number): boolean;
+  loadUnseen(width: number, height: number, density: number, now: number): void;
   useFiles(dialog: number, paths: string[]): void;
   setDark(dark: boolean): void;
   reload(): void;

@@ -32,12 +32,16 @@ async function open(started: (view: View) => void): Promise<void> {
         isDark: () => darkness.matches,
         observe(status, viewer) {
           if (document.title !== status.title) document.title = status.title;
+          notice.remove();
           address.note(status, viewer);
           if (status.atRest || (status.showsGraph && isPlain)) resolve();
         },
-        failed: reject,
+        failed(error) {
+          notice.remove();
+          reject(error);
+        },
       });
-      notice.remove();
+      body.append(notice);
       started(view);
       address.follow(view.change);
       if (setup.served)

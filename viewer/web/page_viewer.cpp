@@ -122,15 +122,21 @@ bool PageViewer::update(double now, bool damaged) {
   return screen_.update(now, damaged);
 }
 
-void PageViewer::draw(double width_px, double height_px, double density, double now) {
+void PageViewer::load_unseen(double width_px, double height_px, double density, double now) {
   ImGui::SetCurrentContext(gui_);
-  screen_.draw({width_px, height_px}, density, now);
+  screen_.load_unseen({width_px, height_px}, density, now);
+}
+
+bool PageViewer::draw(double width_px, double height_px, double density, double now) {
+  ImGui::SetCurrentContext(gui_);
+  const bool painted = screen_.draw({width_px, height_px}, density, now);
   const ImGuiMouseCursor cursor = ImGui::GetMouseCursor();
   status_of_gui_.set("typing", ImGui::GetIO().WantTextInput);
   status_of_gui_.set("cursor", std::string(cursor == ImGuiMouseCursor_TextInput  ? "text"
                                            : cursor == ImGuiMouseCursor_ResizeEW ? "ew-resize"
                                            : cursor == ImGuiMouseCursor_Hand     ? "pointer"
                                                                                  : "default"));
+  return painted;
 }
 
 void PageViewer::use_files(int dialog, const val& paths) {

@@ -25,7 +25,8 @@ class PageViewer {
   void start(const std::string& name, const std::string& graph, bool is_served, const val& options);
   // Returns whether a frame is due.
   bool update(double now, bool damaged);
-  void draw(double width_px, double height_px, double density, double now);
+  bool draw(double width_px, double height_px, double density, double now);
+  void load_unseen(double width_px, double height_px, double density, double now);
   void use_files(int dialog, const val& paths);
   void set_dark(bool dark);
   void reload();

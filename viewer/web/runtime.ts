@@ -22,7 +22,7 @@ interface Unpacker {
   unpack(to: number, room: number, packed: number, bytes: number): number;
 }
 
-async function compile(page: Document): Promise<WebAssembly.Module> {
+async function unpackEngine(page: Document): Promise<{ compiling: Promise<WebAssembly.Module> }> {
   const { instance } = await WebAssembly.instantiate(bytesIn(page, "opweave-unpacker"));
   const { memory, _initialize, reserve, measure, unpack } = instance.exports as unknown as Unpacker;
   _initialize();
@@ -33,10 +33,12 @@ async function compile(page: Document): Promise<WebAssembly.Module> {
   const to = reserve(size);
   if (unpack(to, size, from, packed.length) !== size)
     throw new Error("This file is damaged. Ask for a new copy.");
-  return WebAssembly.compile(new Uint8Array(memory.buffer, to, size));
+  return { compiling: WebAssembly.compile(new Uint8Array(memory.buffer, to, size)) };
 }
 
 export async function startRuntime(page: Document): Promise<Runtime> {
+  // The browser compiles in the background while it makes the context.
+  const { compiling } = await unpackEngine(page);
   const canvas = document.createElement("canvas");
   const gl = canvas.getContext("webgl2", {
     alpha: false,
@@ -49,7 +51,7 @@ export async function startRuntime(page: Document): Promise<Runtime> {
       "This browser has no WebGL2, which opweave draws with. Turn on hardware acceleration in its settings, " +
         "or use a current Chrome, Edge, Firefox or Safari.",
     );
-  const compiled = await compile(page);
+  const compiled = await compiling;
   const engine = await instantiate(compiled);
   engine.GL.makeContextCurrent(
     engine.GL.registerContext(gl, { majorVersion: 2, enableExtensionsByDefault: false }),

@@ -32,6 +32,7 @@ export class View {
   private damaged = true;
   private frame = 0;
   private timer = 0;
+  private hasStarted = false;
   private ended = false;
 
   constructor(
@@ -141,6 +142,8 @@ export class View {
     const [width = 0, height = 0] = this.size.map((length) => Math.round(length * devicePixelRatio));
     if (width === 0 || height === 0) return;
     this.followTheme();
+    if (!this.hasStarted) this.viewer.loadUnseen(width, height, devicePixelRatio, performance.now() / 1000);
+    this.hasStarted = true;
     const resized = this.canvas.width !== width || this.canvas.height !== height;
     const due = this.viewer.update(performance.now() / 1000, this.damaged || resized);
     this.damaged = false;
@@ -158,8 +161,9 @@ export class View {
     const shared = this.runtime.canvas;
     for (const canvas of [this.canvas, shared])
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    this.viewer.draw(width, height, devicePixelRatio, performance.now() / 1000);
-    if (this.canvas !== shared) this.canvas.getContext("2d", { alpha: false })?.drawImage(shared, 0, 0);
+    const painted = this.viewer.draw(width, height, devicePixelRatio, performance.now() / 1000);
+    if (painted && this.canvas !== shared)
+      this.canvas.getContext("2d", { alpha: false })?.drawImage(shared, 0, 0);
   }
 
   private readonly loseContext = () =>
