@@ -76,6 +76,7 @@ class Bench:
         browser = self.playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         page = browser.new_context(viewport={"width": 1920, "height": 1080}).new_page()
         page.set_default_timeout(60_000)
+        page.wait_for_timeout(1500)  # Its own start keeps both cores busy for a while.
         yield page
         browser.close()
 

@@ -180,6 +180,7 @@ void Screen::load_unseen(Vec size_px, double density, double now) {
   constexpr int kMostPolls = 3;
   compose(size_px, density, now);
   for (int i = 0; i < kMostPolls && workspace.progress(); ++i) workspace.poll(now);
+  for (int i = 1; i < kSettlingFrames && input.empty(); ++i) compose(size_px, density, now);
 }
 
 bool Screen::draw(Vec size_px, double density, double now) {
