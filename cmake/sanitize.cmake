@@ -25,7 +25,8 @@ endfunction()
 
 cmake_language(DEFER CALL opweave_tune_for_sanitizers ${PROJECT_SOURCE_DIR})
 # AddressSanitizer brings its own operator new.
-cmake_language(DEFER CALL set_source_files_properties app/allocator.cpp DIRECTORY app PROPERTIES HEADER_FILE_ONLY ON)
+cmake_language(DEFER CALL set_source_files_properties core/platform/allocator.cpp DIRECTORY app
+               PROPERTIES HEADER_FILE_ONLY ON)
 # Instrumented loops cannot be vectorised.
 cmake_language(DEFER CALL set_property SOURCE core/layout/force/cpu.cpp DIRECTORY core/layout
                APPEND PROPERTY COMPILE_OPTIONS -Wno-pass-failed)

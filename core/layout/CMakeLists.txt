@@ -25,3 +25,7 @@ endif()
 if(NOT OPWEAVE_CUDA)
   target_sources(opweave_layout PRIVATE no_cuda.cpp)
 endif()
+if(EMSCRIPTEN)
+  # The browser's build has no vector instructions.
+  target_compile_options(opweave_layout PRIVATE -Wno-pass-failed)
+endif()
