@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import shutil
+import sys
 import tempfile
 import weakref
 from collections.abc import Container, Mapping
@@ -194,7 +195,7 @@ class Drawing:
     ) -> dict[str, Any]:
         """The widget, and a still picture for wherever no kernel runs."""
         bundle: dict[str, Any] = (self._overview or self)._still_picture(include, exclude)
-        if _is_wanted(_WIDGET_TYPE, include, exclude):
+        if "ipykernel" in sys.modules and _is_wanted(_WIDGET_TYPE, include, exclude):
             # An installation without the browser viewer, or without anywidget, has only the picture.
             with contextlib.suppress(MachineError, ImportError):
                 bundle[_WIDGET_TYPE] = {
