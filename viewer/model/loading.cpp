@@ -15,24 +15,13 @@ bool is_worth_asking(const LayoutInput& input, const LayoutOptions& options) {
 
 }  // namespace
 
-struct Loading::Known {
-  std::optional<Question> unasked;
-  std::vector<std::shared_ptr<const Reply>> replies;
-  std::size_t replies_used = 0;
-
-  std::shared_ptr<const Source> source;
-  Recipe recipe_as_read;
-  std::vector<std::string> warnings;
-};
-
 Loading::Loading(Recipe recipe, Redo redo, std::shared_ptr<const Exhibit> last, Remote remote,
                  std::function<void()> wake)
     : recipe_(std::move(recipe)),
       redo_(redo),
       last_(std::move(last)),
       remote_(std::move(remote)),
-      wake_(std::move(wake)),
-      known_(std::make_unique<Known>()) {
+      wake_(std::move(wake)) {
   // Work that holds a page up waits until a frame has said that it is under way.
   constexpr NodeId kMostWithoutNotice = 20'000;
   const bool is_long =
@@ -43,10 +32,8 @@ Loading::Loading(Recipe recipe, Redo redo, std::shared_ptr<const Exhibit> last, 
     attempt();
 }
 
-Loading::~Loading() = default;
-
 void Loading::attempt() {
-  known_->replies_used = 0;
+  known_.replies_used = 0;
   task_ = std::make_unique<Task<std::shared_ptr<const Exhibit>>>(
       [this](const Progress& progress) {
         Making making{.redo = redo_, .watch = [this](const auto&... what) { board_.post(what...); }};
@@ -60,37 +47,36 @@ void Loading::attempt() {
 }
 
 const Reply& Loading::reply_to(Question::Kind kind, const std::function<std::string()>& body) {
-  if (known_->replies_used == known_->replies.size()) {
-    known_->unasked = {kind, body()};
+  if (known_.replies_used == known_.replies.size()) {
+    known_.unasked = {kind, body()};
     throw Unanswered();
   }
-  const Reply& reply = *known_->replies[known_->replies_used++];
+  const Reply& reply = *known_.replies[known_.replies_used++];
   if (!reply.error.empty()) throw InputError(reply.error);
   return reply;
 }
 
 std::shared_ptr<const Source> Loading::read(Recipe& recipe, Context& context, bool expects_layout) {
-  Known& known = *known_;
-  if (!known.source) {
+  if (!known_.source) {
     Context reading{context.on_progress,
-                    [&](const std::string& message) { known.warnings.push_back(message); }};
+                    [&](const std::string& message) { known_.warnings.push_back(message); }};
     if (recipe.is_served) {
       const Reply& reply =
           reply_to(Question::Kind::kSource, [&] { return SourceChoice::of(recipe).query(); });
-      known.source = unpack_source(reply.bytes, recipe, reading);
-      known.replies.clear();
-      known.replies_used = 0;
+      known_.source = unpack_source(reply.bytes, recipe, reading);
+      known_.replies.clear();
+      known_.replies_used = 0;
       // Rules that were edited in the page stay until their files change.
-      const auto& styles = known.source->served->styles;
+      const auto& styles = known_.source->served->styles;
       if (!last_ || !last_->source->served || last_->source->served->styles != styles) recipe.styles = styles;
     } else {
-      known.source = read_source(recipe, reading, expects_layout);
+      known_.source = read_source(recipe, reading, expects_layout);
     }
-    known.recipe_as_read = recipe;
+    known_.recipe_as_read = recipe;
   }
-  recipe = known.recipe_as_read;
-  context.warn(known.warnings);
-  return known.source;
+  recipe = known_.recipe_as_read;
+  context.warn(known_.warnings);
+  return known_.source;
 }
 
 Layout Loading::lay_out_somewhere(const LayoutInput& input, const LayoutOptions& options) {
@@ -102,14 +88,14 @@ Layout Loading::lay_out_somewhere(const LayoutInput& input, const LayoutOptions&
 bool Loading::poll() {
   if (polls_to_wait_ > 0 && --polls_to_wait_ == 0) attempt();
   if (awaited_ && awaited_->is_done) {
-    known_->replies.push_back(std::move(awaited_));
+    known_.replies.push_back(std::move(awaited_));
     attempt();
   }
   if (!task_ || !task_->done()) return false;
-  if (!known_->unasked) return true;
+  if (!known_.unasked) return true;
   task_.reset();
-  awaited_ = remote_(*known_->unasked);
-  known_->unasked.reset();
+  awaited_ = remote_(*known_.unasked);
+  known_.unasked.reset();
   return false;
 }
 

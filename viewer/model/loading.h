@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "render/task.h"
 #include "viewer/model/exhibit.h"
@@ -32,7 +34,6 @@ class Loading {
   // `last` may be null. With an empty `remote`, all is done on a thread, which calls `wake` at its end.
   Loading(Recipe recipe, Redo redo, std::shared_ptr<const Exhibit> last, Remote remote,
           std::function<void()> wake);
-  ~Loading();
   Loading(const Loading&) = delete;
   Loading& operator=(const Loading&) = delete;
 
@@ -48,7 +49,15 @@ class Loading {
 
  private:
   // What the attempts so far have found out.
-  struct Known;
+  struct Known {
+    std::optional<Question> unasked;
+    std::vector<std::shared_ptr<const Reply>> replies;
+    std::size_t replies_used = 0;
+
+    std::shared_ptr<const Source> source;
+    Recipe recipe_as_read;
+    std::vector<std::string> warnings;
+  };
 
   void attempt();
   std::shared_ptr<const Source> read(Recipe& recipe, Context& context, bool expects_layout);
@@ -62,7 +71,7 @@ class Loading {
   Remote remote_;
   std::function<void()> wake_;
   SketchBoard board_;
-  std::unique_ptr<Known> known_;
+  Known known_;
   int polls_to_wait_ = 0;
   std::shared_ptr<const Reply> awaited_;
   std::unique_ptr<Task<std::shared_ptr<const Exhibit>>> task_;

@@ -188,9 +188,10 @@ bool Screen::draw(Vec size_px, double density, double now) {
   const std::size_t notices = workspace.notices.size();
   compose(size_px, density, now);
   // A page keeps its last frame, and most of those in which ImGui settles would be the same.
-  const bool paints = browser_ == nullptr || painted_ != still();
+  const std::optional<Still> last =
+      std::exchange(painted_, browser_ == nullptr ? std::nullopt : std::optional(still()));
+  const bool paints = !last || last != painted_;
   if (paints) {
-    if (browser_ != nullptr) painted_ = still();
     draw_map(now);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   }

@@ -12,13 +12,7 @@ namespace {
 val lay_out_for_page(const std::string& request, const val& report) {
   LayoutOptions here;
   here.progress = [&](std::string_view step, double fraction) { report(std::string(step), fraction); };
-  try {
-    return to_bytes(answer_layout_request(request, here));
-  } catch (const std::bad_alloc&) {
-    return val(std::string("Out of memory"));
-  } catch (const std::exception& error) {
-    return val(std::string(error.what()));
-  }
+  return or_problem([&] { return to_bytes(answer_layout_request(request, here)); });
 }
 
 void use_painter(const val& painter) {

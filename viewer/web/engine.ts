@@ -56,7 +56,7 @@ export interface Viewer {
   key(key: number, down: boolean, modifiers: number): void;
   character(code: number): void;
   paste(text: string): void;
-  pinch(x: number, y: number, byX: number, byY: number, factor: number): boolean;
+  pinch(x: number, y: number, byX: number, byY: number, factor: number): void;
   report(question: number, step: string, fraction: number): void;
   answer(question: number, bytes: Bytes, error: string): void;
   status(): Status;

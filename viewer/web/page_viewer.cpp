@@ -24,17 +24,6 @@ val to_object(const Rect& rect) {
   return object;
 }
 
-template <class Work>
-val or_problem(Work work) {
-  try {
-    return val(work());
-  } catch (const std::bad_alloc&) {
-    return val(std::string("Out of memory"));
-  } catch (const std::exception& error) {
-    return val(std::string(error.what()));
-  }
-}
-
 // Each context must be the only one while it is made, or it would not become the current one.
 const Browser* without_gui(const Browser& browser) {
   ImGui::SetCurrentContext(nullptr);
@@ -158,13 +147,12 @@ void PageViewer::paste(const std::string& text) {
   screen_.input.key('V', false, keys::kCtrl);
 }
 
-bool PageViewer::pinch(double x, double y, double by_x, double by_y, double factor) {
+void PageViewer::pinch(double x, double y, double by_x, double by_y, double factor) {
   const Rect& map = screen_.panels.map_px;
-  if (!map.contains({x, y})) return false;
+  if (!map.contains({x, y})) return;
   Navigator& navigator = screen_.workspace.navigator;
   navigator.pan({by_x, by_y});
   navigator.stretch(Vec{x, y} - map.low, factor);
-  return true;
 }
 
 const Exhibit& PageViewer::document() const {

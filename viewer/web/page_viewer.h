@@ -14,6 +14,18 @@ using emscripten::val;
 // A copy that belongs to JavaScript.
 val to_bytes(std::string_view bytes);
 
+// What `work` returns, or a text if it throws.
+template <class Work>
+val or_problem(Work work) {
+  try {
+    return val(work());
+  } catch (const std::bad_alloc&) {
+    return val(std::string("Out of memory"));
+  } catch (const std::exception& error) {
+    return val(std::string(error.what()));
+  }
+}
+
 class PageViewer {
  public:
   explicit PageViewer(val host);
@@ -38,8 +50,8 @@ class PageViewer {
   void key(int key, bool down, int modifiers) { screen_.input.key(key, down, modifiers); }
   void character(unsigned code) { screen_.input.character(code); }
   void paste(const std::string& text);
-  // Fingers move the map directly. Returns false if they are not on it.
-  bool pinch(double x, double y, double by_x, double by_y, double factor);
+  // Fingers move the map directly, if they are on it.
+  void pinch(double x, double y, double by_x, double by_y, double factor);
 
   void report(int question, const std::string& step, double fraction);
   void answer(int question, const std::string& bytes, const std::string& error);
