@@ -3,14 +3,16 @@ import subprocess
 
 import pytest
 
-pytest.importorskip("playwright")
 
-from browsing import CHROMIUM_FLAGS, Tab, program  # noqa: E402
-from playwright.sync_api import sync_playwright  # noqa: E402
+def pytest_pycollect_makemodule():
+    """A skip while this file is imported would be an error where its folder is named on the command line."""
+    pytest.importorskip("playwright")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def has_page():
+    from browsing import program
+
     made = subprocess.run([program(), "-Thtml"], capture_output=True)
     if b"no browser viewer" in made.stderr:
         pytest.skip("this build has no browser viewer; run ./dev web first")
@@ -18,6 +20,9 @@ def has_page():
 
 @pytest.fixture(scope="module")
 def chromium():
+    from browsing import CHROMIUM_FLAGS
+    from playwright.sync_api import sync_playwright
+
     if not shutil.which("chromium"):
         pytest.skip("needs Chromium")
     with sync_playwright() as playwright:
@@ -26,6 +31,8 @@ def chromium():
 
 @pytest.fixture
 def new_tab(chromium):
+    from browsing import Tab
+
     contexts = []
 
     def new(**settings):
